@@ -1,0 +1,1 @@
+"""A pre-registered, append-only ledger that compares probability forecasts fairly."""

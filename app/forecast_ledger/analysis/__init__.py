@@ -1,0 +1,1 @@
+"""From a study's state and a plan to results."""

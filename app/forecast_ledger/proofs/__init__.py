@@ -1,0 +1,1 @@
+"""Pure bytes: canonical form, commitments and the Merkle tree."""

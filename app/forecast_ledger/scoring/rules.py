@@ -1,0 +1,84 @@
+"""Proper scoring rules. Each returns one loss for each forecast, and lower is better.
+
+All rules take `(forecasts, outcomes)`:
+
+- Binary: `forecasts` has shape (n,) and holds the probability of yes; an outcome is 0 or 1.
+- Otherwise: `forecasts` has shape (n, classes) with rows that sum to 1; an outcome is a column.
+
+The rules trust their input, which the ledger checks when it admits a forecast.
+"""
+
+from typing import Literal
+
+import numpy as np
+
+from forecast_ledger.scoring.arrays import Floats, Ints, Mask
+
+BrierScale = Literal["half", "sum", "mean"]
+
+
+def brier(forecasts: Floats, outcomes: Ints, *, scale: BrierScale) -> Floats:
+    """The squared distance from the forecast to the outcome (Brier, 1950).
+
+    `sum` adds (p_k - [outcome = k])^2 over the classes and runs from 0 to 2. `half` is half of
+    that, so (p - y)^2 for two classes. `mean` divides the sum by the number of classes.
+    """
+    if forecasts.ndim == 1:
+        half: Floats = np.square(forecasts - outcomes)
+        return 2 * half if scale == "sum" else half
+    classes = forecasts.shape[1]
+    errors = forecasts.copy()
+    errors[np.arange(len(outcomes)), outcomes] -= 1
+    total: Floats = np.square(errors).sum(axis=1)
+    return total / {"sum": 1, "half": 2, "mean": classes}[scale]
+
+
+def log_loss(forecasts: Floats, outcomes: Ints, *, clip: float | None = None) -> Floats:
+    """Minus the natural logarithm of the probability given to the outcome (Good, 1952).
+
+    It runs from 0 to infinity. With `clip`, that probability is first held within
+    [clip, 1 - clip], without renormalising.
+    """
+    with np.errstate(divide="ignore"):
+        if forecasts.ndim == 1:
+            # log1p keeps the digits of a tiny probability that 1 - p would round away.
+            logs = np.where(outcomes == 1, np.log(forecasts), np.log1p(-forecasts))
+        else:
+            logs = np.log(forecasts[np.arange(len(outcomes)), outcomes])
+    losses: Floats = 0.0 - logs  # Not -logs, which would turn a perfect score into -0.0.
+    if clip is None:
+        return losses
+    return np.clip(losses, -np.log1p(-clip), -np.log(clip))
+
+
+def clipped(forecasts: Floats, outcomes: Ints, *, clip: float) -> Mask:
+    """Which forecasts gave the outcome a probability outside [clip, 1 - clip]."""
+    if forecasts.ndim == 1:
+        # The range is symmetric, so the test is the same for p and 1 - p.
+        stated = forecasts
+    else:
+        stated = forecasts[np.arange(len(outcomes)), outcomes]
+    return (stated < clip) | (stated > 1 - clip)
+
+
+def ranked_probability(forecasts: Floats, outcomes: Ints) -> Floats:
+    """The squared distance between the cumulated forecast and outcome (Epstein, 1969).
+
+    Columns must be in the order of the labels. The sum is divided by the number of classes less
+    one, so the score runs from 0 to 1.
+    """
+    steps = forecasts.shape[1] - 1
+    reached = outcomes[:, None] <= np.arange(steps)
+    errors = np.cumsum(forecasts[:, :steps], axis=1) - reached
+    total: Floats = np.square(errors).sum(axis=1)
+    return total / steps
+
+
+def weighted_mean(losses: Floats, weights: Floats) -> float | None:
+    """The weighted mean, or None if nothing has weight. A loss of no weight may be infinite."""
+    if not weights.all():
+        counted = weights > 0
+        losses, weights = losses[counted], weights[counted]
+    if not len(weights):
+        return None
+    return float((losses * weights).sum() / weights.sum())

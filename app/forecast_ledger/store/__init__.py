@@ -1,0 +1,1 @@
+"""Tables, the append path and reading entries back. All SQL is here."""
