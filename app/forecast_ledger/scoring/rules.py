@@ -29,8 +29,8 @@ def brier(forecasts: Floats, outcomes: Ints, *, scale: BrierScale) -> Floats:
     classes = forecasts.shape[1]
     errors = forecasts.copy()
     errors[np.arange(len(outcomes)), outcomes] -= 1
-    total: Floats = np.square(errors).sum(axis=1)
-    return total / {"sum": 1, "half": 2, "mean": classes}[scale]
+    losses: Floats = np.square(errors).sum(axis=1) / {"sum": 1, "half": 2, "mean": classes}[scale]
+    return losses
 
 
 def log_loss(forecasts: Floats, outcomes: Ints, *, clip: float | None = None) -> Floats:
@@ -53,11 +53,8 @@ def log_loss(forecasts: Floats, outcomes: Ints, *, clip: float | None = None) ->
 
 def clipped(forecasts: Floats, outcomes: Ints, *, clip: float) -> Mask:
     """Which forecasts gave the outcome a probability outside [clip, 1 - clip]."""
-    if forecasts.ndim == 1:
-        # The range is symmetric, so the test is the same for p and 1 - p.
-        stated = forecasts
-    else:
-        stated = forecasts[np.arange(len(outcomes)), outcomes]
+    # The range is symmetric, so for a binary forecast the test is the same whatever happened.
+    stated = forecasts if forecasts.ndim == 1 else forecasts[np.arange(len(outcomes)), outcomes]
     return (stated < clip) | (stated > 1 - clip)
 
 
@@ -70,8 +67,8 @@ def ranked_probability(forecasts: Floats, outcomes: Ints) -> Floats:
     steps = forecasts.shape[1] - 1
     reached = outcomes[:, None] <= np.arange(steps)
     errors = np.cumsum(forecasts[:, :steps], axis=1) - reached
-    total: Floats = np.square(errors).sum(axis=1)
-    return total / steps
+    losses: Floats = np.square(errors).sum(axis=1) / steps
+    return losses
 
 
 def weighted_mean(losses: Floats, weights: Floats) -> float | None:

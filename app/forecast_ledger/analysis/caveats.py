@@ -1,0 +1,57 @@
+"""Whoever skips, voids or resolves early shapes the sample, so the board says when they did."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from forecast_ledger.analysis.panel import Panel, Sample
+from forecast_ledger.analysis.ranking import leaders
+from forecast_ledger.records.plans import Matching
+from forecast_ledger.records.results import Caveat
+from forecast_ledger.scoring.rules import weighted_mean
+
+
+def caveats(panel: Panel, scores: Mapping[str, float | None]) -> Iterator[Caveat]:
+    """`scores` is each ranked model's primary score."""
+    yield from _matching(panel, scores)
+    origins, history = panel.origins, panel.scope.snapshot.resolutions
+    if early := np.count_nonzero(origins.exclusions["known_early"]):
+        message = (
+            f"{_origins(early)} excluded because the outcome was known before the origin. "
+            "If only some outcomes come early, the rest are not a fair sample."
+        )
+        yield Caveat(code="known_early", message=message)
+    if voided := np.count_nonzero(origins.states["void"] & (history.first_outcome >= 0)):
+        message = f"{_origins(voided)} voided after an outcome had been recorded."
+        yield Caveat(code="voided_after_outcome", message=message)
+    outcomes = origins.outcomes[panel.scored]
+    if panel.scope.snapshot.study.binary and len(outcomes) > 1 and np.ptp(outcomes) == 0:
+        message = "Every scored event had the same outcome, which rewards a model for bias."
+        yield Caveat(code="one_outcome", message=message)
+    if panel.resolved_count and not len(outcomes):
+        message = (
+            "No resolved origin has all the forecasts that the plan's matching needs. "
+            "The origins listing shows who is missing where."
+        )
+        yield Caveat(code="nothing_matched", message=message)
+
+
+def _matching(panel: Panel, scores: Mapping[str, float | None]) -> Iterator[Caveat]:
+    plan = panel.scope.plan
+    other: Matching = "benchmark_fill" if plan.matching == "intersection" else "intersection"
+    origins = panel.matched(other)
+    if len(scores) < 2 or not origins.any() or np.array_equal(origins, panel.scored):
+        return
+    sample, score = Sample(panel, origins, [plan.primary_score]), plan.primary_score
+    otherwise = leaders(
+        {m: weighted_mean(sample.performance(m).losses[score], sample.weights) for m in scores}
+    )
+    if otherwise and leaders(scores) not in ([], otherwise):
+        names = " and ".join(f"'{model}'" for model in otherwise[:3])
+        names += f" and {len(otherwise) - 3} more" if len(otherwise) > 3 else ""
+        message = f"Under {other} matching, {names} would lead."
+        yield Caveat(code="leader_depends_on_matching", message=message)
+
+
+def _origins(count: int | np.intp) -> str:
+    return "1 origin was" if count == 1 else f"{count:,} origins were"

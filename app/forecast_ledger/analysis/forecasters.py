@@ -1,0 +1,86 @@
+"""The track of every model, pool and benchmark in a scope."""
+
+from functools import reduce
+
+import numpy as np
+
+from forecast_ledger.analysis import benchmarks
+from forecast_ledger.analysis.picks import pick
+from forecast_ledger.analysis.scope import Scope
+from forecast_ledger.analysis.tracks import Track
+from forecast_ledger.records.fields import BENCHMARK
+from forecast_ledger.records.plans import (
+    BaseRateBenchmark,
+    Combination,
+    ConstantBenchmark,
+    ModelBenchmark,
+)
+from forecast_ledger.scoring.arrays import Floats, Ints
+from forecast_ledger.scoring.pools import linear_pool, log_odds_pool
+
+
+class Forecasters:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._pools = {pool.id: pool for pool in scope.plan.combinations}
+        self._tracks: dict[str, Track] = {}
+        self.roster: list[str] = sorted(
+            {*(scope.plan.models or scope.snapshot.models), *self._pools}
+        )
+        """The models that the plan lets compete."""
+
+    def track(self, name: str) -> Track:
+        """A model's, a pool's or `@benchmark`'s forecasts at the origins of closed events.
+
+        All analysis gets its probabilities here, so nothing sealed can reach a result.
+        """
+        if name not in self._tracks:
+            scope = self._scope
+            whole = (
+                self._benchmark()
+                if name == BENCHMARK
+                else self._of(name, sorted(set(scope.view.model_version)))
+            )
+            self._tracks[name] = whole.where(scope.snapshot.closed)
+        return self._tracks[name]
+
+    def _benchmark(self) -> Track:
+        benchmark, snapshot = self._scope.plan.benchmark, self._scope.snapshot
+        if isinstance(benchmark, ModelBenchmark):
+            return self._of(benchmark.model, [])
+        if isinstance(benchmark, BaseRateBenchmark):
+            return benchmarks.base_rate_track(self._scope, benchmark)
+        if isinstance(benchmark, ConstantBenchmark):
+            return benchmarks.constant_track(snapshot, benchmark)
+        return benchmarks.uniform_track(snapshot)
+
+    def _of(self, name: str, model_versions: list[str]) -> Track:
+        if name in self._pools:
+            return self._pool(self._pools[name], model_versions)
+        scope, snapshot = self._scope, self._scope.snapshot
+        events, rows = pick(
+            snapshot,
+            name,
+            lead_time=scope.lead_time,
+            max_age=scope.plan.max_age,
+            model_versions=model_versions,
+        )
+        stored, widths = snapshot.ledger.forecasts, benchmarks.widths_of(snapshot)
+        starts = rows if widths is None else stored.start.values.take(rows)
+        return Track(events, starts, stored.probabilities.values, widths, rows)
+
+    def _pool(self, pool: Combination, model_versions: list[str]) -> Track:
+        snapshot = self._scope.snapshot
+        members = [self._of(member, model_versions) for member in pool.members]
+        covered = (member.covers(snapshot.event_count) for member in members)
+        shared = reduce(np.logical_and, covered, snapshot.closed)
+        members = [member.where(shared) for member in members]
+        weights = pool.weights or [1.0] * len(members)
+
+        def forecast(places: Ints) -> Floats:
+            stated = (member.take(places).probabilities() for member in members)
+            if pool.kind == "linear":
+                return linear_pool(stated, weights)
+            return log_odds_pool(stated, weights, clip=pool.clip)
+
+        return Track.computed(np.flatnonzero(shared), benchmarks.widths_of(snapshot), forecast)

@@ -1,0 +1,111 @@
+"""Decides who is ranked, and on which origins."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from forecast_ledger.analysis.forecasters import Forecasters
+from forecast_ledger.analysis.origins import Origins
+from forecast_ledger.analysis.scope import Scope
+from forecast_ledger.analysis.scorer import Scorer
+from forecast_ledger.analysis.tracks import Track
+from forecast_ledger.records.fields import BENCHMARK
+from forecast_ledger.records.plans import Matching, Score
+from forecast_ledger.records.queries import OriginState
+from forecast_ledger.scoring.arrays import Floats, Ints, Mask
+
+
+class Panel:
+    """A scope's origins and forecasters, and the sample that its plan scores."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.origins = Origins(scope)
+        self.forecasters = Forecasters(scope)
+        self.scorer = Scorer(scope.snapshot.study, scope.plan)
+        self.resolved_count = int(np.count_nonzero(self.origins.resolved))
+        self._resolved: dict[str, Track] = {}
+        self.ranked = [model for model in self.forecasters.roster if self._qualifies(model)]
+
+    def resolved(self, name: str) -> Track:
+        """A forecaster's forecasts at the resolved origins."""
+        if name not in self._resolved:
+            self._resolved[name] = self.forecasters.track(name).where(self.origins.resolved)
+        return self._resolved[name]
+
+    def coverage(self, name: str) -> float | None:
+        return len(self.resolved(name)) / self.resolved_count if self.resolved_count else None
+
+    def missing(self, name: str) -> int:
+        return self.resolved_count - len(self.resolved(name))
+
+    def _qualifies(self, model: str) -> bool:
+        coverage = self.coverage(model)
+        return coverage is None or (coverage > 0 and coverage >= self.scope.plan.min_coverage)
+
+    def matched(self, matching: Matching) -> Mask:
+        """The origins that a matching rule scores."""
+        count = self.scope.snapshot.event_count
+        matched = self.origins.resolved.copy()
+        for name in [BENCHMARK, *self.ranked] if matching == "intersection" else [BENCHMARK]:
+            if self.missing(name):
+                matched &= self.resolved(name).covers(count)
+        return matched
+
+    def sample(self) -> "Sample":
+        return Sample(self, self.scored, self.scorer.scores)
+
+    @cached_property
+    def scored(self) -> Mask:
+        return self.matched(self.scope.plan.matching)
+
+    @cached_property
+    def states(self) -> dict[OriginState, Mask]:
+        """Every origin is in exactly one of these."""
+        unmatched = self.origins.resolved & ~self.scored
+        return {**self.origins.states, "unmatched": unmatched, "scored": self.scored}
+
+
+@dataclass(frozen=True)
+class Performance:
+    """One forecaster on a sample. The arrays have one value for each of the sample's origins."""
+
+    own: Track
+    """Its own forecasts. At the sample's other origins it takes the benchmark's."""
+    losses: dict[Score, Floats]
+    clipped: Mask
+
+
+class Sample:
+    """One set of origins, on which every ranked model and the benchmark are scored."""
+
+    def __init__(self, panel: Panel, origins: Mask, scores: Sequence[Score]) -> None:
+        self._panel, self._origins, self._scores = panel, origins, scores
+        self.events: Ints = np.flatnonzero(origins)
+        weights = panel.scope.snapshot.weights[self.events]
+        self.weights: Floats = weights / (weights.max(initial=0) or 1)
+        """Relative to the largest, so that neither tiny nor huge weights lose digits."""
+        self.benchmark = self.performance(BENCHMARK)
+
+    def performance(self, name: str) -> Performance:
+        panel = self._panel
+        own = panel.resolved(name)
+        if len(self.events) < panel.resolved_count:
+            own = own.where(self._origins)
+        losses, clipped = panel.scorer.losses(own, panel.origins.outcomes, self._scores)
+        if len(own) == len(self.events):
+            return Performance(own, losses, clipped)
+
+        places = self._places.take(own.events)
+        filled = {score: self.benchmark.losses[score].copy() for score in losses}
+        for score, own_losses in losses.items():
+            filled[score][places] = own_losses
+        all_clipped = self.benchmark.clipped.copy()
+        all_clipped[places] = clipped
+        return Performance(own, filled, all_clipped)
+
+    @cached_property
+    def _places(self) -> Ints:
+        return np.cumsum(self._origins) - 1

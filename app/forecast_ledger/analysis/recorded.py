@@ -1,0 +1,148 @@
+"""Listings of what was recorded: events, forecasts and resolutions, in the order of the log."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import orjson
+
+from forecast_ledger.analysis import cells, duties
+from forecast_ledger.ledger.columns import Rows
+from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.ledger.state import TableName
+from forecast_ledger.ledger.tables import DISPUTED, NOT_STATED, VOID
+from forecast_ledger.records.listings import Columns, Selection
+from forecast_ledger.records.queries import EventsQuery, ForecastsQuery, ResolutionsQuery
+from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.scoring.arrays import Ints
+
+Fetch = Callable[[TableName, Sequence[str], Ints], Rows]
+"""Gets, for some rows in ascending order, stored columns that the state does not hold."""
+
+
+def events(snapshot: Snapshot, query: EventsQuery, fetch: Fetch) -> Selection:
+    stored, study = snapshot.ledger.events, snapshot.study
+    states, overdue = duties.event_states(snapshot), duties.overdue(snapshot)
+    wanted, due_at = cells.only_event(snapshot, query.event), None
+    if query.state == "owed":
+        if query.model is None:
+            raise Invalid.about("model", "missing", "Name the model that owes the forecasts.")
+        due_at = duties.next_due(snapshot, query.model)
+        wanted &= due_at != NOT_STATED
+    elif query.model is not None:
+        forecast = snapshot.ledger.forecasts.event.values[snapshot.forecasts_by(query.model)]
+        wanted &= np.bincount(forecast, minlength=snapshot.event_count) > 0
+    if query.state == "overdue":
+        wanted &= overdue
+    elif query.state in duties.EVENT_STATES:
+        wanted &= states == duties.EVENT_STATES.index(query.state)
+    chosen, outcomes = np.flatnonzero(wanted), duties.standing_outcomes(snapshot)
+    study_rule = study.resolution_rule and study.resolution_rule.model_dump(exclude_none=True)
+
+    def columns(part: slice) -> Columns:
+        rows = chosen[part]
+        numbers, texts = rows.tolist(), fetch("events", ["question", "resolution_rule"], rows)
+        rules = texts["resolution_rule"]
+        return {
+            "id": cells.lookup(stored.ids, rows),
+            "question": texts["question"],
+            "closes_at": cells.instants(snapshot.closes_at[rows]),
+            "resolves_at": cells.instants(snapshot.resolves_at[rows]),
+            "outcomes": [stored.labels[number] or None for number in numbers],
+            "resolution_rule": [orjson.loads(rule) if rule else study_rule for rule in rules],
+            "weight": snapshot.weights[rows].tolist(),
+            "tags": [stored.tags[number] for number in numbers],
+            "covariates": [stored.covariates[number] for number in numbers],
+            "state": cells.lookup(duties.EVENT_STATES, states[rows]),
+            "overdue": overdue[rows].tolist(),
+            "outcome": cells.outcomes(snapshot, rows, outcomes[rows]),
+            **({} if due_at is None else {"due_at": cells.instants(due_at[rows])}),
+            **cells.entry_columns(snapshot, stored.position.values[rows]),
+        }
+
+    return Selection(len(chosen), columns)
+
+
+def forecasts(
+    snapshot: Snapshot, query: ForecastsQuery, fetch: Fetch, *, reader: str | None
+) -> Selection:
+    """`reader` is the id of the reader's key, which unseals just the forecasts that it sent."""
+    ledger, stored = snapshot.ledger, snapshot.ledger.forecasts
+    chosen = None if query.model is None else snapshot.forecasts_by(query.model)
+    if query.event is not None or query.state is not None:
+        wanted = cells.only_event(snapshot, query.event)
+        if query.state is not None:
+            wanted &= duties.event_states(snapshot) == duties.EVENT_STATES.index(query.state)
+        if chosen is None:
+            chosen = np.flatnonzero(wanted[stored.event.values[: snapshot.forecast_count]])
+        else:
+            chosen = chosen[wanted[stored.event.values[chosen]]]
+
+    def columns(part: slice) -> Columns:
+        rows = np.arange(*part.indices(snapshot.forecast_count)) if chosen is None else chosen[part]
+        of_events = stored.event.values[rows]
+        versions = cells.lookup(ledger.versions.all, stored.version.values[rows])
+        entries = cells.entry_columns(snapshot, stored.position.values[rows])
+        is_open = (snapshot.study.live & ~snapshot.closed[of_events]).tolist()
+        sealed = [
+            shut and key != reader for shut, key in zip(is_open, entries["sent_by"], strict=True)
+        ]
+        cutoffs = fetch("forecasts", ["data_cutoff"], rows)["data_cutoff"]
+        return {
+            "event": cells.lookup(ledger.events.ids, of_events),
+            "model": [version[0] for version in versions],
+            "sealed": sealed,
+            **{
+                name: [
+                    None if hidden else value for hidden, value in zip(sealed, values, strict=True)
+                ]
+                for name, values in _as_sent(snapshot, rows).items()
+            },
+            "model_version": [version[1] for version in versions],
+            "data_version": [version[2] for version in versions],
+            "data_cutoff": cells.optional_instants(cutoffs),
+            "issued_at": cells.instants(stored.issued_at.values[rows]),
+            **entries,
+        }
+
+    return Selection(snapshot.forecast_count if chosen is None else len(chosen), columns)
+
+
+def _as_sent(snapshot: Snapshot, rows: Ints) -> Columns:
+    stored, labels = snapshot.ledger.forecasts, snapshot.ledger.events.labels
+    values = stored.probabilities.values
+    if snapshot.study.binary:
+        return {"probability": values[rows].tolist()}
+    listed = [labels[event] for event in stored.event.values[rows].tolist()]
+    return {
+        "probabilities": [
+            dict(zip(names, values[start : start + len(names)].tolist(), strict=True))
+            for names, start in zip(listed, stored.start.values[rows].tolist(), strict=True)
+        ]
+    }
+
+
+def resolutions(snapshot: Snapshot, query: ResolutionsQuery, fetch: Fetch) -> Selection:
+    ledger, history = snapshot.ledger, snapshot.resolutions
+    wanted = cells.only_event(snapshot, query.event)[history.events]
+    if query.state == "resolved":
+        wanted &= history.outcomes >= 0
+    elif query.state is not None:
+        wanted &= history.outcomes == (VOID if query.state == "void" else DISPUTED)
+    chosen = np.flatnonzero(wanted)
+
+    def columns(part: slice) -> Columns:
+        rows = chosen[part]
+        of_events = history.events[rows]
+        names = ["status", "source", "data_version", "known_at", "correction", "reason"]
+        stored = fetch("resolutions", names, rows)
+        return {
+            "event": cells.lookup(ledger.events.ids, of_events),
+            "status": stored.pop("status"),
+            "outcome": cells.outcomes(snapshot, of_events, history.outcomes[rows]),
+            **stored,
+            "known_at": cells.optional_instants(stored["known_at"]),
+            "standing": (history.latest[of_events] == rows).tolist(),
+            **cells.entry_columns(snapshot, ledger.resolutions.position.values[rows]),
+        }
+
+    return Selection(len(chosen), columns)

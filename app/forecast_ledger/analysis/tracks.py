@@ -1,0 +1,83 @@
+"""A track: at most one forecast for each event, from one model, pool or benchmark."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from forecast_ledger.scoring.arrays import Floats, Ints, Mask
+
+Block = tuple[Ints | slice, Floats]
+"""Some places in a track, and their probabilities in the shape that the scoring rules take."""
+
+
+@dataclass(frozen=True)
+class Track:
+    events: Ints
+    """The events that have a forecast, ascending."""
+    starts: Ints
+    """Where each forecast's probabilities start in `values`."""
+    values: Floats
+    widths: Ints | None
+    """For every event of the study, how many outcomes it has. None in a binary study."""
+    rows: Ints | None = None
+    """The number of each forecast in the ledger. None if the forecasts are computed."""
+
+    @classmethod
+    def computed(
+        cls, events: Ints, widths: Ints | None, forecast: Callable[[Ints], Floats]
+    ) -> Self:
+        """A track of `forecast(some)`, called for each set of places whose events are as wide."""
+        places = np.arange(len(events))
+        if widths is None:
+            return cls(events, places, forecast(places), None)
+        own = widths[events]
+        starts, values = np.cumsum(own) - own, np.empty(own.sum())
+        for width, some in _by_width(own):
+            values[starts[some, None] + np.arange(width)] = forecast(places[some])
+        return cls(events, starts, values, widths)
+
+    def __len__(self) -> int:
+        return len(self.events)
+
+    def take(self, places: Ints | Mask) -> Self:
+        rows = None if self.rows is None else self.rows[places]
+        return replace(self, events=self.events[places], starts=self.starts[places], rows=rows)
+
+    def where(self, events: Mask) -> Self:
+        """The forecasts of the events in a mask."""
+        kept = events.take(self.events)
+        return self if kept.all() else self.take(kept)
+
+    def find(self, events: Ints) -> tuple[Mask, Self]:
+        """Which of a few events, in ascending order, have a forecast, and those forecasts."""
+        places = self.events.searchsorted(events.astype(self.events.dtype))
+        found = places < len(self)
+        found[found] = self.events[places[found]] == events[found]
+        return found, self.take(places[found])
+
+    def covers(self, event_count: int) -> Mask:
+        covered = np.zeros(event_count, bool)
+        covered[self.events] = True
+        return covered
+
+    def blocks(self) -> Iterator[Block]:
+        """The probabilities, divided by their sum, in one block for each number of outcomes."""
+        if self.widths is None:
+            yield slice(None), self.values.take(self.starts)
+            return
+        for width, some in _by_width(self.widths[self.events]):
+            stated = self.values.take(self.starts[some, None] + np.arange(width))
+            yield some, stated / stated.sum(axis=1, keepdims=True)
+
+    def probabilities(self) -> Floats:
+        """The one block of a track whose events all have the same number of outcomes."""
+        [(_, probabilities)] = self.blocks()
+        return probabilities
+
+
+def _by_width(widths: Ints) -> Iterator[tuple[int, Ints | slice]]:
+    distinct = np.flatnonzero(np.bincount(widths)).tolist()
+    for width in distinct:
+        yield width, slice(None) if len(distinct) == 1 else np.flatnonzero(widths == width)

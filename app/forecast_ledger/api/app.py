@@ -1,0 +1,49 @@
+"""Puts the HTTP interface together."""
+
+import gc
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from forecast_ledger.api import openapi, problems
+from forecast_ledger.api.routes import health, keys, listings, results, studies, writes
+from forecast_ledger.api.service import Service
+from forecast_ledger.api.settings import Settings
+from forecast_ledger.records.refusals import Invalid, NotFound, Unauthenticated, Unavailable
+
+
+def create_app() -> FastAPI:
+    """The application of one server process. `startup.prepare` must have run."""
+    app = FastAPI(
+        title="Forecast Ledger",
+        summary="A pre-registered, append-only ledger that compares probability forecasts fairly.",
+        version=version("forecast-ledger"),
+        lifespan=_lifespan,
+        generate_unique_id_function=lambda route: route.name,
+        separate_input_output_schemas=False,
+        # FastAPI's documentation pages load their scripts from another host.
+        docs_url=None,
+        redoc_url=None,
+    )
+    refusals = problems.documented(Unauthenticated, NotFound, Invalid, Unavailable)
+    # Routes are tried in order, and forecasts are what arrives in a rush.
+    for subject in (writes, results, listings, studies, keys):
+        app.include_router(subject.router, prefix="/v1", responses=refusals)
+    app.include_router(health.router)
+    problems.install(app)
+    openapi.install(app)
+    return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[dict[str, Service]]:
+    # A large batch is many young objects and no cycles: collecting as it is parsed only costs time.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    # A thread that holds a study's lock must not wait long for the interpreter after each query.
+    sys.setswitchinterval(0.001)
+    with closing(Service(Settings())) as service:
+        yield {"service": service}

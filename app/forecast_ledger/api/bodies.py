@@ -1,0 +1,119 @@
+"""Reads a JSON body, refusing one that is too large or too deep while it is still arriving."""
+
+import json
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterator
+
+import jiter
+import numpy as np
+from fastapi import Request
+
+from forecast_ledger.records import limits
+from forecast_ledger.records.refusals import Faults, Invalid, TooLarge
+
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
+_DEPTH_CHANGE = np.zeros(256, np.int8)
+_DEPTH_CHANGE[list(b"[{")], _DEPTH_CHANGE[list(b"]}")] = 1, -1
+_SMALL_BYTES = 4096
+
+
+async def read_body(request: Request, *, limit: int, hold: Callable[[int], None]) -> bytes:
+    declared = request.headers.get("content-length", "0")
+    _check_size(int(declared) if declared.isdecimal() else 0, limit)
+    chunks, size, shape = [], 0, _Shape()
+    async for chunk in request.stream():
+        size += len(chunk)
+        _check_size(size, limit)
+        hold(size)
+        shape.feed(chunk)
+        chunks.append(chunk)
+    return b"".join(chunks)
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise TooLarge(f"The body is over {limit >> 20} MiB. Split it into smaller requests.")
+
+
+class _Shape:
+    """Follows the nesting of a JSON text and counts its values, without parsing it."""
+
+    def __init__(self) -> None:
+        self._unscanned = b""
+        self._in_string = 0
+        self._is_array: bool | None = None
+        self._depth = self._containers = self._values = self._rows = self._row_values = 0
+
+    def feed(self, chunk: bytes) -> None:
+        text = self._unscanned + chunk
+        openings = text.count(b"{") + text.count(b"[")
+        if self._is_array is None and len(text) < _SMALL_BYTES and openings <= limits.BODY_DEPTH:
+            self._unscanned = text  # It cannot be over any limit yet, and most bodies end here.
+            return
+        text = text.replace(b"\\\\", b"").replace(b'\\"', b"")
+        self._unscanned = b"\\" if text.endswith(b"\\") else b""
+        if marks := text.translate(None, _NOT_STRUCTURE).replace(b'""', b""):
+            self._scan(marks)
+
+    def _scan(self, text: bytes) -> None:
+        if self._is_array is None:
+            self._is_array = text.startswith(b"[")
+        marks = np.frombuffer(text, np.uint8)
+        in_string = (np.cumsum(marks == ord('"')) + self._in_string) & 1
+        self._in_string = int(in_string[-1])
+        marks = marks[in_string == 0]
+        changes = _DEPTH_CHANGE[marks]
+        depths = self._depth + np.cumsum(changes)
+        self._depth += int(changes.sum())
+        self._containers += int(np.count_nonzero(changes == 1))
+
+        comma_depths = depths[marks == ord(",")]
+        row_ends = np.flatnonzero((comma_depths == 1) & self._is_array)
+        row_values = np.diff(row_ends, prepend=-1 - self._row_values, append=len(comma_depths))
+        self._row_values = int(row_values[-1]) - 1
+        self._values += len(comma_depths)
+        self._rows += len(row_ends)
+
+        if depths.max(initial=0) > limits.BODY_DEPTH:
+            raise TooLarge(f"The body nests over {limits.BODY_DEPTH} deep. No record needs that.")
+        for count, limit, what in (
+            (self._rows + 1, limits.ROWS, "rows"),
+            (self._values, limits.BODY_VALUES, "values"),
+            (self._containers, limits.BODY_CONTAINERS, "objects and arrays"),
+            (row_values.max(), limits.ROW_VALUES, "values in one row"),
+        ):
+            if count > limit:
+                raise TooLarge(f"The body has over {limit:,} {what}. Send less in one request.")
+
+
+def parse_json(body: bytes) -> object:
+    """NaN gets through, so that validation can name its row and field."""
+    try:
+        return jiter.from_json(body.removeprefix(BOM_UTF8), catch_duplicate_keys=True)
+    except ValueError as error:
+        _refuse_broken_text(body)
+        cause = str(error)[: limits.NAME_LENGTH]
+        message = f"The body is not valid JSON: {cause}. Send an object or an array, in UTF-8."
+        raise Invalid.about(None, "malformed_json", message) from None
+
+
+def _refuse_broken_text(body: bytes) -> None:
+    """Names the rows and fields whose text is not Unicode, if that is all that is wrong."""
+    try:
+        parsed = json.loads(body.decode("utf-8-sig", "surrogateescape"))
+    except ValueError:
+        return
+    faults = Faults(Invalid)
+    for number, row in enumerate(parsed if isinstance(parsed, list) else [parsed]):
+        for field in _broken_fields(row):
+            message = "This text is not valid Unicode. Send UTF-8, with no unpaired surrogate."
+            faults.add(number, field.encode(errors="replace").decode(), "invalid_text", message)
+    faults.refuse_if_any()
+
+
+def _broken_fields(row: object) -> Iterator[str]:
+    for field, value in row.items() if isinstance(row, dict) else ():
+        try:
+            json.dumps([field, value], ensure_ascii=False).encode()
+        except UnicodeEncodeError:
+            yield field[: limits.NAME_LENGTH]

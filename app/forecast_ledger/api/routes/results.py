@@ -1,0 +1,59 @@
+"""The leaderboard, and the origins and losses behind it."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from forecast_ledger.analysis import breakdown
+from forecast_ledger.analysis.leaderboard import leaderboard
+from forecast_ledger.analysis.panel import Panel
+from forecast_ledger.analysis.scope import Scope
+from forecast_ledger.api import openapi
+from forecast_ledger.api.reading import Reader
+from forecast_ledger.api.replies import Cursor, csv_reply, json_reply, listing_reply
+from forecast_ledger.files.writing import leaderboard_columns
+from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.records.listings import Selection
+from forecast_ledger.records.queries import LeaderboardQuery, LossesQuery, OriginsQuery
+from forecast_ledger.records.results import Leaderboard, LossRow, OriginRow, ViewListing
+
+router = APIRouter(tags=["Results"], responses=openapi.CSV)
+
+
+@router.get("/studies/{study}/leaderboard", response_model=Leaderboard, responses=openapi.UNCHANGED)
+async def get_leaderboard(reader: Reader, query: Annotated[LeaderboardQuery, Query()]) -> Response:
+    """Every ranked model and the benchmark, scored on one set of origins."""
+
+    def reply(scope: Scope) -> Response:
+        board = leaderboard(scope)
+        return (
+            csv_reply([leaderboard_columns(board)]) if query.format == "csv" else json_reply(board)
+        )
+
+    return await reader.result(query, reply)
+
+
+@router.get("/studies/{study}/losses", response_model=ViewListing[LossRow])
+async def list_losses(reader: Reader, query: Annotated[LossesQuery, Query()]) -> Response:
+    """One row for each scored origin and ranked model. Their weighted means are the board's."""
+    return await _list(reader, query, lambda panel: breakdown.losses(panel, query))
+
+
+@router.get("/studies/{study}/origins", response_model=ViewListing[OriginRow])
+async def list_origins(reader: Reader, query: Annotated[OriginsQuery, Query()]) -> Response:
+    """What became of each origin, and who is missing there."""
+    return await _list(reader, query, lambda panel: breakdown.origins(panel, query))
+
+
+async def _list(
+    reader: Reader, query: LossesQuery | OriginsQuery, select: Callable[[Panel], Selection]
+) -> Response:
+    def reply(snapshot: Snapshot) -> Response:
+        scope = Scope.of(snapshot, query)
+        header = scope.header()
+        labels = {name: header[name] for name in ("pre_registered", "exploratory", "final")}
+        selection = select(Panel(scope))
+        return listing_reply(reader.request, query, selection, as_of=header["as_of"], labels=labels)
+
+    return await reader.analyse(Cursor.of(query).pin(query), reply)

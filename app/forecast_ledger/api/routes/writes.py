@@ -1,0 +1,117 @@
+"""Sending events, forecasts and resolutions."""
+
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel
+
+from forecast_ledger.api import openapi, problems
+from forecast_ledger.api.replies import json_reply
+from forecast_ledger.api.writing import submit
+from forecast_ledger.ledger.state import Ledger
+from forecast_ledger.ledger.writes.events import EventWrite
+from forecast_ledger.ledger.writes.forecasts import ForecastWrite
+from forecast_ledger.ledger.writes.resolutions import ResolutionWrite
+from forecast_ledger.records.events import Event
+from forecast_ledger.records.forecasts import Forecast
+from forecast_ledger.records.keys import Key
+from forecast_ledger.records.receipts import Receipt
+from forecast_ledger.records.refusals import Conflict, Faults, Forbidden, TooLarge
+from forecast_ledger.records.resolutions import Resolution
+from forecast_ledger.records.validation import validate_rows
+
+router = APIRouter(tags=["Writing"])
+
+
+def _described(record: type[BaseModel], example: dict[str, Any]) -> dict[str, Any]:
+    parameters = [openapi.STUDY, openapi.DRY_RUN, openapi.IDEMPOTENCY_KEY]
+    return {
+        "status_code": 201,
+        "response_model": Receipt,
+        "response_description": "The rows are stored.",
+        "responses": {
+            200: {"model": Receipt, "description": "Nothing was new, or it was a dry run."},
+            **problems.documented(Forbidden, Conflict, TooLarge),
+        },
+        "openapi_extra": {
+            "parameters": parameters,
+            **openapi.json_body(record, example, many=True),
+        },
+    }
+
+
+_FORECAST = {
+    "event": "2027-07-01",
+    "model": "emos",
+    "probability": 0.7,
+    "model_version": "1.4",
+    "data_version": "ens-0630",
+}
+_EVENT = {
+    "id": "2027-07-01",
+    "question": "Rain on 1 July?",
+    "closes_at": "2027-07-01T06:00:00Z",
+    "resolves_at": "2027-07-02T06:00:00Z",
+    "tags": {"site": "airport"},
+}
+_RESOLUTION = {"event": "2027-07-01", "outcome": True, "source": "Airport gauge"}
+
+
+@router.post("/studies/{study}/forecasts", **_described(Forecast, _FORECAST))
+async def submit_forecasts(request: Request) -> Response:
+    """Records one forecast or an array of them, all or none."""
+    _, receipt = await submit(request, _forecasts, role="model", to="send forecasts")
+    return _reply(receipt)
+
+
+@router.post("/studies/{study}/events", **_described(Event, _EVENT))
+async def define_events(request: Request) -> Response:
+    """Records one event or an array of them, all or none. Exact repeats are skipped."""
+    _, receipt = await submit(request, _events, role="organiser", to="define events")
+    return _reply(receipt)
+
+
+@router.post("/studies/{study}/resolutions", **_described(Resolution, _RESOLUTION))
+async def resolve_events(request: Request) -> Response:
+    """Records outcomes, voids, disputes and corrections, all or none."""
+    _, receipt = await submit(request, _resolutions, role="resolver", to="resolve events")
+    return _reply(receipt)
+
+
+def _reply(receipt: Receipt) -> Response:
+    return json_reply(receipt, 200 if receipt.position is None else 201, exclude_none=True)
+
+
+def _rows(parsed: object) -> list[object]:
+    return parsed if isinstance(parsed, list) else [parsed]
+
+
+def _events(ledger: Ledger, key: Key, parsed: object) -> EventWrite:
+    return EventWrite(ledger, validate_rows(Event, _rows(parsed)))
+
+
+def _resolutions(ledger: Ledger, key: Key, parsed: object) -> ResolutionWrite:
+    return ResolutionWrite(ledger, validate_rows(Resolution, _rows(parsed)))
+
+
+def _forecasts(ledger: Ledger, key: Key, parsed: object) -> ForecastWrite:
+    rows = _rows(parsed)
+    if key.models:
+        _hold_to_models(rows, key.models)
+    return ForecastWrite(ledger, validate_rows(Forecast, rows))
+
+
+def _hold_to_models(rows: list[object], models: list[str]) -> None:
+    """Fills in a key's only model, and refuses others. That outranks any fault in the rows."""
+    faults, allowed = Faults(Forbidden), set(models)
+    for number, row in enumerate(rows):
+        if not isinstance(row, dict):
+            continue
+        model = row.get("model")
+        if model is None and len(models) == 1:
+            row["model"] = models[0]
+        elif isinstance(model, str) and model not in allowed:
+            names = ", ".join(f"'{name}'" for name in models[:10])
+            message = f"This key does not speak for that model. Send forecasts by {names}."
+            faults.add(number, "model", "wrong_model", message)
+    faults.refuse_if_any()

@@ -1,0 +1,50 @@
+"""What one server process holds for all its requests."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from cachetools import LRUCache
+from fastapi import Request
+
+from forecast_ledger.api.backlog import Backlog
+from forecast_ledger.api.settings import Settings
+from forecast_ledger.api.startup import open_database
+from forecast_ledger.records.keys import Key
+from forecast_ledger.store.catalogue import Catalogue
+
+Value = TypeVar("Value")
+
+_QUICK_BODY_BYTES = 16 * 1024
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.database = open_database(settings)
+        self.catalogue = Catalogue(self.database, budget_bytes=settings.cache_mib * 1024 * 1024)
+        self.backlog = Backlog()
+        self.known_keys = LRUCache[bytes, Key](10_000)
+        # Separate pools, so that neither heavy reads nor huge bodies queue ahead of a small write.
+        self._analysts = ThreadPoolExecutor(4, thread_name_prefix="analyse")
+        self._parsers = ThreadPoolExecutor(8, thread_name_prefix="parse")
+
+    async def analyse(self, work: Callable[[], Value]) -> Value:
+        return await asyncio.get_running_loop().run_in_executor(self._analysts, work)
+
+    async def parse(self, body: bytes, work: Callable[[], Value]) -> Value:
+        if len(body) <= _QUICK_BODY_BYTES:
+            return work()
+        return await asyncio.get_running_loop().run_in_executor(self._parsers, work)
+
+    def close(self) -> None:
+        self._analysts.shutdown()
+        self._parsers.shutdown()
+        self.catalogue.close()
+        self.database.close()
+
+
+def service_of(request: Request) -> Service:
+    service: Service = request.scope["state"]["service"]
+    return service

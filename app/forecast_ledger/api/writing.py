@@ -1,0 +1,87 @@
+"""What every operation that appends to a study goes through."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from fastapi import Request
+from pydantic import BaseModel
+
+from forecast_ledger.api import access
+from forecast_ledger.api.bodies import parse_json, read_body
+from forecast_ledger.api.service import service_of
+from forecast_ledger.ledger.appending import Write
+from forecast_ledger.ledger.state import Ledger
+from forecast_ledger.records import limits
+from forecast_ledger.records.keys import Key, Role
+from forecast_ledger.records.queries import Query, WriteOptions
+from forecast_ledger.records.receipts import Receipt
+from forecast_ledger.records.refusals import Forbidden, Invalid, NotFound, TooLarge
+from forecast_ledger.records.validation import validate
+from forecast_ledger.store.committing import Submission
+from forecast_ledger.store.open_study import OpenStudy
+from forecast_ledger.store.replies import Attempt
+
+Document = TypeVar("Document", bound=BaseModel)
+
+Prepare = Callable[[Ledger, Key, object], Write]
+"""Makes a write from a parsed body."""
+
+
+async def submit(
+    request: Request, prepare: Prepare, *, role: Role, to: str, limit: int = limits.BODY_BYTES
+) -> tuple[OpenStudy, Receipt]:
+    # The key may come from memory, because the write's own transaction checks it again.
+    key = await access.remembered_key(request)
+    try:
+        opened = await access.visible_study(request, key, request.path_params["study"])
+        access.require_role(opened, key, role, to=to)
+        with service_of(request).backlog.holding(key.id) as hold:
+            body = await read_body(request, limit=limit, hold=hold)
+            submission = await _submission(request, opened, key, body, prepare)
+            return opened, await opened.submit(submission)
+    except (Forbidden, Invalid, NotFound, TooLarge):
+        await access.required_key(request)  # A revoked key must learn nothing from a refusal.
+        raise
+
+
+async def _submission(
+    request: Request, opened: OpenStudy, key: Key, body: bytes, prepare: Prepare
+) -> Submission:
+    asked = request.scope["query_string"] and validate(WriteOptions, dict(request.query_params))
+    idempotency_key = _idempotency_key(request)
+
+    def make() -> Submission:
+        write, attempt = prepare(opened.ledger, key, parse_json(body)), None
+        if idempotency_key:
+            attempt = Attempt.of(
+                sent_by=key.id, path=write.kind, idempotency_key=idempotency_key, body=body
+            )
+        return Submission(write, key.id, bool(asked and asked.dry_run), attempt)
+
+    service = service_of(request)
+    if not opened.ledger.head.size:
+        await opened.head()
+    known_events = len(opened.ledger.events)
+    try:
+        return await service.parse(body, make)
+    except Invalid:
+        # Another process may have registered the events that this one does not know yet.
+        if (await opened.head()).rows["events"] == known_events:
+            raise
+        return await service.parse(body, make)
+
+
+def _idempotency_key(request: Request) -> str | None:
+    value = request.headers.get("idempotency-key")
+    if value is not None and not 0 < len(value) <= limits.IDEMPOTENCY_KEY_LENGTH:
+        message = f"Send 1 to {limits.IDEMPOTENCY_KEY_LENGTH} characters, such as a UUID."
+        raise Invalid.about("Idempotency-Key", "invalid_text", message)
+    return value
+
+
+async def read_document(request: Request, key: Key, kind: type[Document]) -> Document:
+    """The body of a request that holds one record, and belongs to no existing study."""
+    validate(Query, dict(request.query_params))
+    with service_of(request).backlog.holding(key.id) as hold:
+        body = await read_body(request, limit=limits.DOCUMENT_BYTES, hold=hold)
+    return validate(kind, parse_json(body))

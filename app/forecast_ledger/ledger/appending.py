@@ -1,0 +1,101 @@
+"""The one way that a write becomes an entry, for a server and for a ledger in memory alike."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from forecast_ledger.ledger.columns import Rows
+from forecast_ledger.ledger.state import TABLES, Head, Ledger, TableName
+from forecast_ledger.proofs.entries import Entry, EntryKind
+from forecast_ledger.proofs.merkle import Frontier, leaf_hash
+
+
+@dataclass(frozen=True, slots=True)
+class Admitted:
+    """What a write adds to a study."""
+
+    count: int
+    manifest: bytes
+    """The SHA-256 of the manifest."""
+    tables: dict[TableName, Rows]
+
+
+class Write(ABC):
+    """A request's records.
+
+    Making one does the slow work, and raises `Invalid` for faults that no later entry can change.
+    That leaves little for `admit`, which runs while the study is locked.
+    """
+
+    kind: ClassVar[EntryKind]
+    size: int
+    """How many records were sent."""
+    seed: bytes | None = None
+
+    @abstractmethod
+    def admit(self, ledger: Ledger, now: int) -> Admitted:
+        """What this write would add at `now`, or a `Refusal`. It changes nothing."""
+
+
+@dataclass(frozen=True, slots=True)
+class Appended:
+    """An entry, with all that a database must store for it."""
+
+    entry: Entry
+    tables: dict[TableName, Rows]
+    subtrees: list[tuple[int, int, bytes]]
+
+
+def next_time(ledger: Ledger, now: int) -> int:
+    """The time of the next entry. No two share one, so an instant names exactly one prefix."""
+    return max(now, ledger.head.clock + 1)
+
+
+def append(
+    ledger: Ledger, write: Write, *, now: int, sent_by: str, keep: Iterable[TableName] = TABLES
+) -> Appended | None:
+    """Admits a write and extends the tables in `keep`. Returns None if it holds nothing new."""
+    head, at = ledger.head, next_time(ledger, now)
+    admitted = write.admit(ledger, at)
+    if not admitted.count:
+        return None
+
+    entry = Entry(
+        study=ledger.study.id,
+        position=head.size,
+        kind=write.kind,
+        recorded_at=at,
+        sent_by=sent_by,
+        count=admitted.count,
+        manifest=admitted.manifest,
+    )
+    frontier = Frontier(head.size, head.frontier)
+    subtrees = frontier.append(leaf_hash(entry.encode()))
+
+    counts = {**head.rows, "entries": head.size + 1}
+    tables: dict[TableName, Rows] = {"entries": _entry_row(entry, write.seed)}
+    for name, rows in admitted.tables.items():
+        added = len(next(iter(rows.values())))
+        numbers = range(counts[name], counts[name] + added)
+        tables[name] = {"number": numbers, "position": [entry.position] * added, **rows}
+        counts[name] += added
+
+    # The head moves first: if a table then fails, the caller can tell that the state is spoilt.
+    ledger.head = Head(rows=counts, frontier=frontier.pack(), recorded_at=at, clock=at)
+    for name in keep:
+        if name in tables:
+            ledger.tables[name].extend(tables[name])
+    return Appended(entry, tables, subtrees)
+
+
+def _entry_row(entry: Entry, seed: bytes | None) -> Rows:
+    return {
+        "position": [entry.position],
+        "kind": [entry.kind],
+        "recorded_at": [entry.recorded_at],
+        "sent_by": [entry.sent_by],
+        "count": [entry.count],
+        "manifest": [entry.manifest],
+        "seed": [seed],
+    }

@@ -1,0 +1,58 @@
+"""The containers that a study's tables are made of. They only ever grow."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Rows = dict[str, Any]
+"""Consecutive rows of one table: a list or an array for each column, by the column's name."""
+
+Scalar = TypeVar("Scalar", bound=np.generic)
+Value = TypeVar("Value")
+
+OBJECT_BYTES = 200
+"""Roughly what a short string and its place in a dictionary cost, for estimates of memory."""
+
+
+class Column(Generic[Scalar]):
+    """An array that one thread extends while others read the part that they already know of."""
+
+    def __init__(self, dtype: type[Scalar]) -> None:
+        self._buffer: NDArray[Scalar] = np.empty(0, dtype)
+        self.values = self._buffer
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def extend(self, values: ArrayLike) -> None:
+        added = np.asarray(values, self._buffer.dtype)
+        start = len(self.values)
+        end = start + len(added)
+        if end > len(self._buffer):
+            self._buffer = np.empty(max(end, start * 3 // 2), self._buffer.dtype)
+            self._buffer[:start] = self.values
+        self._buffer[start:end] = added
+        self.values = self._buffer[:end]
+
+
+class Coded(Generic[Value]):
+    """A column of texts that repeat. Each distinct text is decoded and held once."""
+
+    def __init__(self, decode: Callable[[Any], Value]) -> None:
+        self.codes = Column(np.int32)
+        self.distinct: list[Value] = []
+        self.code_of: dict[str | None, int] = {}
+        self._decode = decode
+
+    def __getitem__(self, row: int) -> Value:
+        return self.distinct[self.codes.values.item(row)]
+
+    def extend(self, texts: Iterable[str | None]) -> None:
+        texts = list(texts)
+        for text in dict.fromkeys(texts):
+            if text not in self.code_of:
+                self.distinct.append(self._decode(text))
+                self.code_of[text] = len(self.distinct) - 1
+        self.codes.extend(list(map(self.code_of.__getitem__, texts)))

@@ -1,0 +1,52 @@
+"""The manifest of a request's forecasts: one salted digest for each model and closing time."""
+
+from collections.abc import Sequence
+
+from forecast_ledger.proofs import canonical
+from forecast_ledger.proofs.entries import commit_group, group_salt
+from forecast_ledger.records.forecasts import Forecast
+from forecast_ledger.records.times import from_micros, to_micros
+
+Groups = dict[tuple[str, int], list[tuple[int, canonical.Form]]]
+"""`[row, forecast]` pairs by model and closing time, the groups in order of first appearance."""
+
+
+def forecast_form(forecast: Forecast, closes_at: int) -> canonical.Form:
+    """A forecast as the log holds it. `issued_at` is left out where it is the default."""
+    form: canonical.Form = {}
+    if forecast.data_cutoff is not None:
+        form["data_cutoff"] = forecast.data_cutoff
+    form["data_version"] = forecast.data_version
+    form["event"] = forecast.event
+    if forecast.issued_at is not None and to_micros(forecast.issued_at) != closes_at:
+        form["issued_at"] = forecast.issued_at
+    form["model"] = forecast.model
+    form["model_version"] = forecast.model_version
+    if forecast.probability is None:
+        form["probabilities"] = canonical.form(forecast.probabilities)
+    else:
+        form["probability"] = canonical.number(forecast.probability)
+    return form
+
+
+def forecast_groups(forecasts: Sequence[Forecast], closes_at: Sequence[int]) -> Groups:
+    groups: Groups = {}
+    for row, (forecast, closing) in enumerate(zip(forecasts, closes_at, strict=True)):
+        form = forecast_form(forecast, closing)
+        groups.setdefault((forecast.model, closing), []).append((row, form))
+    return groups
+
+
+def forecast_manifest(groups: Groups, seed: bytes) -> bytes:
+    return canonical.encode(
+        [
+            commit_group(
+                model=model,
+                closes_at=from_micros(closes_at),
+                count=len(rows),
+                salt=group_salt(seed, index),
+                rows=canonical.encode(rows),
+            )
+            for index, ((model, closes_at), rows) in enumerate(groups.items())
+        ]
+    )

@@ -1,0 +1,140 @@
+"""A prefix of a study's log and an instant: all that a result may depend on."""
+
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from forecast_ledger.ledger.state import Head, Ledger
+from forecast_ledger.ledger.tables import DISPUTED, NOT_STATED, UNRESOLVED
+from forecast_ledger.records.plans import LockedPlan
+from forecast_ledger.records.queries import AsOfQuery
+from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.records.results import AsOf
+from forecast_ledger.records.times import format_instant, from_micros, to_micros
+from forecast_ledger.scoring.arrays import Floats, Ints, Mask
+
+
+class Snapshot:
+    """A study as it stood. Arrays have one value for each event unless they say otherwise."""
+
+    def __init__(self, ledger: Ledger, position: int, at: int) -> None:
+        self.ledger, self.study = ledger, ledger.study
+        self.position, self.at = position, at
+        self.event_count = ledger.events.count_through(position)
+        self.forecast_count = ledger.forecasts.count_through(position)
+        self.resolution_count = ledger.resolutions.count_through(position)
+        self.plans: list[LockedPlan] = ledger.plans.locked[: ledger.plans.count_through(position)]
+        self.closes_at: Ints = ledger.events.closes_at.values[: self.event_count]
+        self.resolves_at: Ints = ledger.events.resolves_at.values[: self.event_count]
+        self.weights: Floats = ledger.events.weight.values[: self.event_count]
+
+    @classmethod
+    def as_of(cls, ledger: Ledger, head: Head, query: AsOfQuery) -> Self:
+        """The moment that a reader asked for, which must be one that has been, up to `head`."""
+        if query.position is not None and query.position >= head.size:
+            message = f"The log's last position is {head.size - 1}. Ask for that or an earlier one."
+            raise Invalid.about("position", "no_such_moment", message)
+        times = ledger.entries.recorded_at.values[: head.size]
+        if query.at is not None:
+            at = to_micros(query.at)
+        else:
+            at = head.clock if query.position is None else int(times[query.position])
+        if not times[0] <= at <= head.clock:
+            span = f"{format_instant(int(times[0]))} to {format_instant(head.clock)}"
+            message = f"Ask for a time between the study's registration and now: {span}."
+            raise Invalid.about("at", "no_such_moment", message)
+        position = int(times.searchsorted(at, "right")) - 1
+        if query.position not in (None, position):
+            message = f"At that time the last position was {position}. Send that, or leave it out."
+            raise Invalid.about("position", "no_such_moment", message)
+        return cls(ledger, position, at)
+
+    def earlier(self, at: int) -> "Snapshot":
+        times = self.ledger.entries.recorded_at.values[: self.position + 1]
+        return Snapshot(self.ledger, int(times.searchsorted(at, "right")) - 1, at)
+
+    @property
+    def moment(self) -> AsOf:
+        return AsOf(position=self.position, at=from_micros(self.at))
+
+    @cached_property
+    def models(self) -> list[str]:
+        """Every model that has sent a forecast, sorted."""
+        versions = self.ledger.versions
+        codes = versions.model.codes.values[: versions.count_through(self.position)]
+        return sorted(versions.model.distinct[: codes.max(initial=-1) + 1])
+
+    def forecasts_by(self, model: str) -> Ints:
+        """The numbers of a model's forecasts, ascending."""
+        column = self.ledger.forecasts.of_model.get(model)
+        rows = np.empty(0, np.int32) if column is None else column.values
+        return rows[: rows.searchsorted(np.int32(self.forecast_count))]
+
+    @cached_property
+    def closed(self) -> Mask:
+        return self.closes_at < self.at
+
+    @cached_property
+    def due(self) -> Mask:
+        return self.resolves_at <= self.at
+
+    @cached_property
+    def registered_at(self) -> Ints:
+        positions = self.ledger.events.position.values[: self.event_count]
+        return self.ledger.entries.recorded_at.values.take(positions)
+
+    @cached_property
+    def resolutions(self) -> "ResolutionHistory":
+        return ResolutionHistory(self)
+
+
+class ResolutionHistory:
+    """A snapshot's resolutions. `events`, `outcomes` and the times have one value for each."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        ledger, count = snapshot.ledger, snapshot.resolution_count
+        self._event_count = snapshot.event_count
+        self.events: Ints = ledger.resolutions.event.values[:count].astype(np.intp)
+        self.outcomes: Ints = ledger.resolutions.outcome.values[:count]
+
+        stated = ledger.resolutions.known_at.values[:count]
+        sent = ledger.entries.recorded_at.values.take(ledger.resolutions.position.values[:count])
+        if snapshot.study.live:
+            self.known_at: Ints = np.minimum(stated, sent)
+            self.recorded_at: Ints = sent
+        else:
+            original = self.first(np.ones(count, bool))[self.events] == np.arange(count)
+            default = np.where(original, snapshot.resolves_at[self.events], sent)
+            self.known_at = self.recorded_at = np.where(stated == NOT_STATED, default, stated)
+
+    def first(self, among: Mask) -> Ints:
+        """For each event, its first resolution among these, or -1."""
+        rows, none = np.flatnonzero(among), len(among)
+        found = np.full(self._event_count, none)
+        np.minimum.at(found, self.events[rows], rows)
+        found[found == none] = -1
+        return found
+
+    @cached_property
+    def latest(self) -> Ints:
+        """For each event, its latest resolution, or -1."""
+        found = np.full(self._event_count, -1)
+        np.maximum.at(found, self.events, np.arange(len(self.events)))
+        return found
+
+    @cached_property
+    def first_outcome(self) -> Ints:
+        """For each event, the first resolution that gave it an outcome, or -1."""
+        return self.first(self.outcomes >= 0)
+
+    def standing(self, corrections: str) -> Ints:
+        """For each event, the resolution that stands under a plan's rule, or -1."""
+        if corrections == "latest":
+            return self.latest
+        decided = self.first(self.outcomes != DISPUTED)
+        return np.where(decided >= 0, decided, self.latest)
+
+    def outcomes_of(self, rows: Ints) -> Ints:
+        """The outcome of each of these resolutions, with `UNRESOLVED` for -1."""
+        return np.append(self.outcomes, UNRESOLVED)[rows]

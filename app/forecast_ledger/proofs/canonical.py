@@ -1,0 +1,42 @@
+"""RFC 8785 canonical JSON, at the speed of orjson.
+
+orjson agrees with the RFC except in the order of keys and the spelling of some numbers. So values
+are first put in a `form` that it writes correctly, and `encode` then does no further work.
+"""
+
+from typing import Any
+
+import orjson
+import rfc8785
+
+NULL = orjson.Fragment(b"null")
+
+Form = Any
+"""A JSON value whose keys are in canonical order and whose floats went through `number`."""
+
+
+def number(value: float) -> float | orjson.Fragment:
+    if 1e-4 <= abs(value) < 1e15 or value == 0:
+        return int(value) if value.is_integer() else value
+    return orjson.Fragment(rfc8785.dumps(value))
+
+
+def form(value: object) -> Form:
+    """Sorts keys, leaves out members that are None and respells numbers, at every depth."""
+    if isinstance(value, dict):
+        keys = sorted(value) if "".join(value).isascii() else sorted(value, key=_utf16)
+        return {key: form(value[key]) for key in keys if value[key] is not None}
+    if isinstance(value, float):
+        return number(value)
+    if isinstance(value, list):
+        return [form(item) for item in value]
+    return value
+
+
+def encode(value: Form) -> bytes:
+    """Datetimes, which must be in UTC, become RFC 3339 text with six decimals or none."""
+    return orjson.dumps(value, option=orjson.OPT_UTC_Z)
+
+
+def _utf16(key: str) -> bytes:
+    return key.encode("utf-16-be")

@@ -1,0 +1,98 @@
+"""What a reader can ask for. These are the query parameters of the HTTP interface."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from forecast_ledger.records import limits
+from forecast_ledger.records.events import EventState
+from forecast_ledger.records.fields import Name, Slug
+from forecast_ledger.records.resolutions import Status
+from forecast_ledger.records.times import Duration, Instant
+
+OriginState = Literal["excluded", "void", "open", "disputed", "pending", "unmatched", "scored"]
+TagFilter = Annotated[str, Field(max_length=2 * limits.NAME_LENGTH + 1, pattern=r"^[^:]+:.+$")]
+
+
+class Query(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class WriteOptions(Query):
+    dry_run: bool = Field(False, description="Check the rows and store nothing.")
+
+
+class Tabular(Query):
+    format: Literal["json", "csv"] = "json"
+
+
+class Paged(Tabular):
+    cursor: str | None = Field(None, max_length=200, description="The `next` of the last page.")
+    limit: int | None = Field(
+        None, ge=1, le=limits.PAGE, description="By default 100 rows as JSON, and all as CSV."
+    )
+
+
+class AsOfQuery(Query):
+    """A moment in a study's past. With neither field, it is now."""
+
+    position: int | None = Field(None, ge=0, description="As of this entry and its time.")
+    at: Instant | None = Field(None, description="As of this instant.")
+
+
+class View(AsOfQuery):
+    """Which origins a result is about, and under which plan."""
+
+    plan: int = Field(1, ge=1)
+    lead_time: Duration | None = Field(None, description="By default, the plan's first.")
+    tag: list[TagFilter] = Field(
+        [],
+        max_length=100,
+        description="`name:value`. An event must match one of the values given for each name.",
+    )
+    model_version: list[Name] = Field(
+        [], max_length=100, description="Use only forecasts of these versions."
+    )
+    since: Instant | None = Field(None, description="Use only origins from this instant on.")
+    until: Instant | None = Field(None, description="Use only origins up to this instant.")
+    exploratory: bool = Field(
+        False, description="Also use what was recorded after the board became final."
+    )
+
+
+class LeaderboardQuery(View, Tabular):
+    pass
+
+
+class LossesQuery(View, Paged):
+    event: Name | None = None
+    model: Name | None = Field(None, description="A ranked model, or `@benchmark`.")
+
+
+class OriginsQuery(View, Paged):
+    event: Name | None = None
+    state: OriginState | None = None
+
+
+class EventsQuery(AsOfQuery, Paged):
+    event: Name | None = None
+    model: Name | None = Field(None, description="Only events that this model has forecast.")
+    state: Literal[EventState, "overdue", "owed"] | None = Field(
+        None,
+        description="`overdue`: past due with no outcome. `owed`: `model` has yet to forecast it.",
+    )
+
+
+class ForecastsQuery(AsOfQuery, Paged):
+    event: Name | None = None
+    model: Name | None = None
+    state: EventState | None = Field(None, description="The state of the forecast's event.")
+
+
+class ResolutionsQuery(AsOfQuery, Paged):
+    event: Name | None = None
+    state: Status | None = Field(None, description="The resolution's own status.")
+
+
+class KeysQuery(Paged):
+    study: Slug | None = None

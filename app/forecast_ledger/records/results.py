@@ -1,0 +1,142 @@
+"""What the ledger answers to a reader."""
+
+from typing import Generic, Literal, TypeVar
+
+from pydantic import Field
+
+from forecast_ledger.records.fields import Number, Reply
+from forecast_ledger.records.plans import LockedPlan, Score
+from forecast_ledger.records.queries import OriginState
+from forecast_ledger.records.times import Duration, Instant
+
+Item = TypeVar("Item")
+
+Exclusion = Literal[
+    "filtered", "outside_window", "before_lock", "before_registration", "known_early"
+]
+Scores = dict[Score, Number | None]
+
+
+class AsOf(Reply):
+    """The prefix of the log and the instant that a result is a function of."""
+
+    position: int = Field(description="The last entry used.")
+    at: Instant
+
+
+class Page(Reply, Generic[Item]):
+    """Part of a listing."""
+
+    items: list[Item]
+    next: str | None = Field(description="Send this as `cursor` to get the next page.")
+
+
+class Listing(Page[Item], Generic[Item]):
+    """Part of a listing about a study. All its pages are as of the moment of the first."""
+
+    pre_registered: bool
+    as_of: AsOf
+
+
+class ViewListing(Listing[Item], Generic[Item]):
+    """Part of a listing of origins or losses."""
+
+    exploratory: bool
+    final: bool
+
+
+class Result(Reply):
+    """What every result says about itself."""
+
+    study: str
+    pre_registered: bool = Field(description="False for a retrospective study.")
+    exploratory: bool = Field(description="The view is not one that the plan registered.")
+    final: bool = Field(description="The result will never change.")
+    final_at: Instant | None = Field(description="When it is final, given the events so far.")
+    plan: LockedPlan
+    plans_tried: int = Field(description="How many plans the study has.")
+    lead_time: Duration
+    filters: dict[str, list[str]]
+    as_of: AsOf
+
+
+class Caveat(Reply):
+    """Something that a reader should know before trusting a board."""
+
+    code: str
+    message: str
+
+
+class BenchmarkRow(Reply):
+    scores: Scores
+    missing: int = Field(description="Resolved origins at which it has no forecast.")
+    clipped: int
+    reasons: dict[str, str] = Field(description="Why a value is null, by the value's name.")
+
+
+class ModelRow(Reply):
+    rank: int | None = Field(description="Scores equal to 1e-12 share a rank.")
+    model: str
+    scores: Scores
+    skill: Scores = Field(description="1 less the model's score over the benchmark's.")
+    coverage: float | None = Field(description="Its share of the resolved origins.")
+    missing: int = Field(description="Resolved origins at which it has no forecast.")
+    filled: int = Field(description="Scored origins at which it took the benchmark's forecast.")
+    clipped: int = Field(description="Scored forecasts whose log loss the clip changed.")
+    median_age: Duration | None = Field(description="Of its scored forecasts, at their origins.")
+    infinite_at: list[str] = Field(description="The first ten events with infinite log loss.")
+    reasons: dict[str, str] = Field(description="Why a value is null, by the value's name.")
+
+
+class UnrankedRow(Reply):
+    model: str
+    reason: Literal["low_coverage", "not_in_plan"]
+    coverage: float | None
+    missing: int
+
+
+class Leaderboard(Result):
+    """Every ranked model and the benchmark, scored on one set of origins."""
+
+    origins: dict[Literal["total", OriginState], int]
+    excluded_by: dict[Exclusion, int]
+    known_early: dict[str, int] = Field(
+        description="Origins excluded as known early, by their first outcome."
+    )
+    warnings: list[Caveat]
+    benchmark: BenchmarkRow
+    models: list[ModelRow]
+    unranked: list[UnrankedRow]
+
+
+class OriginRow(Reply):
+    """What became of one origin."""
+
+    event: str
+    origin: Instant
+    state: OriginState
+    excluded_by: Exclusion | None
+    missing: list[str] = Field(
+        description="If it is resolved: the ranked models, and `@benchmark`, with no forecast."
+    )
+
+
+class LossRow(Reply):
+    """One model's forecast and losses at one scored origin."""
+
+    event: str
+    origin: Instant
+    model: str
+    probability: float | None = None
+    probabilities: dict[str, float] | None = Field(None, description="Divided by their sum.")
+    filled: bool = Field(description="The model had no forecast, so this is the benchmark's.")
+    model_version: str | None
+    data_version: str | None
+    issued_at: Instant | None
+    position: int | None = Field(description="The entry that holds the forecast.")
+    weight: float
+    outcome: bool | str
+    brier: Number
+    log: Number
+    rps: Number | None = Field(None, description="In an ordinal study.")
+    clipped: bool

@@ -1,0 +1,104 @@
+"""Turns parsed input into records, with faults that say what to send instead."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from forecast_ledger.records import fields, limits
+from forecast_ledger.records.refusals import Fault, Faults, Invalid
+
+Parsed = TypeVar("Parsed", bound=BaseModel)
+
+_NUMBER = ("invalid_number", "Send a finite number, without quotes.")
+_OBJECT = ("wrong_type", "Send an object, in braces.")
+_REWORDED = {
+    "missing": ("missing", "This field is required. Add it."),
+    "extra_forbidden": ("unknown_field", "There is no such field. Remove it or check its name."),
+    "float_type": _NUMBER,
+    "finite_number": _NUMBER,
+    "model_type": _OBJECT,
+    "model_attributes_type": _OBJECT,
+    "dict_type": _OBJECT,
+    "string_type": ("wrong_type", "Send text, in quotes."),
+    "bool_type": ("wrong_type", "Send true or false."),
+    "list_type": ("wrong_type", "Send an array, in square brackets."),
+    "int_type": ("wrong_type", "Send a whole number, without quotes."),
+    "string_unicode": ("invalid_text", "Send valid Unicode text."),
+}
+_CODES = {
+    "greater_than": "out_of_range",
+    "greater_than_equal": "out_of_range",
+    "less_than": "out_of_range",
+    "less_than_equal": "out_of_range",
+    "string_too_long": "too_long",
+    "literal_error": "unknown_choice",
+    "union_tag_invalid": "unknown_choice",
+    "union_tag_not_found": "missing",
+    "int_parsing": "invalid_number",
+    "int_parsing_size": "invalid_number",
+    "float_parsing": "invalid_number",
+    "bool_parsing": "wrong_type",
+}
+_PRINTABLE = "Send printable text on one line, not blank"
+_PATTERNS = {
+    fields.NAME_PATTERN: f"{_PRINTABLE}.",
+    fields.MODEL_PATTERN: f"{_PRINTABLE} and not starting with @, which is reserved.",
+    fields.TAG_PATTERN: f"{_PRINTABLE} and without a colon.",
+    fields.TEXT_PATTERN: "Send text that is not blank and holds no NUL character.",
+    fields.SLUG_PATTERN: "Send up to 64 lower-case letters, digits, hyphens and underscores, "
+    "starting with a letter or a digit.",
+}
+
+
+def validate(kind: type[Parsed], value: object) -> Parsed:
+    """One record that is not a row of a batch."""
+    try:
+        return kind.model_validate(value)
+    except ValidationError as error:
+        raise refusal_of(error.errors(include_url=False)) from None
+
+
+def validate_rows(kind: type[Parsed], rows: Iterable[object]) -> list[Parsed]:
+    """Every row of a batch, or a refusal that names the rows at fault."""
+    parse = kind.__pydantic_validator__.validate_python
+    faults = Faults(Invalid)
+    records = []
+    for number, row in enumerate(rows):
+        try:
+            records.append(parse(row))
+        except ValidationError as error:
+            for described in _describe(error.errors(include_url=False)):
+                faults.add(number, *described)
+    faults.refuse_if_any()
+    return records
+
+
+def refusal_of(errors: Iterable[ErrorDetails]) -> Invalid:
+    return Invalid.of(
+        [
+            Fault(row=None, field=field, code=code, message=message)
+            for field, code, message in _describe(errors)
+        ]
+    )
+
+
+def _describe(errors: Iterable[ErrorDetails]) -> Iterator[tuple[str | None, str, str]]:
+    for error in errors:
+        context: dict[str, Any] = error.get("ctx", {})
+        path = [str(step)[: limits.NAME_LENGTH] for step in error["loc"] if step != "[key]"]
+        if "benchmark" in path[:2]:
+            # pydantic names the benchmark's kind as if it were a field.
+            kind = path.index("benchmark") + 1
+            del path[kind : kind + 1]
+        path += [context["field"]] if "field" in context else []
+        code = _CODES.get(error["type"], error["type"])
+        message = error["msg"][: 2 * limits.NAME_LENGTH].removesuffix(".") + "."
+        if code in _REWORDED and "field" not in context and error["type"] not in _CODES:
+            code, message = _REWORDED[code]
+        elif code == "string_pattern_mismatch":
+            code, message = "invalid_text", _PATTERNS.get(context["pattern"], message)
+        elif code == "out_of_range" and {"probability", "probabilities"} & set(path):
+            message = "Send a probability from 0 to 1. For 70%, send 0.7."
+        yield ".".join(path) or None, code, message

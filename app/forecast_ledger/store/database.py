@@ -1,0 +1,91 @@
+"""What the store needs from a database beyond portable SQL."""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, ClassVar
+
+import numpy as np
+import sqlalchemy as sa
+
+from forecast_ledger.ledger.columns import Rows
+from forecast_ledger.records.refusals import Unavailable
+from forecast_ledger.store.schema import Instant, heads
+
+logger = logging.getLogger(__name__)
+
+LOCK_TIMEOUT_SECONDS = 30
+
+
+class Database(ABC):
+    """PostgreSQL or SQLite. Whatever differs between them is in their two subclasses."""
+
+    outages: ClassVar[tuple[type[Exception], ...]]
+    """The driver's errors that mean the database is away, full or too busy."""
+
+    @contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        """A transaction, which is durable once the block has been left without an error."""
+        with self._reporting_outages(), self._transaction() as connection:
+            yield connection
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        """A connection outside any transaction: committed rows never change, so none is needed."""
+        with self._reporting_outages(), self._connection() as connection:
+            yield connection
+
+    def ping(self) -> None:
+        with self.reading() as connection:
+            connection.execute(sa.select(heads.c.study).limit(1)).all()
+
+    @contextmanager
+    def _reporting_outages(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            cause = error.orig if isinstance(error, sa.exc.DBAPIError) else error
+            if not isinstance(cause, (sa.exc.TimeoutError, *self.outages)):
+                raise
+            logger.warning("The database is unavailable: %s", str(cause).partition("\n")[0])
+            raise Unavailable(
+                "The database is unavailable. Retry shortly. A write may have been stored: "
+                "retry it with the same Idempotency-Key."
+            ) from cause
+
+    @abstractmethod
+    def _transaction(self) -> AbstractContextManager[sa.Connection]: ...
+
+    @abstractmethod
+    def _connection(self) -> AbstractContextManager[sa.Connection]: ...
+
+    @abstractmethod
+    def migrating(self) -> AbstractContextManager[sa.Connection]:
+        """A transaction for changing the schema, which one process at a time can be in."""
+
+    @abstractmethod
+    def now(self, connection: sa.Connection) -> int:
+        """The database's clock, in microseconds since the Unix epoch."""
+
+    @abstractmethod
+    def insert(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> None:
+        """Adds rows by the fastest way that the database has."""
+
+    @abstractmethod
+    def read(self, connection: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> Rows:
+        """A query's columns: arrays where `dtype_of` names a type, and otherwise lists."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+def dtype_of(column: sa.ColumnElement[Any]) -> type[np.number[Any]] | None:
+    """The numpy type of a column that always holds a number."""
+    if getattr(column, "nullable", False):
+        return None
+    if isinstance(column.type, Instant | sa.BigInteger):
+        return np.int64
+    if isinstance(column.type, sa.Integer):
+        return np.int32
+    return np.float64 if isinstance(column.type, sa.Double) else None

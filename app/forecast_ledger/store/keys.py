@@ -1,0 +1,93 @@
+"""API keys. Only their digests are stored."""
+
+import secrets
+from collections.abc import Collection
+from hashlib import sha256
+
+import orjson
+import sqlalchemy as sa
+
+from forecast_ledger.records.keys import Key, KeyCreate, KeyIssued
+from forecast_ledger.records.times import from_micros
+from forecast_ledger.store.database import Database
+from forecast_ledger.store.schema import keys
+
+_BY_DIGEST = sa.select(keys).where(keys.c.digest == sa.bindparam("wanted"))
+_REVOKED = sa.select(keys.c.id).where(
+    keys.c.id.in_(sa.bindparam("ids")), keys.c.revoked_at.is_not(None)
+)
+
+
+def new_secret() -> str:
+    return f"fl_{secrets.token_urlsafe(32)}"
+
+
+def digest_of(secret: str) -> bytes:
+    # Secrets are long and random, so a slow hash would add nothing.
+    return sha256(secret.encode()).digest()
+
+
+def issue(database: Database, request: KeyCreate, *, secret: str | None = None) -> KeyIssued:
+    secret = secret or new_secret()
+    with database.writing() as connection:
+        row = {
+            **request.model_dump(),
+            "id": secrets.token_hex(8),
+            "digest": digest_of(secret),
+            "models": request.models and orjson.dumps(request.models).decode(),
+            "created_at": database.now(connection),
+        }
+        stored = connection.execute(keys.insert().returning(keys), row).mappings().one()
+    return KeyIssued(**_key(stored).model_dump(), key=secret)
+
+
+def by_secret(database: Database, secret: str) -> Key | None:
+    """The key with this secret, revoked or not."""
+    with database.reading() as connection:
+        row = connection.execute(_BY_DIGEST, {"wanted": digest_of(secret)}).mappings().first()
+    return None if row is None else _key(row)
+
+
+def by_id(database: Database, key_id: str) -> Key | None:
+    with database.reading() as connection:
+        row = connection.execute(sa.select(keys).where(keys.c.id == key_id)).mappings().first()
+    return None if row is None else _key(row)
+
+
+def page(
+    database: Database, *, studies: Collection[str] | None, offset: int, limit: int | None
+) -> list[Key]:
+    """The keys of these studies, or every key, oldest first."""
+    query = sa.select(keys).order_by(keys.c.created_at, keys.c.id).offset(offset).limit(limit)
+    if studies is not None:
+        query = query.where(keys.c.study.in_(studies))
+    with database.reading() as connection:
+        return [_key(row) for row in connection.execute(query).mappings()]
+
+
+def has_admin(database: Database) -> bool:
+    active = sa.exists().where(keys.c.role == "admin", keys.c.revoked_at.is_(None))
+    with database.reading() as connection:
+        return bool(connection.scalar(sa.select(active)))
+
+
+def revoke(database: Database, key_id: str) -> None:
+    with database.writing() as connection:
+        active = keys.update().where(keys.c.id == key_id, keys.c.revoked_at.is_(None))
+        connection.execute(active, {"revoked_at": database.now(connection)})
+
+
+def revoked_among(connection: sa.Connection, key_ids: Collection[str]) -> set[str]:
+    return set(connection.scalars(_REVOKED, {"ids": list(key_ids)})) if key_ids else set()
+
+
+def _key(row: sa.RowMapping) -> Key:
+    return Key(
+        id=row["id"],
+        role=row["role"],
+        study=row["study"],
+        models=row["models"] and orjson.loads(row["models"]),
+        label=row["label"],
+        created_at=from_micros(row["created_at"]),
+        revoked_at=row["revoked_at"] and from_micros(row["revoked_at"]),
+    )

@@ -1,0 +1,77 @@
+"""Reads a study's committed rows back into its state."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from forecast_ledger.ledger.columns import Rows
+from forecast_ledger.ledger.state import Head, Ledger, TableName
+from forecast_ledger.scoring.arrays import Ints
+from forecast_ledger.store import schema
+from forecast_ledger.store.database import Database
+
+_CHUNK_ROWS = 100_000
+
+
+class Damaged(Exception):
+    """A study's rows do not match its head, which only tampering or a bad restore can cause."""
+
+
+def rows_behind(ledger: Ledger, head: Head, tables: Iterable[TableName]) -> int:
+    return sum(max(head.rows[name] - len(ledger.tables[name]), 0) for name in tables)
+
+
+def catch_up(
+    database: Database,
+    connection: sa.Connection,
+    ledger: Ledger,
+    head: Head,
+    tables: Iterable[TableName],
+) -> None:
+    """Extends these tables, in this order, as far as `head`."""
+    for name in tables:
+        held, stored = ledger.tables[name], schema.metadata.tables[name]
+        number = stored.primary_key.columns[1]
+        while (start := len(held)) < head.rows[name]:
+            stop = min(start + _CHUNK_ROWS, head.rows[name])
+            query = (
+                sa.select(*_columns(ledger, name))
+                .where(stored.c.study == ledger.study.id, number >= start, number < stop)
+                .order_by(number)
+            )
+            rows = database.read(connection, query)
+            if len(rows["position"]) != stop - start:
+                raise Damaged(f"Study '{ledger.study.id}' has lost rows of the table {name}.")
+            held.extend(rows)
+
+
+def _columns(ledger: Ledger, name: TableName) -> list[sa.ColumnElement[Any]]:
+    stored = schema.metadata.tables[name].c
+    columns: dict[str, sa.ColumnElement[Any]] = {c: stored[c] for c in ledger.tables[name].COLUMNS}
+    if name == "forecasts" and ledger.study.binary:
+        # It is never null in a binary study, and a bare label says so.
+        columns["probability"] = sa.type_coerce(stored.probability, sa.Double).label("probability")
+        del columns["probabilities"]
+    elif name == "forecasts":
+        del columns["probability"]
+    return list(columns.values())
+
+
+def fetch(
+    database: Database, study: str, name: TableName, columns: Sequence[str], numbers: Ints
+) -> Rows:
+    """Some columns of some rows, whose numbers are in ascending order."""
+    if not len(numbers):
+        return {column: [] for column in columns}
+    table, first, last = schema.metadata.tables[name], int(numbers[0]), int(numbers[-1])
+    consecutive = last - first + 1 == len(numbers)
+    wanted = (
+        table.c.number.between(first, last) if consecutive else table.c.number.in_(numbers.tolist())
+    )
+    query = sa.select(*(table.c[column] for column in columns))
+    with database.reading() as connection:
+        found = connection.execute(
+            query.where(table.c.study == study, wanted).order_by(table.c.number)
+        )
+        return dict(zip(columns, map(list, zip(*found, strict=True)), strict=True))

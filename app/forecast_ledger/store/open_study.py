@@ -1,0 +1,133 @@
+"""One process's hold on a study: its state, and the queue of requests that wait for its lock."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import TypeVar
+
+from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.ledger.state import Head, Ledger, TableName
+from forecast_ledger.records.queries import AsOfQuery
+from forecast_ledger.records.receipts import Receipt
+from forecast_ledger.records.refusals import Refusal, Unavailable
+from forecast_ledger.store import loading
+from forecast_ledger.store.committing import Diverged, Submission, commit
+from forecast_ledger.store.database import Database
+from forecast_ledger.store.studies import Registration
+
+Answer = TypeVar("Answer")
+
+_SHARED_ROWS = 5_000
+"""How many rows may share a transaction with the request that has waited longest."""
+
+
+@dataclass(slots=True)
+class _Waiting:
+    submission: Submission
+    answer: asyncio.Future[Receipt]
+
+
+class OpenStudy:
+    """Requests that arrive during one transaction share the next, which is what makes them fast.
+
+    Any number of these may stand for one study, in one process or many. Each is only a cache.
+    """
+
+    def __init__(
+        self,
+        database: Database,
+        registration: Registration,
+        executor: Executor,
+        changed: Callable[["OpenStudy"], None],
+    ) -> None:
+        self.registration = registration
+        self.study = registration.study
+        self.ledger = Ledger(registration.study)
+        self._database, self._executor, self._changed = database, executor, changed
+        self._writers: list[_Waiting] = []
+        self._readers: list[asyncio.Future[Head]] = []
+        self._draining: asyncio.Task[None] | None = None
+        self._loading = threading.Lock()
+        self.spoilt = False
+
+    async def submit(self, submission: Submission) -> Receipt:
+        """Returns once the write is durable."""
+        waiting = _Waiting(submission, asyncio.get_running_loop().create_future())
+        self._writers.append(waiting)
+        self._wake()
+        return await waiting.answer
+
+    async def head(self) -> Head:
+        """The end of the log as of now, after every write that has been acknowledged."""
+        answer: asyncio.Future[Head] = asyncio.get_running_loop().create_future()
+        self._readers.append(answer)
+        self._wake()
+        return await answer
+
+    def snapshot(self, head: Head, query: AsOfQuery) -> Snapshot:
+        """Loads what only readers need. It blocks, but holds nothing that a writer waits for."""
+        tables: list[TableName] = ["entries", "forecasts"]
+        if loading.rows_behind(self.ledger, head, tables):
+            with self._loading, self._database.reading() as connection:
+                loading.catch_up(self._database, connection, self.ledger, head, tables)
+        return Snapshot.as_of(self.ledger, head, query)
+
+    def _wake(self) -> None:
+        if self._draining is None:
+            self._draining = asyncio.create_task(self._drain())
+
+    async def _drain(self) -> None:
+        while self._writers or self._readers:
+            writers, readers, self._readers = self._next_writers(), self._readers, []
+            answers: Sequence[Receipt | Exception]
+            head: Head | Exception
+            try:
+                answers = await self._commit([waiting.submission for waiting in writers])
+                head = self.ledger.head
+            except Exception as error:  # noqa: BLE001 - it is handed to each request
+                answers, head = [error] * len(writers), error
+            for waiting, answer in zip(writers, answers, strict=True):
+                _settle(waiting.answer, answer)
+            for reader in readers:
+                _settle(reader, head)
+        self._draining = None
+
+    def _next_writers(self) -> list[_Waiting]:
+        """The oldest request and the smallest others, so that huge batches make no rival late."""
+        waiting, sizes = self._writers, [w.submission.write.size for w in self._writers]
+        if not waiting:
+            return []
+        chosen, rows = {0}, 0
+        for place in sorted(range(1, len(waiting)), key=sizes.__getitem__):
+            if (rows := rows + sizes[place]) > _SHARED_ROWS:
+                break
+            chosen.add(place)
+        self._writers = [w for place, w in enumerate(waiting) if place not in chosen]
+        return [waiting[place] for place in sorted(chosen)]
+
+    async def _commit(self, submissions: list[Submission]) -> list[Receipt | Refusal]:
+        if self.spoilt:
+            raise Unavailable("The database failed while this request waited. Retry shortly.")
+        before = self.ledger.head
+        try:
+            return await asyncio.get_running_loop().run_in_executor(
+                self._executor, commit, self._database, self.ledger, submissions
+            )
+        except Exception as error:
+            # The state may now hold rows that were never committed, and it cannot shrink.
+            if self.ledger.head.size != before.size or isinstance(error, Diverged):
+                self.spoilt = True
+            raise
+        finally:
+            self._changed(self)
+
+
+def _settle(future: asyncio.Future[Answer], answer: Answer | Exception) -> None:
+    if future.cancelled():
+        return
+    if isinstance(answer, Exception):
+        future.set_exception(answer)
+    else:
+        future.set_result(answer)

@@ -1,0 +1,88 @@
+"""SQLite: the embedded database, in one file that several processes may share."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+from filelock import FileLock
+
+from forecast_ledger.ledger.columns import Rows
+from forecast_ledger.store.database import LOCK_TIMEOUT_SECONDS, Database, dtype_of
+
+
+class Sqlite(Database):
+    outages = (sqlite3.OperationalError,)
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        # SQLite waits for its lock by sleeping, so this process's threads queue here instead.
+        self._turn = threading.Lock()
+        self._engine = sa.create_engine(
+            sa.URL.create("sqlite", database=str(path)),
+            pool_size=8,
+            max_overflow=-1,
+            hide_parameters=True,
+            connect_args={"isolation_level": None, "timeout": LOCK_TIMEOUT_SECONDS},
+        )
+
+        @sa.event.listens_for(self._engine, "connect")
+        def configure(driver: sqlite3.Connection, _: object) -> None:
+            driver.executescript(
+                "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON"
+            )
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sa.Connection]:
+        with self._turn, self._engine.begin() as connection:
+            # SQLite has no row locks: this takes the whole database's, for every study.
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def _connection(self) -> AbstractContextManager[sa.Connection]:
+        return self._engine.connect()
+
+    @contextmanager
+    def migrating(self) -> Iterator[sa.Connection]:
+        # Switching to WAL fails at once if another process is doing the same, hence the file lock.
+        with FileLock(f"{self._path}.lock"):
+            if not self._path.exists():
+                self._path.touch(mode=0o600)  # It holds sealed forecasts.
+            with self.writing() as connection:
+                yield connection
+            with self.reading() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL").all()
+
+    def now(self, connection: sa.Connection) -> int:
+        # An embedded database's clock is the host's, which SQL would round to milliseconds.
+        return time.time_ns() // 1000
+
+    def insert(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> None:
+        names, marks = ", ".join(rows), ", ".join("?" * len(rows))
+        _driver(connection).executemany(
+            f"INSERT INTO {table.name} ({names}) VALUES ({marks})", zip(*rows.values(), strict=True)
+        )
+
+    def read(self, connection: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> Rows:
+        dtypes = {column.name: dtype_of(column) for column in query.selected_columns}
+        compiled = query.compile(connection, compile_kwargs={"render_postcompile": True})
+        values = compiled.params
+        cursor = _driver(connection).execute(
+            str(compiled), [values[name] for name in compiled.positiontup or ()]
+        )
+        table = np.fromiter(cursor, [(name, dtype or object) for name, dtype in dtypes.items()])
+        return {name: table[name] if dtypes[name] else table[name].tolist() for name in dtypes}
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def _driver(connection: sa.Connection) -> sqlite3.Connection:
+    driver = connection.connection.driver_connection
+    assert isinstance(driver, sqlite3.Connection)
+    return driver
