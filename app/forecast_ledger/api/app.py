@@ -12,6 +12,7 @@ from forecast_ledger.api import openapi, problems
 from forecast_ledger.api.routes import health, keys, listings, results, studies, writes
 from forecast_ledger.api.service import Service
 from forecast_ledger.api.settings import Settings
+from forecast_ledger.api.shortcut import Shortcut
 from forecast_ledger.records.refusals import Invalid, NotFound, Unauthenticated, Unavailable
 
 
@@ -29,10 +30,10 @@ def create_app() -> FastAPI:
         redoc_url=None,
     )
     refusals = problems.documented(Unauthenticated, NotFound, Invalid, Unavailable)
-    # Routes are tried in order, and forecasts are what arrives in a rush.
     for subject in (writes, results, listings, studies, keys):
         app.include_router(subject.router, prefix="/v1", responses=refusals)
     app.include_router(health.router)
+    app.add_middleware(Shortcut, prefix="/v1", routes=writes.router.routes)
     problems.install(app)
     openapi.install(app)
     return app

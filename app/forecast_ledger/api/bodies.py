@@ -20,8 +20,12 @@ _SMALL_BYTES = 4096
 async def read_body(request: Request, *, limit: int, hold: Callable[[int], None]) -> bytes:
     declared = request.headers.get("content-length", "0")
     _check_size(int(declared) if declared.isdecimal() else 0, limit)
-    chunks, size, shape = [], 0, _Shape()
-    async for chunk in request.stream():
+    chunks, size, shape, more = [], 0, _Shape(), True
+    while more:
+        message = await request.receive()
+        if message["type"] != "http.request":
+            raise Invalid("The body was cut off. Send it again.")
+        chunk, more = message.get("body", b""), message.get("more_body", False)
         size += len(chunk)
         _check_size(size, limit)
         hold(size)

@@ -7,9 +7,8 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic_core import ErrorDetails
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
 
-from forecast_ledger.records.refusals import Fault, Invalid, Problem, Refusal
+from forecast_ledger.records.refusals import Fault, Problem, Refusal
 from forecast_ledger.records.validation import refusal_of
 
 MEDIA_TYPE = "application/problem+json"
@@ -19,7 +18,7 @@ _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 def install(app: FastAPI) -> None:
     @app.exception_handler(Refusal)
     async def refused(request: Request, refusal: Refusal) -> Response:
-        return _problem(refusal.status, refusal.code, refusal.detail, refusal.faults)
+        return describe(refusal)
 
     @app.exception_handler(RequestValidationError)
     async def bad_parameter(request: Request, error: RequestValidationError) -> Response:
@@ -27,11 +26,7 @@ def install(app: FastAPI) -> None:
         refusal = refusal_of(details)
         if any(fault.code == "invalid_time" for fault in refusal.faults):
             refusal.detail += " In a URL, write + as %2B."
-        return await refused(request, refusal)
-
-    @app.exception_handler(ClientDisconnect)
-    async def cut_off(request: Request, error: ClientDisconnect) -> Response:
-        return await refused(request, Invalid("The body was cut off. Send it again."))
+        return describe(refusal)
 
     @app.exception_handler(HTTPException)
     async def no_route(request: Request, error: HTTPException) -> Response:
@@ -47,6 +42,10 @@ def install(app: FastAPI) -> None:
     async def unexpected(request: Request, error: Exception) -> Response:
         detail = "The server failed, and its log says why. Please tell its operator."
         return _problem(500, "internal_error", detail, [])
+
+
+def describe(refusal: Refusal) -> Response:
+    return _problem(refusal.status, refusal.code, refusal.detail, refusal.faults)
 
 
 def _problem(status: int, code: str, detail: str, faults: list[Fault]) -> Response:
