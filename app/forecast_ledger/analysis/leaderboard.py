@@ -24,9 +24,10 @@ _INFINITE_SHOWN = 10
 _ROW_BYTES = 3_000
 
 
-def leaderboard(scope: Scope) -> Leaderboard:
+def leaderboard(scope: Scope, *, verdicts: bool = True) -> Leaderboard:
+    """Verdicts need to know when outcomes fell due. Ask for none if the events only guess."""
     board = scope.snapshot.ledger.memo.get(
-        ("leaderboard", scope.name),
+        ("leaderboard", scope.name, verdicts),
         scope.phase,
         lambda: _compute(Panel(scope)),
         size=lambda board: _ROW_BYTES * (len(board.models) + len(board.unranked) + 1),

@@ -21,6 +21,8 @@ from forecast_ledger.records.times import Duration, Instant
 
 Score = Literal["brier", "log", "rps"]
 Matching = Literal["intersection", "benchmark_fill"]
+AnytimeMethod = Literal["range_adaptive", "asymptotic"]
+Bins = Annotated[int, Field(ge=1, le=100)]
 Clip = Annotated[float, Field(gt=0, lt=0.5)]
 
 
@@ -120,6 +122,24 @@ class Plan(Record):
         None, ge=1, le=10**6, description="The most periods that may be open at once."
     )
     alpha: float = Field(0.05, ge=1e-6, le=0.5)
+    set_alpha: float = Field(
+        0.1, ge=1e-3, le=0.5, description="The level of the possibly best, ranks and CORP bands."
+    )
+    anytime: AnytimeMethod = Field(
+        "range_adaptive",
+        description="`asymptotic` is approximate, but narrower for long overlaps and wide panels.",
+    )
+    reference_weight: float | None = Field(
+        None,
+        ge=1 / limits.MAGNITUDE,
+        le=limits.MAGNITUDE,
+        description="A typical period's total weight. By default, that of a pair's first period.",
+    )
+    tightest_at: int = Field(
+        250, ge=1, le=10**6, description="The period for which the asymptotic sequence is tuned."
+    )
+    bins: Bins = Field(10, description="How many bins a reliability table has.")
+    seed: int = Field(0, ge=0, lt=2**32, description="Every random draw derives from it.")
     combinations: list[Combination] = Field([], max_length=limits.COMBINATIONS)
 
     @model_validator(mode="after")

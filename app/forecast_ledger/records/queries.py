@@ -7,10 +7,13 @@ from pydantic import BaseModel, ConfigDict, Field
 from forecast_ledger.records import limits
 from forecast_ledger.records.events import EventState
 from forecast_ledger.records.fields import Name, Slug
+from forecast_ledger.records.plans import Bins, Score
 from forecast_ledger.records.resolutions import Status
 from forecast_ledger.records.times import Duration, Instant
 
 OriginState = Literal["excluded", "void", "open", "disputed", "pending", "unmatched", "scored"]
+Variance = Literal["ewc", "hln", "bartlett"]
+Binning = Literal["equal_width", "quantile", "exact"]
 TagFilter = Annotated[str, Field(max_length=2 * limits.NAME_LENGTH + 1, pattern=r"^[^:]+:.+$")]
 
 
@@ -62,6 +65,35 @@ class View(AsOfQuery):
 
 class LeaderboardQuery(View, Tabular):
     pass
+
+
+class ComparisonQuery(View):
+    a: Name = Field(description="A model, or `@benchmark`.")
+    b: Name
+    score: Score | None = Field(None, description="By default, the plan's primary score.")
+    variance: Variance = Field(
+        "ewc", description="`hln` and `bartlett` are the two variants of R's `dm.test`."
+    )
+    scope: Literal["board", "pair"] = Field(
+        "board", description="The board's origins, or all that the two models share."
+    )
+
+
+class PairsQuery(View, Tabular):
+    pass
+
+
+class CalibrationQuery(View):
+    model: Name = Field(description="A model, or `@benchmark`.")
+    score: Score | None = Field(
+        None, description="By default the primary score in a binary study, otherwise `brier`."
+    )
+    binning: Binning = "equal_width"
+    bins: Bins | None = Field(None, description="By default, as many as the plan says.")
+    scope: Literal["board", "own"] = Field(
+        "board", description="The board's origins, or all resolved ones that the model forecast."
+    )
+    outcome: Name | None = Field(None, description="Give curves for this label alone.")
 
 
 class LossesQuery(View, Paged):

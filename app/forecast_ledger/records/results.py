@@ -5,7 +5,7 @@ from typing import Generic, Literal, TypeVar
 from pydantic import Field
 
 from forecast_ledger.records.fields import Number, Reply
-from forecast_ledger.records.plans import LockedPlan, Score
+from forecast_ledger.records.plans import AnytimeMethod, LockedPlan, Score
 from forecast_ledger.records.queries import OriginState
 from forecast_ledger.records.times import Duration, Instant
 
@@ -15,6 +15,18 @@ Exclusion = Literal[
     "filtered", "outside_window", "before_lock", "before_registration", "known_early"
 ]
 Scores = dict[Score, Number | None]
+Interval = tuple[float, float]
+Reason = Literal[
+    "no_data",
+    "infinite_loss",
+    "identical",
+    "insufficient_data",
+    "zero_variance",
+    "negative_variance",
+    "collinear_covariates",
+    "unbounded_loss",
+    "overlap_exceeded",
+]
 
 
 class AsOf(Reply):
@@ -85,6 +97,18 @@ class ModelRow(Reply):
     clipped: int = Field(description="Scored forecasts whose log loss the clip changed.")
     median_age: Duration | None = Field(description="Of its scored forecasts, at their origins.")
     infinite_at: list[str] = Field(description="The first ten events with infinite log loss.")
+    skill_interval: Interval | None = Field(None, description="For skill on the primary score.")
+    advantage_interval: Interval | None = Field(
+        None, description="For the benchmark's mean loss less the model's."
+    )
+    beats_benchmark: bool | None = Field(None, description="That interval lies above 0.")
+    p_value: float | None = Field(None, description="Two-sided, against the benchmark.")
+    adjusted_p_value: float | None = Field(None, description="By Holm's method, over the roster.")
+    rank_interval: tuple[int, int] | None = Field(None, description="They hold for all at once.")
+    possibly_best: bool | None = Field(
+        None, description="It is not shown to be worse than another."
+    )
+    set_p_value: float | None = Field(None, description="In the model confidence set.")
     reasons: dict[str, str] = Field(description="Why a value is null, by the value's name.")
 
 
@@ -93,6 +117,22 @@ class UnrankedRow(Reply):
     reason: Literal["low_coverage", "not_in_plan"]
     coverage: float | None
     missing: int
+
+
+class Verdicts(Reply):
+    """How a board's intervals and verdicts were reached."""
+
+    kind: Literal["anytime", "fixed_sample"]
+    method: AnytimeMethod | Literal["ewc"] = Field(description="How two models are compared.")
+    set_method: Literal["union_bound", "calibrated_mcs"] = Field(
+        description="How the possibly best are found."
+    )
+    approximate: bool = Field(description="The guarantee is asymptotic.")
+    confirmatory: bool = Field(description="The study is live and the view is a registered one.")
+    all_pairs: bool = Field(description="False if each model met only the leader and benchmark.")
+    periods: int
+    overlap: int = Field(description="The most periods open at once.")
+    overlap_set_by: str | None = Field(description="The event whose window sets the overlap.")
 
 
 class Leaderboard(Result):
@@ -107,6 +147,7 @@ class Leaderboard(Result):
     benchmark: BenchmarkRow
     models: list[ModelRow]
     unranked: list[UnrankedRow]
+    verdicts: Verdicts | None = Field(None, description="Null if none were asked for.")
 
 
 class OriginRow(Reply):
