@@ -59,7 +59,7 @@ class Anytime(Reply):
         None, description="How many periods it took for the interval first to exclude 0."
     )
     reason: Reason | None = Field(None, description="Why the interval is null.")
-    curve: list[AnytimePoint] = []
+    curve: list[AnytimePoint] = Field([], description="The sequence over time.")
 
 
 class DifferencePoint(Reply):
