@@ -16,6 +16,9 @@ APPEND_ONLY: dict[str, list[tuple[str, ...]]] = {
     "studies": [("id",)],
     "entries": [("study", "position")],
     "subtrees": [("study", "level", "number")],
+    "signers": [("number",)],
+    "timestamps": [("study", "size")],
+    "restarts": [("study", "number")],
     "plans": [("study", "number")],
     "events": [("study", "number"), ("study", "id")],
     "versions": [("study", "number")],
@@ -43,6 +46,7 @@ GUARDED = APPEND_ONLY | {"heads": [("study",)], "keys": [("id",), ("digest",)]}
 def upgrade() -> None:
     create_registry()
     create_log()
+    create_signing()
     create_records()
     if op.get_bind().dialect.name == "postgresql":
         guard_postgresql()
@@ -124,6 +128,7 @@ def create_log() -> None:
         required("sent_by", sa.Text),
         required("count", sa.Integer),
         required("manifest", sa.LargeBinary),
+        required("leaf", sa.LargeBinary),
         sa.Column("seed", sa.LargeBinary),
         checks={
             "kind": "kind IN ('study', 'plan', 'events', 'forecasts', 'resolutions')",
@@ -143,6 +148,33 @@ def create_log() -> None:
         required("study", sa.Text),
         *(required(name, sa.LargeBinary) for name in ("request", "body")),
         required("receipt", sa.Text),
+    )
+
+
+def create_signing() -> None:
+    create(
+        "signers",
+        ["number"],
+        sa.Column("number", sa.Integer, nullable=False, autoincrement=False),
+        required("public_key", sa.LargeBinary),
+        required("adopted_at", INSTANT),
+    )
+    create(
+        "timestamps",
+        ["study", "size"],
+        required("study", sa.Text),
+        required("size", sa.Integer),
+        required("checkpoint", sa.Text),
+        required("reply", sa.LargeBinary),
+        required("stamped_at", INSTANT),
+    )
+    create(
+        "restarts",
+        ["study", "number"],
+        required("study", sa.Text),
+        required("number", sa.Integer),
+        *(required(name, sa.Text) for name in ("origin", "abandoned")),
+        required("restarted_at", INSTANT),
     )
 
 

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 
 from forecast_ledger.api import openapi, problems
-from forecast_ledger.api.routes import health, keys, listings, results, studies, writes
+from forecast_ledger.api.routes import health, keys, listings, log, results, studies, writes
 from forecast_ledger.api.service import Service
 from forecast_ledger.api.settings import Settings
 from forecast_ledger.api.shortcut import Shortcut
@@ -30,7 +30,7 @@ def create_app() -> FastAPI:
         redoc_url=None,
     )
     refusals = problems.documented(Unauthenticated, NotFound, Invalid, Unavailable)
-    for subject in (writes, results, listings, studies, keys):
+    for subject in (writes, results, listings, studies, log, keys):
         app.include_router(subject.router, prefix="/v1", responses=refusals)
     app.include_router(health.router)
     app.add_middleware(Shortcut, prefix="/v1", routes=writes.router.routes)

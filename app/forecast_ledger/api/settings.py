@@ -18,6 +18,7 @@ class Settings(BaseSettings):
     data_dir: Path = Field(default_factory=lambda: user_data_path("forecast-ledger", False))
     database_url: SecretStr | None = None
     admin_key: SecretStr | None = None
+    signing_key_file: Path | None = None
     cache_mib: int = Field(768, ge=1)
 
     @field_validator("database_url")

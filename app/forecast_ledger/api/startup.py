@@ -1,8 +1,6 @@
-"""What happens once before a server takes requests: the schema, and the first admin key."""
+"""What happens once before a server takes requests: the schema, and the first keys."""
 
 import logging
-import os
-import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -13,7 +11,9 @@ from forecast_ledger.api.settings import Settings, is_usable_key
 from forecast_ledger.records.keys import Key, KeyCreate
 from forecast_ledger.store import keys
 from forecast_ledger.store.database import Database
+from forecast_ledger.store.durable import write_secret
 from forecast_ledger.store.migrate import migrate
+from forecast_ledger.store.signing import Signer
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +29,11 @@ def open_database(settings: Settings) -> Database:
     return Postgres(settings.database_url.get_secret_value())
 
 
+def open_signer(settings: Settings, database: Database) -> Signer:
+    key_file = settings.signing_key_file or settings.data_dir / "signing.key"
+    return Signer(database, key_file=key_file, folder=settings.data_dir / "checkpoints")
+
+
 def prepare(settings: Settings) -> None:
     """Safe to run in several processes at once."""
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -38,15 +43,10 @@ def prepare(settings: Settings) -> None:
             _ensure_admin_key_file(database, settings.data_dir / "admin.key")
         elif _admit_admin(database, settings.admin_key.get_secret_value()).revoked_at:
             logger.warning("LEDGER_ADMIN_KEY has been revoked, and stays so. Set a new one.")
-
-
-def write_secret(path: Path, text: str) -> None:
-    """Replaces a file in one step with one that only its owner can read."""
-    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    Path(file.name).replace(path)
+        signer = open_signer(settings, database)
+        signer.key.set_up()
+        for problem in signer.problems():
+            logger.error("%s", problem)
 
 
 def _ensure_admin_key_file(database: Database, path: Path) -> None:

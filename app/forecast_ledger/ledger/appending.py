@@ -71,10 +71,11 @@ def append(
         manifest=admitted.manifest,
     )
     frontier = Frontier(head.size, head.frontier)
-    subtrees = frontier.append(leaf_hash(entry.encode()))
+    leaf = leaf_hash(entry.encode())
+    subtrees = frontier.append(leaf)
 
     counts = {**head.rows, "entries": head.size + 1}
-    tables: dict[TableName, Rows] = {"entries": _entry_row(entry, write.seed)}
+    tables: dict[TableName, Rows] = {"entries": _entry_row(entry, leaf, write.seed)}
     for name, rows in admitted.tables.items():
         added = len(next(iter(rows.values())))
         numbers = range(counts[name], counts[name] + added)
@@ -89,7 +90,7 @@ def append(
     return Appended(entry, tables, subtrees)
 
 
-def _entry_row(entry: Entry, seed: bytes | None) -> Rows:
+def _entry_row(entry: Entry, leaf: bytes, seed: bytes | None) -> Rows:
     return {
         "position": [entry.position],
         "kind": [entry.kind],
@@ -97,5 +98,6 @@ def _entry_row(entry: Entry, seed: bytes | None) -> Rows:
         "sent_by": [entry.sent_by],
         "count": [entry.count],
         "manifest": [entry.manifest],
+        "leaf": [leaf],
         "seed": [seed],
     }

@@ -4,18 +4,29 @@ An entry holds the digest of a manifest. The manifest of forecasts holds one sal
 model and closing time, so that each group of rows can be opened when its own events close.
 """
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
-from typing import Literal
+from typing import Literal, Self, cast, get_args
 
 from forecast_ledger.proofs import canonical
-from forecast_ledger.records.times import from_micros
+from forecast_ledger.records.log import Unsound
+from forecast_ledger.records.times import from_micros, to_micros
 
 VERSION = 1
 SEED_BYTES = 32
 
 EntryKind = Literal["study", "plan", "events", "forecasts", "resolutions"]
+
+# An entry has exactly one spelling, so whatever matches encodes to the same bytes again.
+_ENTRY = re.compile(
+    rb'\{"count":([1-9]\d{0,8}),"kind":"(%b)","manifest":"([0-9a-f]{64})",'
+    rb'"position":(0|[1-9]\d{0,9}),'
+    rb'"recorded_at":"([1-8]\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.(?!0{6})\d{6})?Z)",'
+    rb'"sent_by":"([\w-]{1,64})","study":"([\w-]{1,64})","version":%d\}'
+    % ("|".join(get_args(EntryKind)).encode(), VERSION)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +54,28 @@ class Entry:
                 "study": self.study,
                 "version": VERSION,
             }
+        )
+
+    @classmethod
+    def decode(cls, text: bytes) -> Self:
+        match = _ENTRY.fullmatch(text)
+        try:
+            if match is None:
+                raise ValueError
+            count, kind, manifest, position, time, sent_by, study = map(
+                bytes.decode, match.groups()
+            )
+            recorded_at = to_micros(datetime.fromisoformat(time))
+        except ValueError:
+            raise Unsound("malformed", f"This is not an entry of version {VERSION}.") from None
+        return cls(
+            study=study,
+            position=int(position),
+            kind=cast(EntryKind, kind),
+            recorded_at=recorded_at,
+            sent_by=sent_by,
+            count=int(count),
+            manifest=bytes.fromhex(manifest),
         )
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 
 from forecast_ledger.records.fields import Name, Outcomes, Record, Slug, Text
+from forecast_ledger.records.log import LogIdentity
 from forecast_ledger.records.plans import LockedPlan, Plan
 from forecast_ledger.records.times import Instant
 
@@ -65,3 +66,4 @@ class StudyRead(StudySummary):
     plan: LockedPlan = Field(description="The first plan.")
     plans: list[LockedPlan]
     counts: dict[Literal["entries", "events", "forecasts", "resolutions"], int]
+    log: LogIdentity

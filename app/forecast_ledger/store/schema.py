@@ -75,6 +75,15 @@ keys = sa.Table(
     sa.CheckConstraint("role IN ('admin', 'organiser', 'model', 'resolver', 'analyst')", "role"),
 )
 
+# The public half of each key that has signed for this ledger. The last one signs now.
+signers = sa.Table(
+    "signers",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+    _required("public_key", sa.LargeBinary),
+    _required("adopted_at", Instant),
+)
+
 studies = sa.Table(
     "studies",
     metadata,
@@ -115,6 +124,7 @@ entries = sa.Table(
     _required("sent_by", sa.Text),
     _required("count", sa.Integer),
     _required("manifest", sa.LargeBinary),
+    _required("leaf", sa.LargeBinary),
     sa.Column("seed", sa.LargeBinary),
     sa.CheckConstraint("kind IN ('study', 'plan', 'events', 'forecasts', 'resolutions')", "kind"),
     sa.CheckConstraint("(position = 0) = (kind = 'study')", "study_first"),
@@ -129,6 +139,30 @@ subtrees = sa.Table(
     sa.Column("level", sa.Integer, primary_key=True),
     sa.Column("number", sa.Integer, primary_key=True),
     _required("hash", sa.LargeBinary),
+    sqlite_with_rowid=False,
+)
+
+# An authority's RFC 3161 reply about the text of the checkpoint of `size` entries.
+timestamps = sa.Table(
+    "timestamps",
+    metadata,
+    sa.Column("study", sa.Text, primary_key=True),
+    sa.Column("size", sa.Integer, primary_key=True),
+    _required("checkpoint", sa.Text),
+    _required("reply", sa.LargeBinary),
+    _required("stamped_at", Instant),
+    sqlite_with_rowid=False,
+)
+
+# Each time that a study lost signed entries for good, and went on under a new origin.
+restarts = sa.Table(
+    "restarts",
+    metadata,
+    sa.Column("study", sa.Text, primary_key=True),
+    sa.Column("number", sa.Integer, primary_key=True),
+    _required("origin", sa.Text),
+    _required("abandoned", sa.Text),
+    _required("restarted_at", Instant),
     sqlite_with_rowid=False,
 )
 

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Request, Response
 from forecast_ledger.api import access, openapi, problems
 from forecast_ledger.api.reading import Reader
 from forecast_ledger.api.replies import Cursor, json_reply, page_limit, records_reply
-from forecast_ledger.api.service import service_of
+from forecast_ledger.api.service import Service, service_of
 from forecast_ledger.api.writing import read_document, submit
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.ledger.writes.plans import PlanWrite, StudyWrite
@@ -56,7 +56,7 @@ async def register_study(request: Request) -> Response:
     if not (same and access.role_in(opened.registration, key)):
         message = "Another study has this id, and a study cannot change. Choose another id."
         raise Conflict.about("id", "already_defined", message)
-    return json_reply(await _describe(opened), 201 if created else 200)
+    return json_reply(await _describe(service, opened), 201 if created else 200)
 
 
 @router.get("/studies", response_model=Page[StudySummary], responses=openapi.CSV)
@@ -76,7 +76,7 @@ async def list_studies(request: Request, query: Annotated[queries.Paged, Query()
 @router.get("/studies/{study}", response_model=StudyRead)
 async def get_study(reader: Reader, query: Annotated[queries.Query, Query()]) -> Response:
     """A study's definition, its plans and how much it holds."""
-    return json_reply(await _describe(reader.opened))
+    return json_reply(await _describe(reader.service, reader.opened))
 
 
 @router.post(
@@ -107,11 +107,11 @@ async def lock_plan(request: Request) -> Response:
 @router.get("/studies/{study}/plans", response_model=Page[LockedPlan], responses=openapi.CSV)
 async def list_plans(reader: Reader, query: Annotated[queries.Paged, Query()]) -> Response:
     """Every plan that the study has locked."""
-    plans = (await _describe(reader.opened)).plans[Cursor.of(query).offset :]
+    plans = (await _describe(reader.service, reader.opened)).plans[Cursor.of(query).offset :]
     return records_reply(reader.request, query, LockedPlan, plans)
 
 
-async def _describe(opened: OpenStudy) -> StudyRead:
+async def _describe(service: Service, opened: OpenStudy) -> StudyRead:
     head = await opened.head()
     plans = opened.ledger.plans.locked[: head.rows["plans"]]
     return StudyRead(
@@ -121,4 +121,5 @@ async def _describe(opened: OpenStudy) -> StudyRead:
         counts={
             name: head.rows[name] for name in ("entries", "events", "forecasts", "resolutions")
         },
+        log=await asyncio.to_thread(service.signer.identity, opened.study.id),
     )
