@@ -1,0 +1,15 @@
+"""The client, put together from its operations."""
+
+from forecast_ledger.client.listing import Listing
+from forecast_ledger.client.recording import Recording
+from forecast_ledger.client.results import Results
+
+
+class Client(Recording, Listing, Results):
+    """A connection to a ledger. It may be shared between threads.
+
+    client = Client()  # LEDGER_URL and LEDGER_KEY
+    rows = [{"event": e.id, "probability": predict(e)} for e in client.owed("rain", "emos")]
+    client.submit_forecasts("rain", rows, model_version="1.4", data_version="ens-0630")
+    print(client.leaderboard("rain"))
+    """

@@ -1,0 +1,145 @@
+"""Requests to one server, retried when that is safe."""
+
+import random
+import time
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from itertools import count
+from typing import Any
+
+import httpx
+
+from forecast_ledger.client.destination import Destination
+from forecast_ledger.client.errors import (
+    NoAnswer,
+    UnexpectedReply,
+    Unreachable,
+    origin_of,
+    refusal_in,
+)
+from forecast_ledger.records.refusals import Refusal, Unauthenticated
+
+_NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+_BUSY = (429, 503)
+_LOST = (408, 502, 504)
+_FIRST_WAIT, _LONGEST_BACKOFF, _LONGEST_RETRY_AFTER = 0.25, 15.0, 120.0
+_CONNECT_TIMEOUT = 10.0
+
+
+class Connection:
+    def __init__(self, destination: Destination, *, timeout: float, retries: int) -> None:
+        self.destination, self._retries = destination, retries
+        self._may_send_key = not destination.borrowed
+        self._http = httpx.Client(
+            base_url=destination.url,
+            timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT)),
+            # A proxy named by the environment would be handed the keys of a local server.
+            trust_env=not destination.is_local,
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        *,
+        query: Mapping[str, Any] | None = None,
+        body: bytes | None = None,
+        idempotency_key: str | None = None,
+        repeatable: bool = True,
+        receive: Callable[[httpx.Response], object] = httpx.Response.read,
+    ) -> httpx.Response:
+        """A successful reply, whose body `receive` has taken, or else a `Refusal`.
+
+        A request that is not `repeatable` is sent again only if it was turned away.
+        """
+        headers = self._authorization()
+        if body is not None:
+            headers["Content-Type"] = "application/json"
+        if idempotency_key is not None:
+            headers["Idempotency-Key"] = idempotency_key
+        request = self._http.build_request(
+            method, path, params=query, content=body, headers=headers
+        )
+        return self._send(request, repeatable, receive)
+
+    def _authorization(self) -> dict[str, str]:
+        if self.destination.key is None:
+            return {}
+        if not self._may_send_key:
+            self._check_that_it_is_a_ledger()
+            self._may_send_key = True
+        return {"Authorization": f"Bearer {self.destination.key}"}
+
+    def _check_that_it_is_a_ledger(self) -> None:
+        """Many programs listen on the default port, and none of them should see the admin key."""
+        try:
+            self._send(self._http.build_request("GET", "/v1/keys"), True, httpx.Response.read)
+        except Unauthenticated:
+            return
+        raise UnexpectedReply(f"What answers at {self.destination.url} is not a ledger.")
+
+    def _send(
+        self, request: httpx.Request, repeatable: bool, receive: Callable[[httpx.Response], object]
+    ) -> httpx.Response:
+        server, connected = origin_of(request.url), False
+        failure: Refusal
+        for attempt in count():
+            asked_to_wait = 0.0
+            try:
+                response = self._exchange(request, receive)
+            except _NOT_SENT as error:
+                again = True
+                failure = (NoAnswer if connected else Unreachable)(
+                    f"Cannot connect to {server}: {_cause(error)}. "
+                    "Check LEDGER_URL, and that `forecast-ledger serve` is running."
+                )
+            except httpx.RequestError as error:
+                connected, again = True, repeatable
+                failure = NoAnswer(f"No answer came from {server}: {_cause(error)}.")
+            else:
+                if response.is_success:
+                    return response
+                connected, status = True, response.status_code
+                again = status in _BUSY or (repeatable and status in _LOST)
+                failure, asked_to_wait = refusal_in(response), _retry_after(response)
+                if status in _LOST:
+                    failure = NoAnswer(f"No answer came from {server}: a proxy said {status}.")
+            if not again or attempt >= self._retries or asked_to_wait > _LONGEST_RETRY_AFTER:
+                break
+            backoff = min(_FIRST_WAIT * 2 ** min(attempt, 10), _LONGEST_BACKOFF)
+            # Jitter keeps clients that failed together from coming back together.
+            time.sleep(asked_to_wait + random.uniform(backoff / 2, backoff))
+        raise failure
+
+    def _exchange(
+        self, request: httpx.Request, receive: Callable[[httpx.Response], object]
+    ) -> httpx.Response:
+        response = self._http.send(request, stream=True)
+        try:
+            (receive if response.is_success else httpx.Response.read)(response)
+        finally:
+            response.close()
+        return response
+
+
+def _cause(error: httpx.RequestError) -> str:
+    if isinstance(error, httpx.TimeoutException):
+        return "it timed out"
+    if isinstance(error, httpx.ProtocolError):
+        return "the connection broke"  # The library's own words can quote what was sent.
+    return str(error).rstrip(".") or "the connection broke"
+
+
+def _retry_after(response: httpx.Response) -> float:
+    """Seconds to wait. The header holds either those or a date."""
+    value = response.headers.get("retry-after", "0").strip()
+    try:
+        if value.isdecimal():
+            return float(value)
+        return max(0.0, (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds())
+    except (TypeError, ValueError):
+        return 0.0

@@ -1,0 +1,106 @@
+"""What can go wrong between a client and a server, and a server's refusals as exceptions."""
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import httpx
+from pydantic import ValidationError
+
+from forecast_ledger.records import refusals
+from forecast_ledger.records.refusals import Fault, Problem, Refusal
+
+if TYPE_CHECKING:
+    from forecast_ledger.client.receipts import Load
+
+_BY_STATUS: dict[int, type[Refusal]] = {
+    kind.status: kind
+    for kind in (
+        refusals.Unauthenticated,
+        refusals.Forbidden,
+        refusals.NotFound,
+        refusals.Conflict,
+        refusals.TooLarge,
+        refusals.Invalid,
+        refusals.Unavailable,
+    )
+}
+_BY_CODE = {refusals.IdempotencyKeyReused.code: refusals.IdempotencyKeyReused}
+_PAIR_OF_ROWS = re.compile(r"^Rows (\d+) and (\d+)")
+
+
+class Unreachable(Refusal):
+    """No connection could be made, so nothing was sent."""
+
+    status, code = 503, "unreachable"
+
+
+class NoAnswer(Refusal):
+    """The request was sent and no answer came, so it may have been carried out."""
+
+    status, code = 504, "no_answer"
+
+
+class UnexpectedReply(Refusal):
+    """The server failed, or what answered is not a ledger that this client understands."""
+
+    status, code = 502, "unexpected_reply"
+
+
+class LoadInterrupted(Refusal):
+    """A load stopped after some of it was stored, or with a request that may have been.
+
+    The first `stored` rows are in the ledger, and `load` has their receipts. `resume()` sends the
+    rest. From another process, send the same rows with this `idempotency_key`. Neither stores a
+    row twice.
+    """
+
+    status, code = 503, "load_interrupted"
+
+    def __init__(
+        self,
+        detail: str,
+        cause: Refusal,
+        *,
+        load: "Load",
+        idempotency_key: str,
+        resume: Callable[[], "Load"],
+    ) -> None:
+        super().__init__(f"{detail} {cause.detail}", cause.faults)
+        self.summary, self.cause, self.load = detail, cause, load
+        self.stored = load.count + load.skipped
+        self.idempotency_key, self.resume = idempotency_key, resume
+
+
+def refusal_in(response: httpx.Response) -> Refusal:
+    """The exception for a reply that is not a success. A stranger's body is never quoted."""
+    status = response.status_code
+    try:
+        problem = Problem.model_validate_json(response.content)
+    except ValidationError:
+        said = (
+            f"{origin_of(response.url)} answered {status} {httpx.codes.get_reason_phrase(status)}"
+        )
+        if status == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
+            return refusals.TooLarge(f"{said}. A proxy may limit bodies: send fewer rows at once.")
+        if status in (httpx.codes.TOO_MANY_REQUESTS, httpx.codes.SERVICE_UNAVAILABLE):
+            return refusals.Unavailable(f"{said}. Try again later.")
+        if response.is_redirect:
+            return UnexpectedReply(f"{said}. A key never follows a redirect: use the final URL.")
+        return UnexpectedReply(f"{said}, and not as a ledger does. Check the URL and any proxy.")
+    kind = _BY_CODE.get(problem.code) or _BY_STATUS.get(status, UnexpectedReply)
+    return kind(problem.detail, problem.errors)
+
+
+def origin_of(url: httpx.URL) -> str:
+    return f"{url.scheme}://{url.netloc.decode()}"
+
+
+def renumbered(fault: Fault, number: Callable[[int], int], *, unit: str = "Rows") -> Fault:
+    """The fault with its row, and the rows that its message names, counted another way."""
+    if fault.row is None:
+        return fault
+    message = _PAIR_OF_ROWS.sub(
+        lambda pair: f"{unit} {number(int(pair[1]))} and {number(int(pair[2]))}", fault.message
+    )
+    return fault.model_copy(update={"row": number(fault.row), "message": message})

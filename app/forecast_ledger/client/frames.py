@@ -1,0 +1,68 @@
+"""Turning results into data frames. pandas and polars are imported only when one is asked for."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import orjson
+
+from forecast_ledger.records import limits
+from forecast_ledger.records.listings import Columns
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+
+
+class Tabular:
+    """Something that can be laid out as a table."""
+
+    def to_columns(self) -> Columns:
+        """One list of values for each column. Times are text, as in JSON."""
+        raise NotImplementedError
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """Times are in UTC, and a dict such as `tags` is spread over columns like `tags.site`."""
+        import pandas
+
+        columns = _spread(self.to_columns())
+        frame = pandas.DataFrame(columns)
+        for name in filter(is_time, columns):
+            frame[name] = pandas.to_datetime(frame[name], utc=True, format="ISO8601")
+        return frame
+
+    def to_polars(self) -> "polars.DataFrame":
+        """Times are in UTC, and a dict such as `tags` is spread over columns like `tags.site`."""
+        import polars
+
+        def series(name: str, values: list[Any]) -> polars.Series:
+            if not is_time(name):
+                return polars.Series(name, values, strict=False)
+            times = polars.Series(name, values, polars.String)
+            return times.str.to_datetime("%+", time_unit="us", time_zone="UTC")
+
+        return polars.DataFrame([series(*column) for column in _spread(self.to_columns()).items()])
+
+
+def is_time(column: str) -> bool:
+    named = column in ("at", "origin", "data_cutoff") or column.endswith("_at")
+    return named and "." not in column
+
+
+def as_times(values: Collection[str | None]) -> list[datetime | None]:
+    return [datetime.fromisoformat(value) if value else None for value in values]
+
+
+def _spread(columns: Columns) -> Columns:
+    spread: Columns = {}
+    for name, values in columns.items():
+        if not isinstance(next((value for value in values if value is not None), None), dict):
+            spread[name] = values
+            continue
+        keys = dict.fromkeys(key for value in values if value for key in value)
+        if len(keys) > limits.OUTCOMES:
+            # Events with labels of their own would otherwise each add columns.
+            spread[name] = [orjson.dumps(value).decode() if value else None for value in values]
+        else:
+            spread |= {f"{name}.{key}": [v.get(key) if v else None for v in values] for key in keys}
+    return spread

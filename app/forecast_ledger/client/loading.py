@@ -1,0 +1,117 @@
+"""Sends a load: checks all its parts, then stores them in order."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from forecast_ledger.client.connection import Connection
+from forecast_ledger.client.errors import (
+    LoadInterrupted,
+    NoAnswer,
+    UnexpectedReply,
+    renumbered,
+)
+from forecast_ledger.client.parsing import parse
+from forecast_ledger.client.parts import Kind, Part
+from forecast_ledger.client.receipts import Load, Receipt, ReceiptFile
+from forecast_ledger.records import limits
+from forecast_ledger.records.refusals import Conflict, Forbidden, Invalid, Refusal, Unavailable
+
+Progress = Callable[[str, int, int], None]
+"""Told what is being done, how many rows or bytes are done, and of how many (0 if unknown)."""
+
+_WORST_FIRST = (Forbidden, Invalid, Conflict)
+# A server that loses its database while it commits cannot tell whether it did.
+_IN_DOUBT = (NoAnswer, UnexpectedReply, Unavailable)
+
+
+@dataclass
+class Loader:
+    connection: Connection
+    path: str
+    study: str
+    kind: Kind
+    parts: list[Part] = field(repr=False)
+    idempotency_key: str
+    progress: Progress | None
+    receipt_file: ReceiptFile | None
+    stored: list[Receipt] = field(default_factory=list)
+
+    def check(self) -> Load:
+        """Tries every part, and refuses as the server would have refused them in one request."""
+        receipts, refusals = [], list[Refusal]()
+        for part in self.parts:
+            self._report("Checking", part.start)
+            try:
+                receipts.append(self._post(part, None))
+            except _WORST_FIRST as refusal:
+                refusals.append(refusal)
+                if not 0 < sum(len(found.faults) for found in refusals) < limits.FAULTS_SHOWN:
+                    break
+        for kind in _WORST_FIRST:
+            if found := [refusal for refusal in refusals if isinstance(refusal, kind)]:
+                faults = [fault for refusal in found for fault in refusal.faults]
+                raise kind.of(faults) if faults else found[0]
+        self._report("Checking", self.parts[-1].stop)
+        return Load(self.study, self.kind, tuple(receipts), dry_run=True)
+
+    def store(self) -> Load:
+        """Sends the parts that have no receipt yet, each under the key that it always has."""
+        for number, part in list(enumerate(self.parts))[len(self.stored) :]:
+            self._report("Storing", part.start)
+            key = f"{self.idempotency_key}/{number}" if number else self.idempotency_key
+            try:
+                receipt = self._post(part, key)
+            except Refusal as refusal:
+                if not (self.stored or isinstance(refusal, _IN_DOUBT)):
+                    raise
+                raise self._interrupted(part, refusal) from None
+            except KeyboardInterrupt as interrupt:
+                interrupt.add_note(f"{self._summary(part, in_doubt=True)} {self._how_to_go_on}")
+                raise
+            self.stored.append(receipt)
+            if self.receipt_file:
+                self.receipt_file.keep(receipt)
+        self._report("Storing", self.parts[-1].stop)
+        return Load(self.study, self.kind, tuple(self.stored))
+
+    def _post(self, part: Part, key: str | None) -> Receipt:
+        """With no idempotency key, it is a dry run."""
+        try:
+            response = self.connection.request(
+                "POST",
+                self.path,
+                query=None if key else {"dry_run": True},
+                body=part.body,
+                idempotency_key=key,
+            )
+        except Refusal as refusal:
+            if not (part.start and refusal.faults):
+                raise
+            faults = [renumbered(fault, part.start.__add__) for fault in refusal.faults]
+            raise type(refusal).of(faults) from None
+        return parse(Receipt, response.content)
+
+    def _interrupted(self, part: Part, cause: Refusal) -> LoadInterrupted:
+        interrupted = LoadInterrupted(
+            self._summary(part, in_doubt=isinstance(cause, _IN_DOUBT)),
+            cause,
+            load=Load(self.study, self.kind, tuple(self.stored)),
+            idempotency_key=self.idempotency_key,
+            resume=self.store,
+        )
+        interrupted.add_note(self._how_to_go_on)
+        return interrupted
+
+    def _summary(self, part: Part, *, in_doubt: bool) -> str:
+        if len(self.parts) == 1:
+            return f"The {self.kind} may or may not have been stored."
+        said = f"The first {part.start:,} of {self.parts[-1].stop:,} rows are stored"
+        return said + (f", and the next {part.stop - part.start:,} may be." if in_doubt else ".")
+
+    @property
+    def _how_to_go_on(self) -> str:
+        return f"Send the rows again with idempotency_key={self.idempotency_key!r} to finish."
+
+    def _report(self, doing: str, done: int) -> None:
+        if self.progress:
+            self.progress(f"{doing} {self.kind}", done, self.parts[-1].stop)

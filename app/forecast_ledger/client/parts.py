@@ -1,0 +1,68 @@
+"""Cuts a load into requests that fit the server's limits."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import orjson
+
+from forecast_ledger.client.rows import Row
+from forecast_ledger.records import limits
+from forecast_ledger.records.refusals import Faults, Invalid
+
+Kind = Literal["events", "forecasts", "resolutions"]
+
+# A value takes four bytes or more, so this also keeps a part under the limit on values.
+_PART_BYTES = 4 * limits.BODY_VALUES
+_IDENTITY: dict[Kind, tuple[str, ...]] = {
+    "events": ("id",),
+    "forecasts": ("event", "model", "issued_at"),
+    "resolutions": ("event",),
+}
+
+
+@dataclass(frozen=True)
+class Part:
+    """One request: the caller's rows from `start` up to `stop`."""
+
+    start: int
+    stop: int
+    body: bytes
+
+
+def split(rows: Iterable[Row], kind: Kind, *, most_rows: int) -> list[Part]:
+    """At least one part. Each is as full as it can be, since only a part is all or nothing."""
+    parts, start, count, body = [], 0, 0, bytearray()
+    for encoded in _checked(rows, kind):
+        if body and (count - start >= most_rows or len(body) + len(encoded) > _PART_BYTES):
+            parts.append(Part(start, count, b"[" + body[:-1] + b"]"))
+            start, body = count, bytearray()
+        body += encoded
+        body += b","
+        count += 1
+    return [*parts, Part(start, count, b"[" + body[:-1] + b"]")]
+
+
+def _checked(rows: Iterable[Row], kind: Kind) -> Iterator[bytes]:
+    """The server sees one part at a time, so duplicates have to be found here."""
+    faults, names, first_rows = Faults(Invalid), _IDENTITY[kind], dict[Hashable, int]()
+    for number, row in enumerate(rows):
+        identity = tuple(map(row.get, names))
+        comparable = identity[0] is not None and not isinstance(identity[-1], list | dict)
+        if comparable and (first := first_rows.setdefault(identity, number)) != number:
+            faults.add_duplicate(number, of=first, field=names[0], what=_describe(kind, row))
+        if kind == "forecasts" and "probability" not in row and "probabilities" not in row:
+            message = "This is missing or NaN. Leave out the rows that have no forecast."
+            faults.add(number, "probability", "missing", message)
+        try:
+            yield orjson.dumps(row)
+        except orjson.JSONEncodeError as error:
+            faults.add(number, None, "wrong_type", f"This cannot be sent as JSON: {error}.")
+    faults.refuse_if_any()
+
+
+def _describe(kind: Kind, row: Row) -> str:
+    if kind == "events":
+        return f"event '{row['id']}'"
+    by = f"by '{row['model']}' " if "model" in row else ""
+    return f"{by}for '{row['event']}'" + (" at the same time" if kind == "forecasts" else "")

@@ -1,0 +1,71 @@
+"""What a write gives back, and the file that keeps it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import Field
+
+from forecast_ledger.client.parts import Kind
+from forecast_ledger.records import receipts
+from forecast_ledger.records.refusals import Invalid
+
+
+class Receipt(receipts.Receipt):
+    """A receipt whose seed, which unseals forecasts, stays out of logs and notebooks."""
+
+    seed: str | None = Field(None, repr=False)
+
+
+@dataclass(frozen=True, repr=False)
+class Load:
+    """What became of the rows of one call, with a receipt for each request that it took."""
+
+    study: str
+    kind: Kind
+    receipts: tuple[Receipt, ...]
+    dry_run: bool = False
+
+    @property
+    def count(self) -> int:
+        """The number of new rows."""
+        return sum(receipt.count for receipt in self.receipts)
+
+    @property
+    def skipped(self) -> int:
+        """The number of rows that repeat what was stored."""
+        return sum(receipt.skipped for receipt in self.receipts)
+
+    @property
+    def position(self) -> int | None:
+        """The last entry that it added to the log, if it added any."""
+        return max((r.position for r in self.receipts if r.position is not None), default=None)
+
+    def __repr__(self) -> str:
+        rows = f"{self.count:,} {self.kind.removesuffix('s') if self.count == 1 else self.kind}"
+        said = f"{'Would store' if self.dry_run else 'Stored'} {rows} in {self.study}"
+        if self.position is not None:
+            said += f" ({'up to ' if len(self.receipts) > 1 else ''}entry {self.position})"
+        return said + (f"; {self.skipped:,} already there." if self.skipped else ".")
+
+
+class ReceiptFile:
+    """Receipts as JSON Lines, in a file that only its owner can read."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._path = Path(path).expanduser().absolute()
+        try:
+            self._append(b"")  # Fail now, rather than after a write whose receipt would be lost.
+        except OSError as error:
+            message = f"Cannot write to {self._path}: {error.strerror}."
+            raise Invalid.about("receipts", "unwritable", message) from None
+
+    def keep(self, receipt: Receipt) -> None:
+        if receipt.position is not None:
+            self._append(receipt.model_dump_json(exclude_none=True).encode() + b"\n")
+
+    def _append(self, line: bytes) -> None:
+        with open(self._path, "ab", opener=lambda path, how: os.open(path, how, 0o600)) as file:
+            file.write(line)
+            file.flush()
+            os.fsync(file.fileno())

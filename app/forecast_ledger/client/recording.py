@@ -1,0 +1,86 @@
+"""Sending events, forecasts and resolutions."""
+
+from datetime import datetime, tzinfo
+from typing import TypedDict, Unpack
+
+from forecast_ledger.client.loading import Loader
+from forecast_ledger.client.organising import Organising, request_key
+from forecast_ledger.client.parts import Kind, split
+from forecast_ledger.client.receipts import Load
+from forecast_ledger.client.rows import Row, Rows, prepare
+from forecast_ledger.client.session import study_path
+
+
+class LoadOptions(TypedDict, total=False):
+    dry_run: bool
+    """Check the rows and store nothing."""
+    timezone: str | tzinfo | None
+    """The zone of times that have none. Without it, they are refused."""
+    idempotency_key: str | None
+    """Names the load, so that another process can send it again and add nothing twice."""
+
+
+class Recording(Organising):
+    """Each write takes a dict, a list of them, or a pandas or polars frame.
+
+    A refusal's `faults` count the rows that were passed from 0. Unless it is a `LoadInterrupted`,
+    nothing was stored.
+    """
+
+    def define_events(self, study: str, events: Rows, **options: Unpack[LoadOptions]) -> Load:
+        """Records events. Exact repeats of stored ones are skipped."""
+        return self._load(study, "events", events, {}, **options)
+
+    def submit_forecasts(
+        self,
+        study: str,
+        forecasts: Rows,
+        *,
+        model: str | None = None,
+        model_version: str | None = None,
+        data_version: str | None = None,
+        data_cutoff: datetime | str | None = None,
+        **options: Unpack[LoadOptions],
+    ) -> Load:
+        """Records forecasts. The fields given here go to the rows that lack them."""
+        versions = {"model_version": model_version, "data_version": data_version}
+        shared = {"model": model, **versions, "data_cutoff": data_cutoff}
+        return self._load(study, "forecasts", forecasts, shared, **options)
+
+    def resolve_events(
+        self,
+        study: str,
+        resolutions: Rows,
+        *,
+        source: str | None = None,
+        data_version: str | None = None,
+        **options: Unpack[LoadOptions],
+    ) -> Load:
+        """Records outcomes, voids, disputes and corrections. Exact repeats are skipped."""
+        shared = {"source": source, "data_version": data_version}
+        return self._load(study, "resolutions", resolutions, shared, **options)
+
+    def _load(
+        self,
+        study: str,
+        kind: Kind,
+        rows: Rows,
+        shared: Row,
+        *,
+        dry_run: bool = False,
+        timezone: str | tzinfo | None = None,
+        idempotency_key: str | None = None,
+    ) -> Load:
+        path, key = study_path(study, kind), request_key(idempotency_key)
+        prepared = prepare(
+            rows, shared=shared, timezone=timezone, is_binary=lambda: self.get_study(study).binary
+        )
+        parts = split(prepared, kind, most_rows=self._batch_rows)
+        loader = Loader(
+            self._connection, path, study, kind, parts, key, self.progress, self._receipt_file
+        )
+        if dry_run:
+            return loader.check()
+        if len(parts) > 1:
+            loader.check()
+        return loader.store()

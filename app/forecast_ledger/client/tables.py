@@ -1,0 +1,104 @@
+"""A listing, with all its pages."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, Self, TypeVar, overload
+
+from pydantic import BaseModel
+
+from forecast_ledger.client import text
+from forecast_ledger.client.frames import Tabular, as_times, is_time
+from forecast_ledger.client.parsing import build
+from forecast_ledger.records.events import EventRead
+from forecast_ledger.records.forecasts import ForecastRead
+from forecast_ledger.records.listings import Columns
+from forecast_ledger.records.plans import LockedPlan
+from forecast_ledger.records.resolutions import ResolutionRead
+from forecast_ledger.records.results import AsOf, LossRow
+from forecast_ledger.records.studies import StudySummary
+
+Item = TypeVar("Item", bound=BaseModel)
+
+_ROWS_IN_REPR = 30
+_NUMBERS = ("brier", "log", "rps")
+_SHOWN: dict[type[BaseModel], str] = {
+    StudySummary: "id title kind mode visibility registered_at",
+    LockedPlan: "number primary_score benchmark clip matching lead_times locked_at",
+    EventRead: "id state due_at closes_at resolves_at outcome question",
+    ForecastRead: "event model probability probabilities sealed model_version data_version "
+    "issued_at",
+    ResolutionRead: "event status outcome standing source reason recorded_at",
+    LossRow: "event origin model probability probabilities outcome brier log rps",
+}
+"""The columns worth printing. Frames, CSV and JSON have them all."""
+
+
+@dataclass(repr=False)
+class Table(Tabular, Sequence[Item], Generic[Item]):
+    """A sequence of records that prints as a table and turns into a frame.
+
+    It is held by column, and a record is built when it is asked for, so that a million rows can
+    become a frame without a million objects.
+    """
+
+    kind: type[Item]
+    about: dict[str, Any] = field(default_factory=dict)
+    """What the server said of the whole listing: `as_of`, `pre_registered` and the like."""
+    complete: bool = True
+    """False if a `limit` cut it short."""
+    _columns: Columns = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._columns = self._columns or {name: [] for name in self.kind.model_fields}
+
+    def add_page(self, rows: list[dict[str, Any]]) -> None:
+        for name, column in self._columns.items():
+            values = [row.get(name) for row in rows]
+            if name in _NUMBERS:
+                values = [float(value) if type(value) is str else value for value in values]
+            column += values
+
+    @property
+    def as_of(self) -> AsOf | None:
+        """The moment that every page was as of. Only listings of a study's log have one."""
+        return build(AsOf, self.about["as_of"]) if "as_of" in self.about else None
+
+    def to_columns(self) -> Columns:
+        return dict(self._columns)
+
+    def __len__(self) -> int:
+        return len(next(iter(self._columns.values())))
+
+    def __iter__(self) -> Iterator[Item]:
+        return map(self.__getitem__, range(len(self)))
+
+    @overload
+    def __getitem__(self, index: int) -> Item: ...
+    @overload
+    def __getitem__(self, index: slice) -> Self: ...
+    def __getitem__(self, index: int | slice) -> Item | Self:
+        chosen = {name: column[index] for name, column in self._columns.items()}
+        if isinstance(index, slice):
+            return replace(self, _columns=chosen)
+        return build(self.kind, chosen)
+
+    def __str__(self) -> str:
+        return self.to_text(_ROWS_IN_REPR)
+
+    __repr__ = __str__
+
+    def to_text(self, most_rows: int | None = None) -> str:
+        """The main columns, leaving out those that are empty."""
+        shown = {}
+        for name in _SHOWN.get(self.kind, " ".join(self._columns)).split():
+            values = self._columns[name][:most_rows]
+            if any(value is not None for value in values):
+                shown[name] = as_times(values) if is_time(name) else values
+        said = text.counted(len(self), "row") + ("" if self.complete else ", and there are more")
+        if most_rows is not None and len(self) > most_rows:
+            said += f"; the first {most_rows} are shown"
+        if self.about.get("pre_registered") is False:
+            said += ". Not pre-registered"
+        if self.about.get("exploratory"):
+            said += ". Exploratory"
+        return f"{text.grid(shown)}\n\n{said}." if shown else f"{said}."
