@@ -19,6 +19,7 @@ from forecast_ledger.store.studies import Registration
 
 Answer = TypeVar("Answer")
 
+_GATHERING_ROUNDS = 4
 _SHARED_ROWS = 5_000
 """How many rows may share a transaction with the request that has waited longest."""
 
@@ -80,6 +81,7 @@ class OpenStudy:
 
     async def _drain(self) -> None:
         while self._writers or self._readers:
+            await self._gather()
             writers, readers, self._readers = self._next_writers(), self._readers, []
             answers: Sequence[Receipt | Exception]
             head: Head | Exception
@@ -93,6 +95,15 @@ class OpenStudy:
             for reader in readers:
                 _settle(reader, head)
         self._draining = None
+
+    async def _gather(self) -> None:
+        """Lets requests that have already reached the process join, for as long as they keep on."""
+        for _ in range(_GATHERING_ROUNDS):
+            waiting = len(self._writers)
+            for _ in range(3):  # The turns of the event loop that a request takes to get here.
+                await asyncio.sleep(0)
+            if len(self._writers) == waiting:
+                return
 
     def _next_writers(self) -> list[_Waiting]:
         """The oldest request and the smallest others, so that huge batches make no rival late."""
