@@ -1,0 +1,81 @@
+"""Past a limit, the refusal comes before the body has even been sent."""
+
+import http.client
+import json
+from contextlib import closing
+from urllib.parse import urlsplit
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from forecast_ledger.records import limits
+from tests.support.studies import Study, event, forecast, history, ok, refused
+
+
+def begin(study, start, *, length):
+    """Sends the start of a body and none of the rest."""
+    connection = http.client.HTTPConnection(urlsplit(study.server.url).netloc, timeout=60)
+    headers = {"Authorization": f"Bearer {study.key}", "Content-Length": str(length)}
+    connection.request("POST", f"/v1/studies/{study.id}/events", start, headers)
+    return closing(connection)
+
+
+@pytest.mark.parametrize(
+    ("start", "length", "cause"),
+    [
+        (b"", limits.BODY_BYTES + 1, "over 64 MiB"),
+        (b"[" * 9, limits.BODY_BYTES, "nests over 8 deep"),
+        (b'{"a":' * 9, limits.BODY_BYTES, "nests over 8 deep"),
+        (b"[" + b"{}," * limits.ROWS, limits.BODY_BYTES, "over 100,000 rows"),
+        (b"{" + b'"a":1,' * 50_000, limits.BODY_BYTES, "values in one row"),
+        (b"[" + (b"[" + b"0," * 999 + b"0],") * 8001, limits.BODY_BYTES, "8,000,000 values"),
+        (b"[" + (b"[" + b"[]," * 999 + b"0],") * 1001, limits.BODY_BYTES, "objects and arrays"),
+    ],
+    ids=["bytes", "arrays", "objects", "rows", "row", "values", "containers"],
+)
+def test_a_body_over_a_limit_is_refused_as_it_arrives(server, start, length, cause):
+    with begin(Study(server), start, length=length) as connection:
+        response = connection.getresponse()
+        assert response.status == 413
+        assert cause in json.load(response)["detail"]
+
+
+def test_a_body_of_unstated_length_is_cut_off_at_the_limit(server):
+    endless = (b" " * 2**20 for _ in range(65))
+    assert Study(server).post("events", content=endless).status_code == 413
+
+
+@pytest.fixture(scope="module")
+def study(server):
+    return Study(server, mode="retrospective")
+
+
+@given(st.text('[]{},"\\', min_size=1, max_size=12), st.integers(1000, 5000))
+def test_punctuation_in_text_is_not_taken_for_structure(study, text, size):
+    body = json.dumps([event(str(row), question=text * 300) for row in range(6)]).encode()
+    chunks = (body[start : start + size] for start in range(0, len(body), size))
+    assert ok(study.post("events", content=chunks, params={"dry_run": "true"}))["count"] == 6
+
+
+def test_the_largest_batch_is_accepted(server):
+    study = history(server, [None] * 1000, {})
+    rows = [forecast(f"e{n}", f"m{m}", 0.5) for m in range(100) for n in range(1000)]
+    assert study.send("forecasts", *rows)["count"] == limits.ROWS
+
+
+def test_only_the_first_hundred_faults_are_listed(study):
+    response = study.post("forecasts", [{}] * limits.ROWS)
+    assert len(refused(response, 422)) == limits.FAULTS_SHOWN
+    assert "there may be more" in response.json()["detail"]
+
+
+def test_a_key_with_too_much_in_flight_gets_503_and_others_do_not(study):
+    greedy, most = study.acting_as("organiser"), b" " * (limits.BODY_BYTES - 1)
+    with (
+        begin(greedy, most, length=limits.BODY_BYTES),
+        begin(greedy, most, length=limits.BODY_BYTES) as second,
+    ):
+        response = second.getresponse()
+        assert (response.status, response.headers["Retry-After"]) == (503, "1")
+        assert ok(study.post("events", content=b"[]" + most[1:]))["count"] == 0
