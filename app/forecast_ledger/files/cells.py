@@ -1,0 +1,169 @@
+"""Reads a column of text as numbers, probabilities, yes and no, or names."""
+
+import polars as pl
+
+from forecast_ledger.files.table import Table
+
+_MISSING = ["na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "\u2013", "\u2014"]
+_TRUTHS = {
+    **dict.fromkeys(["true", "t", "yes", "y"], True),
+    **dict.fromkeys(["false", "f", "no", "n"], False),
+}
+_EXPONENT = r"([eE][-+]?[0-9]+)?%?$"
+_WITH_POINT = r"^[-+]?([1-9][0-9]{0,2}([, '][0-9]{3})+|[0-9]*)(\.[0-9]*)?" + _EXPONENT
+_WITH_COMMA = r"^[-+]?([1-9][0-9]{0,2}([. '][0-9]{3})+|[0-9]*)(,[0-9]*)?" + _EXPONENT
+_EITHER = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}%?$"
+
+
+def stated(table: Table, column: str) -> pl.Series:
+    """A column with null for each spelling of a missing value."""
+    cells, extra = table[column], [text.strip().lower() for text in table.reading.missing]
+    absent = cells.str.to_lowercase().is_in(_MISSING + extra)
+    if extra:
+        markers = _parse(pl.Series(extra)).drop_nulls()
+        absent |= _parse(cells).is_in(markers.to_list())
+    return blank(cells, absent)
+
+
+def blank(values: pl.Series, where: pl.Series) -> pl.Series:
+    return pl.select(pl.when(where).then(None).otherwise(values)).to_series().alias(values.name)
+
+
+def texts(table: Table, column: str) -> pl.Series:
+    """Only a blank is missing, since NA is also Namibia.
+
+    The apostrophe that keeps a spreadsheet from running a text as a formula is taken off.
+    """
+    cells = table[column]
+    if cells.str.starts_with("'").any():
+        return cells.str.replace(r"^'(\s*[-=+@]|[\t\r])", "$1")
+    return cells
+
+
+def required(table: Table, column: str, values: pl.Series, what: str) -> pl.Series:
+    table.refuse(values.is_null(), column, "missing", f", but every row needs {what}.")
+    return values
+
+
+def _parse(cells: pl.Series, *, percent: bool = False, grouping: str | None = None) -> pl.Series:
+    """Null where a cell is not a number. In 1,234 and 1.234 only `grouping` marks thousands."""
+    cells = cells.str.normalize("NFKC").str.replace("\u2212", "-").str.replace(r"\s+%$", "%")
+    cell = pl.col("cell")
+    by_comma = cell.str.contains(_WITH_COMMA)
+    by_point = cell.str.contains(_WITH_POINT)
+    if grouping != ",":
+        either = cell.str.contains(_EITHER)
+        by_point &= ~(either if grouping else either & cell.str.contains(",", literal=True))
+    plain = (
+        pl.when(by_point)
+        .then(cell.str.replace_all("[, '%]", ""))
+        .when(by_comma)
+        .then(cell.str.replace_all("[. '%]", "").str.replace(",", ".", literal=True))
+    )
+    number = pl.col("plain").cast(pl.Float64, strict=False)
+    # Moving the exponent gives 0.07 for 7%, where dividing would be out in the last place.
+    hundredth = (pl.col("plain") + "e-2").cast(pl.Float64, strict=False).fill_null(number / 100)
+    value = pl.when(cell.str.ends_with("%") | percent).then(hundredth).otherwise(number)
+    return cells.to_frame("cell").with_columns(plain=plain).select(value).to_series()
+
+
+def loose_numbers(
+    table: Table, column: str, *, percent: bool = False
+) -> tuple[pl.Series, pl.Series]:
+    """A column's small numbers, and which cells are neither a number nor missing."""
+    cells = table[column]
+    plain = (cells + "e-2" if percent else cells).cast(pl.Float64, strict=False)
+    if not table.reading.missing and plain.is_finite().sum() == cells.count():
+        return plain, pl.repeat(False, len(cells), eager=True)
+    cells = stated(table, column)
+    values = blank(plain, cells.is_null() | ~plain.is_finite())
+    if len(odd := (values.is_null() & cells.is_not_null()).arg_true()):
+        values = values.scatter(odd, _parse(cells.gather(odd), percent=percent))
+    return values, values.is_null() & cells.is_not_null()
+
+
+def _refuse_non_numbers(table: Table, column: str, at_fault: pl.Series) -> None:
+    option = table.reading.option("missing", "TEXT")
+    advice = f", which is not a number. Correct it or, if it marks a gap, say so with {option}."
+    table.refuse(at_fault, column, "invalid_number", advice)
+
+
+def probabilities(table: Table, column: str) -> pl.Series:
+    reading = table.reading
+    values, unreadable = loose_numbers(table, column, percent=bool(reading.percent))
+    _refuse_non_numbers(table, column, unreadable)
+    if reading.percent is None and "%" in column:
+        advice = (
+            f" under a heading with %. Use {reading.option('percent')} if the column runs from 0 "
+            f"to 100, or {reading.option('percent', 'false')} if from 0 to 1."
+        )
+        bare = values.is_not_null() & ~table[column].str.ends_with("%")
+        table.refuse(bare, column, "ambiguous_number", advice)
+
+    def out_of_range(row: int) -> str:
+        cell = table[column][row]
+        if 1 < values[row] <= 100 and not reading.percent and not cell.endswith("%"):
+            return f", which is over 1. If these are percentages, use {reading.option('percent')}."
+        option = reading.option("missing", cell[:30])
+        return f", which is not a probability. If it marks a missing forecast, use {option}."
+
+    table.refuse(~values.is_between(0, 1), column, "out_of_range", out_of_range)
+    return values.abs()  # -0.0 is zero.
+
+
+def numbers(table: Table, column: str) -> pl.Series:
+    """Numbers of any size, where a point or a comma may mark thousands."""
+    cells, grouping = stated(table, column), None
+    doubtful = cells.str.contains(_EITHER)
+    if table.separator is None:
+        doubtful &= cells.str.contains(",", literal=True)
+    if doubtful.any():
+        decimal = table.reading.decimal or _decimal_mark(table)
+        if decimal is None or (table.separator is None and not table.reading.decimal):
+            if table.separator != ";" and not _has_decimals(table, ","):
+                doubtful &= cells.str.contains(",", literal=True)
+            point, comma = (table.reading.option("decimal", mark) for mark in ("point", "comma"))
+            advice = f", whose mark could be for decimals or thousands. Use {point} or {comma}."
+            table.refuse(doubtful, column, "ambiguous_number", advice)
+        elif decimal == "point" or table.separator is not None:
+            grouping = "," if decimal == "point" else "."
+    values = _parse(cells, grouping=grouping)
+    _refuse_non_numbers(table, column, cells.is_not_null() & ~values.is_finite().fill_null(False))
+    return values
+
+
+def _decimal_mark(table: Table) -> str | None:
+    """The mark that the table's other numbers use, if they agree."""
+    point, comma = _has_decimals(table, r"\."), _has_decimals(table, ",")
+    return None if point == comma else "point" if point else "comma"
+
+
+def _has_decimals(table: Table, mark: str) -> bool:
+    sure = pl.all().str.contains(rf"^[-+]?[0-9]*{mark}[0-9]+%?$") & ~pl.all().str.contains(_EITHER)
+    return any(table.cells.select(sure.any()).row(0))
+
+
+def loose_truths(table: Table, column: str) -> tuple[pl.Series, pl.Series]:
+    """A column's yes and no, and which cells are neither those nor missing."""
+    cells = stated(table, column)
+    distinct = cells.drop_nulls().unique()
+    words = distinct.str.normalize("NFKC").str.to_lowercase()
+    meanings = words.replace_strict(_TRUTHS, default=None, return_dtype=pl.Boolean).fill_null(
+        _parse(distinct).replace_strict({0: False, 1: True}, default=None, return_dtype=pl.Boolean)
+    )
+    values = mapped(cells, distinct, meanings)
+    return values, values.is_null() & cells.is_not_null()
+
+
+def truths(table: Table, column: str, advice: str = "") -> pl.Series:
+    values, unreadable = loose_truths(table, column)
+    advice = f". Write 1 or 0, yes or no, or true or false.{advice}"
+    table.refuse(unreadable, column, "invalid_outcome", advice)
+    return values
+
+
+def mapped(cells: pl.Series, distinct: pl.Series, meanings: pl.Series) -> pl.Series:
+    """Each cell's meaning, where each distinct cell has been read just once."""
+    if distinct.is_empty():
+        return pl.repeat(None, len(cells), dtype=meanings.dtype, eager=True)
+    return cells.replace_strict(distinct, meanings, default=None, return_dtype=meanings.dtype)

@@ -1,0 +1,131 @@
+"""Reads CSV and its relatives."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from itertools import islice
+
+import polars as pl
+
+from forecast_ledger.files import headers
+from forecast_ledger.files.reading import Reading
+from forecast_ledger.files.table import Table, counted
+from forecast_ledger.records import limits
+from forecast_ledger.records.refusals import Invalid, TooLarge
+
+_SEPARATORS = ",;\t|"
+_SAMPLE_LENGTH = 1 << 20
+_REGULAR_WIDTH = 100
+_RULE = re.compile(r"[-=_ ]{3,}")
+
+csv.field_size_limit(limits.BODY_BYTES)
+
+
+def read_delimited(text: str, reading: Reading, expected: Collection[str]) -> Table:
+    separator, start = _find_layout(text, expected)
+    if reading.request:
+        _check_size(text, separator)
+    stream = io.StringIO(text, newline="")
+    rows = _rows(stream, separator)
+    *above, (header_line, header) = islice(rows, start + 1)
+    headers.check_width(len(header))
+    notes = headers.notes_on_title(above, header, "line")
+
+    rest, width = text[stream.tell() :], len(header)
+    schema = {str(number): pl.String for number in range(width)}
+    if _is_regular(rest, separator, width):
+        body = pl.read_csv(rest.encode(), has_header=False, separator=separator, schema=schema)
+        first = header_line + len(re.findall(r"\r\n?|\n", ",".join(header))) + 1
+        lines = pl.int_range(first, first + len(body), eager=True)
+    else:
+        cells, numbers = _even_rows(rows, header, notes, reading)
+        body, lines = pl.DataFrame(cells, schema, orient="row"), pl.Series(numbers, dtype=pl.Int64)
+    _check_rows(len(body), reading)
+    return Table(*headers.tidy(body, header, lines), reading, separator=separator, notes=notes)
+
+
+def _find_layout(text: str, expected: Collection[str]) -> tuple[str, int]:
+    """The separator that gives the likeliest header, and the number of rows above that header."""
+    layouts = []
+    for separator in _SEPARATORS:
+        sample = io.StringIO(text[:_SAMPLE_LENGTH], newline="")
+        reader = csv.reader(sample, delimiter=separator, skipinitialspace=True)
+        rows = list(islice(reader, headers.SEARCHED_ROWS))
+        start = headers.find_header(rows, expected)
+        hits, width = headers.likeness(rows[start], expected)
+        layouts.append(((hits, width > 1, -start, width), separator, start))
+    return max(layouts, key=lambda layout: layout[0])[1:]
+
+
+def _rows(stream: io.StringIO, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row, with the line on which it starts."""
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for row in reader:
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error:
+        message = (
+            f"Line {line} has a quotation mark that is not closed at the end of its cell. "
+            'Close it, and write a quotation mark within a quoted cell as "".'
+        )
+        raise Invalid.about(None, "malformed_csv", message) from None
+
+
+def _is_regular(text: str, separator: str, width: int) -> bool:
+    """Whether each line is one full row, plainly quoted.
+
+    polars reads such text ten times faster than `csv`, but cannot tell a short row from a row with
+    blanks, nor say which line is at fault.
+    """
+    if not 1 < width <= _REGULAR_WIDTH or text.startswith("\ufeff"):
+        return False
+    between = rf"\x{ord(separator):02x}"
+    cell = rf'(?:"(?:[^"\r\n]|"")*"|[^"\r\n{between}]*)'
+    row = rf"{cell}(?:{between}{cell}){{{width - 1}}}"
+    return bool(pl.Series([text]).str.contains(rf"\A(?:{row}\r?\n)+(?:{row})?\z").item())
+
+
+def _even_rows(
+    rows: Iterator[tuple[int, list[str]]], header: list[str], notes: list[str], reading: Reading
+) -> tuple[list[list[str]], list[int]]:
+    """A row of another width is refused, since there is no telling which cells have moved."""
+    width, cells, lines, remarks = len(header), [], [], []
+    named = max((number for number, name in enumerate(header, 1) if name.strip()), default=0)
+    for line, row in rows:
+        if len(row) != width:
+            if not "".join(row).strip():
+                continue
+            if len(row) == 1 and (row[0].startswith("#") or _RULE.fullmatch(row[0])):
+                remarks.append(line)
+                continue
+            if len(row) < named or "".join(row[width:]).strip():
+                message = (
+                    f"Line {line} has {counted(len(row), 'cell')}, but the header has {width}. "
+                    "Give it one for each column, and quote a cell that holds the separator."
+                )
+                raise Invalid.about(None, "ragged_row", message)
+            row = (row + [""] * width)[:width]
+        cells.append(row)
+        lines.append(line)
+        _check_rows(len(cells), reading)
+    if remarks:
+        notes.append(f"Left out {counted(len(remarks), 'comment line')}, from line {remarks[0]}.")
+    return cells, lines
+
+
+def _check_size(text: str, separator: str) -> None:
+    values = text.count(separator) + max(text.count("\n"), text.count("\r"))
+    for count, limit, what in (
+        (values + (separator != "," and text.count('",')), limits.BODY_VALUES, "values"),
+        (text.count("{") + text.count("["), limits.BODY_CONTAINERS, "objects and arrays"),
+    ):
+        if count > limit:
+            raise TooLarge(f"The body has over {limit:,} {what}. Send less in one request.")
+
+
+def _check_rows(count: int, reading: Reading) -> None:
+    if reading.request and count > limits.ROWS:
+        raise TooLarge(f"The body has over {limits.ROWS:,} rows. Send less in one request.")

@@ -1,0 +1,155 @@
+"""Reads the formats whose values have types: Parquet, JSON Lines and spreadsheets.
+
+Their values are written out as text, exactly, so that one set of rules reads every format.
+"""
+
+import io
+from collections.abc import Collection
+from typing import Any
+
+import fastexcel
+import jiter
+import orjson
+import polars as pl
+
+from forecast_ledger.files import headers
+from forecast_ledger.files.reading import Reading
+from forecast_ledger.files.table import Table, listed, quoted
+from forecast_ledger.records.refusals import Invalid
+
+
+def read_parquet(data: bytes, reading: Reading) -> Table:
+    try:
+        frame = pl.read_parquet(io.BytesIO(data))
+        headers.check_width(frame.width)
+        body = pl.DataFrame([_as_text(column).alias(str(n)) for n, column in enumerate(frame)])
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, TypeError) as error:
+        raise _damaged("Parquet", error) from None
+    lines = pl.int_range(1, len(body) + 1, eager=True)
+    return Table(*headers.tidy(body, frame.columns, lines), reading, unit="row")
+
+
+def _as_text(column: pl.Series) -> pl.Series:
+    if column.dtype.is_nested() or column.dtype in (pl.Duration, pl.Binary):
+        return pl.Series([_spelled(value) for value in column.to_list()], dtype=pl.String)
+    if column.dtype.is_float():
+        return column.cast(pl.String).str.strip_suffix(".0")
+    if column.dtype == pl.Datetime:
+        return _without_midnight(
+            column.dt.to_string("iso").str.replace(".000000000", "", literal=True)
+        )
+    return column.cast(pl.String)
+
+
+def _without_midnight(column: pl.Series) -> pl.Series:
+    """Dates that were stored as times, spelled as dates, since they may be ids."""
+    short = column.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00(\.0+)?$", "$1")
+    return column if short.str.contains(r"^\d{4}-\d\d-\d\d \d\d:").any() else short
+
+
+def _spelled(value: object) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    if isinstance(value, bool | list | dict):
+        return orjson.dumps(value, default=str).decode()
+    return str(value)
+
+
+def parse_json(text: str, place: str) -> Any:
+    try:
+        return jiter.from_json(text.encode(), catch_duplicate_keys=True)
+    except ValueError as error:
+        cause = str(error)[:200].replace("line 1 column", "column")
+        raise Invalid.about(
+            None, "malformed_json", f"{place} is not valid JSON: {cause}."
+        ) from None
+
+
+def read_json(text: str, reading: Reading) -> Table:
+    """An object on each line, or one array of objects."""
+    if text.lstrip().startswith("["):
+        return table_of(dict(enumerate(parse_json(text, "The file"), 1)), reading, unit="item")
+    numbered = ((n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip())
+    return table_of(
+        {n: parse_json(line, f"Line {n}") for n, line in numbered}, reading, unit="line"
+    )
+
+
+def table_of(objects: dict[int, Any], reading: Reading, *, unit: str) -> Table:
+    names: dict[str, Any] = {}
+    for line, row in objects.items():
+        if not isinstance(row, dict):
+            message = f"{unit.capitalize()} {line} is not an object. Write each row in braces."
+            raise Invalid.about(None, "wrong_type", message)
+        names |= row
+    headers.check_width(len(names))
+    body = pl.DataFrame(
+        [
+            pl.Series(str(number), [_spelled(row.get(name)) for row in objects.values()], pl.String)
+            for number, name in enumerate(names)
+        ]
+    )
+    lines = pl.Series(list(objects), dtype=pl.Int64)
+    return Table(*headers.tidy(body, list(names), lines), reading, unit=unit)
+
+
+def read_workbook(data: bytes, reading: Reading, expected: Collection[str]) -> Table:
+    try:
+        book = fastexcel.read_excel(data)
+        sheet = _choose_sheet(book, reading, expected)
+        grid = _grid(book, sheet)
+    except (fastexcel.FastExcelError, pl.exceptions.PanicException) as error:
+        raise _damaged("a workbook", error) from None
+    headers.check_width(grid.width)
+    top = grid.head(headers.SEARCHED_ROWS).rows() or [()]
+    start = headers.find_header(top, expected)
+    notes = headers.notes_on_title(list(enumerate(top[:start], 1)), top[start], "row")
+    if len(book.sheet_names) > 1:
+        notes.append(f"Read the sheet {quoted(sheet)} and no other.")
+    body = pl.DataFrame([_without_midnight(column) for column in grid.slice(start + 1)])
+    lines = pl.int_range(start + 2, start + 2 + len(body), eager=True)
+    return Table(*headers.tidy(body, top[start], lines), reading, unit="row", notes=notes)
+
+
+def _choose_sheet(book: fastexcel.ExcelReader, reading: Reading, expected: Collection[str]) -> str:
+    names = book.sheet_names
+    if reading.sheet in names:
+        return reading.sheet
+    if reading.sheet is None and len(names) > 1:
+        tops = {name: _grid(book, name, headers.SEARCHED_ROWS).rows() for name in names}
+        hits = {
+            name: max((headers.likeness(row, expected)[0] for row in top), default=-1)
+            for name, top in tops.items()
+        }
+        names = [name for name in names if hits[name] == max(hits.values())]
+    if reading.sheet is not None or len(names) != 1:
+        message = f"The table could be on the sheets {listed(names)}. Name one with --sheet."
+        raise Invalid.about(None, "ambiguous_sheet", message)
+    return names[0]
+
+
+def _grid(book: fastexcel.ExcelReader, sheet: str, rows: int | None = None) -> pl.DataFrame:
+    """fastexcel rounds a number that it reads as text, so numbers come from a second reading."""
+    texts, numbers = (
+        book.load_sheet(sheet, header_row=None, skip_rows=0, n_rows=rows, dtypes=kind).to_polars()
+        for kind in _READINGS
+    )
+    return pl.DataFrame(
+        [
+            number.cast(pl.String)
+            .zip_with((text.cast(pl.Float64, strict=False) != number).fill_null(False), text)
+            .alias(str(place))
+            for place, (text, number) in enumerate(zip(texts, numbers, strict=True))
+        ]
+    )
+
+
+_READINGS: tuple[fastexcel.DType, ...] = ("string", "float")
+
+
+def _damaged(what: str, error: BaseException) -> Invalid:
+    cause = str(error).partition("\n")[0][:200]
+    message = f"The file cannot be read as {what}: {cause}. Save it again, or as CSV."
+    return Invalid.about(None, "unreadable_file", message)
