@@ -1,0 +1,1 @@
+"""Simulated studies, on a server of their own."""

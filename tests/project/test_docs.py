@@ -1,0 +1,76 @@
+"""The manual names everything that users meet, and its examples work."""
+
+import ast
+import os
+import re
+import subprocess
+
+import pytest
+
+from forecast_ledger.api.app import create_app
+from forecast_ledger.api.settings import Settings
+from forecast_ledger.records.events import Event
+from forecast_ledger.records.forecasts import Forecast
+from forecast_ledger.records.plans import Plan
+from forecast_ledger.records.resolutions import Resolution
+from forecast_ledger.records.studies import Study
+from tests.support.requirements import ROOT
+from tests.support.servers import ADMIN_KEY
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = "\n".join(page.read_text() for page in PAGES)
+
+# The calls that make a fault, and which of their arguments is its code.
+FAULT_MAKERS = {"add": 2, "about": 1, "fault": 1, "PydanticCustomError": 0}
+
+
+def fault_codes():
+    for source in (ROOT / "app").rglob("*.py"):
+        for call in (
+            node for node in ast.walk(ast.parse(source.read_text())) if isinstance(node, ast.Call)
+        ):
+            place = FAULT_MAKERS.get(
+                getattr(call.func, "attr", None) or getattr(call.func, "id", None), 99
+            )
+            if place + 1 < len(call.args) and isinstance(call.args[place], ast.Constant):
+                yield call.args[place].value
+
+
+def block(page, language):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)[1]
+
+
+def test_every_field_setting_and_fault_code_is_documented():
+    names = {
+        name for kind in (Study, Plan, Event, Forecast, Resolution) for name in kind.model_fields
+    }
+    names |= {f"LEDGER_{name.upper()}" for name in Settings.model_fields} | set(fault_codes())
+    assert "duplicate_row" in names
+    assert {name for name in names if not re.search(f'[`"]{name}[`"]', MANUAL)} == set()
+
+
+def test_every_operation_is_documented():
+    ends = {
+        re.sub(r"^/v1/studies/\{study\}/|/\{[^}]+\}$", "", path)
+        for path in create_app().openapi()["paths"]
+    }
+    assert {
+        end for end in ends if not re.search(rf"[`/ ]{re.escape(end.lstrip('/'))}[`/?]", MANUAL)
+    } == set()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_first_study_can_be_sent_with_curl_and_read_in_sql(site):
+    server = site.serve()
+    environment = os.environ | {"LEDGER_URL": server.url, "LEDGER_KEY": ADMIN_KEY, "NO_PROXY": "*"}
+    run = subprocess.run(
+        ["sh", "-ec", block("http.md", "sh")], env=environment, capture_output=True, text=True
+    )
+    assert run.returncode == 0, run.stdout + run.stderr
+    [row] = site.sql(block("operating.md", "sql"))
+    assert (row.event, row.model, row.probability) == ("2099-07-01", "emos", 0.7)
