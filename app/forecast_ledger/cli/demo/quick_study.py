@@ -44,7 +44,7 @@ def run_quick_study(url: str, key: str) -> None:
                 url, organiser.make_key("model", study=study, models=[model]).key
             ) as sender:
                 sender.submit_forecasts(study, rows)
-        sealed = sum(forecast.sealed for forecast in organiser.forecasts(study))
+        sealed = sum(forecast.sealed for forecast in organiser.list_forecasts(study))
         click.echo(f"Three models sent forecasts. {sealed} are sealed, even from the organiser.")
 
         time.sleep(max((closes_at - datetime.now(UTC)).total_seconds(), 0) + 0.01)
