@@ -9,10 +9,11 @@ from importlib.metadata import version
 from fastapi import FastAPI
 
 from forecast_ledger.api import openapi, problems
-from forecast_ledger.api.routes import health, keys, listings, log, results, studies, writes
+from forecast_ledger.api.routes import export, health, keys, listings, log, results, studies, writes
 from forecast_ledger.api.service import Service
 from forecast_ledger.api.settings import Settings
 from forecast_ledger.api.shortcut import Shortcut
+from forecast_ledger.api.stamping import stamping
 from forecast_ledger.records.refusals import Invalid, NotFound, Unauthenticated, Unavailable
 
 
@@ -30,7 +31,7 @@ def create_app() -> FastAPI:
         redoc_url=None,
     )
     refusals = problems.documented(Unauthenticated, NotFound, Invalid, Unavailable)
-    for subject in (writes, results, listings, studies, log, keys):
+    for subject in (writes, results, listings, studies, log, export, keys):
         app.include_router(subject.router, prefix="/v1", responses=refusals)
     app.include_router(health.router)
     app.add_middleware(Shortcut, prefix="/v1", routes=writes.router.routes)
@@ -47,4 +48,5 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[dict[str, Service]]:
     # A thread that holds a study's lock must not wait long for the interpreter after each query.
     sys.setswitchinterval(0.001)
     with closing(Service(Settings())) as service:
-        yield {"service": service}
+        async with stamping(service):
+            yield {"service": service}

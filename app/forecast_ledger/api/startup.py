@@ -17,13 +17,15 @@ from forecast_ledger.store.signing import Signer
 
 logger = logging.getLogger(__name__)
 
+EMBEDDED_FILE = "ledger.sqlite3"
+
 
 def open_database(settings: Settings) -> Database:
     # Each driver takes a noticeable time to import, and a server needs only one.
     if settings.database_url is None:
         from forecast_ledger.store.sqlite import Sqlite
 
-        return Sqlite(settings.data_dir / "ledger.sqlite3")
+        return Sqlite(settings.data_dir / EMBEDDED_FILE)
     from forecast_ledger.store.postgres import Postgres
 
     return Postgres(settings.database_url.get_secret_value())

@@ -19,13 +19,14 @@ SEED_BYTES = 32
 
 EntryKind = Literal["study", "plan", "events", "forecasts", "resolutions"]
 
+TIME = rb"[1-8]\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.(?!0{6})\d{6})?Z"
+
 # An entry has exactly one spelling, so whatever matches encodes to the same bytes again.
 _ENTRY = re.compile(
     rb'\{"count":([1-9]\d{0,8}),"kind":"(%b)","manifest":"([0-9a-f]{64})",'
-    rb'"position":(0|[1-9]\d{0,9}),'
-    rb'"recorded_at":"([1-8]\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.(?!0{6})\d{6})?Z)",'
-    rb'"sent_by":"([\w-]{1,64})","study":"([\w-]{1,64})","version":%d\}'
-    % ("|".join(get_args(EntryKind)).encode(), VERSION)
+    rb'"position":(0|[1-9]\d{0,9}),"recorded_at":"(%b)","sent_by":"([\w-]{1,64})",'
+    rb'"study":"([\w-]{1,64})","version":%d\}'
+    % ("|".join(get_args(EntryKind)).encode(), TIME, VERSION)
 )
 
 
@@ -59,24 +60,25 @@ class Entry:
     @classmethod
     def decode(cls, text: bytes) -> Self:
         match = _ENTRY.fullmatch(text)
-        try:
-            if match is None:
-                raise ValueError
-            count, kind, manifest, position, time, sent_by, study = map(
-                bytes.decode, match.groups()
-            )
-            recorded_at = to_micros(datetime.fromisoformat(time))
-        except ValueError:
-            raise Unsound("malformed", f"This is not an entry of version {VERSION}.") from None
+        if match is None:
+            raise Unsound("malformed", f"This is not an entry of version {VERSION}.")
+        count, kind, manifest, position, _, sent_by, study = map(bytes.decode, match.groups())
         return cls(
             study=study,
             position=int(position),
             kind=cast(EntryKind, kind),
-            recorded_at=recorded_at,
+            recorded_at=decode_time(match[5]),
             sent_by=sent_by,
             count=int(count),
             manifest=bytes.fromhex(manifest),
         )
+
+
+def decode_time(text: bytes) -> int:
+    try:
+        return to_micros(datetime.fromisoformat(text.decode()))
+    except (ValueError, TypeError):
+        raise Unsound("malformed", "A time in it does not exist.") from None
 
 
 def group_salt(seed: bytes, index: int) -> bytes:

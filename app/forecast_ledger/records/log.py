@@ -102,7 +102,12 @@ class Finding(Reply):
 
     def __str__(self) -> str:
         place = "" if self.position is None else f"Entry {self.position}: "
-        return f"{place}{self.message} ({self.code})"
+        # A message may quote a hostile file, and is shown in a terminal.
+        shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in self.message)
+        return f"{place}{shown} ({self.code})"
+
+    def about(self, name: str) -> "Finding":
+        return self.model_copy(update={"message": f"{name}: {self.message}"}) if name else self
 
 
 class Unsound(Exception):

@@ -4,9 +4,7 @@ The largest checkpoint signed for each log is kept in a file, where restoring th
 take it back. A checkpoint leaves the process only once that file is on disk.
 """
 
-import secrets
 from collections.abc import Iterator
-from hashlib import sha256
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -14,6 +12,8 @@ import sqlalchemy as sa
 from filelock import FileLock
 
 from forecast_ledger.proofs import merkle
+from forecast_ledger.proofs.export import Header, statement
+from forecast_ledger.proofs.log_origins import first_origin, new_origin, study_of
 from forecast_ledger.proofs.notes import Checkpoint, VerifierKey, note_text, sign_note
 from forecast_ledger.records.log import CannotSign, LogIdentity, Unsound
 from forecast_ledger.store import trees
@@ -35,12 +35,17 @@ class Signer:
         query = sa.select(restarts).filter_by(study=study).order_by(restarts.c.number)
         with self._database.reading() as connection:
             earlier = connection.execute(query).all()
-        origin = earlier[-1].origin if earlier else _first_origin(public_keys[0], study)
+        origin = earlier[-1].origin if earlier else first_origin(public_keys[0], study)
         return LogIdentity(
             origin=origin,
             verifier_key=str(VerifierKey(origin, public_keys[-1])),
             abandoned=[restart.abandoned for restart in earlier],
         )
+
+    def verifier_keys(self, study: str) -> list[VerifierKey]:
+        """Every key that may have signed the study's present log."""
+        origin = self.identity(study).origin
+        return [VerifierKey(origin, public_key) for public_key in self.key.public_keys()]
 
     def checkpoint(self, study: str, size: int | None = None) -> str:
         """A signed checkpoint of all that is committed, or of the first `size` entries."""
@@ -59,16 +64,21 @@ class Signer:
         self._require_prefix(study, earlier, latest)
         return sign_note(earlier.text, origin, key)
 
+    def export_header(self, study: str, size: int, at: int) -> Header:
+        note = self.checkpoint(study, size)
+        checkpoint = Checkpoint.parse(note_text(note))
+        text = statement(checkpoint, at)
+        return Header(note, sign_note(text, checkpoint.origin, self.key.private_key()))
+
     def last_signed(self, study: str) -> str | None:
         path = self._path(self.identity(study).origin)
         return path.read_text("utf-8", "replace") if path.exists() else None
 
     def signed_studies(self) -> list[str]:
         """The studies of this ledger that have been signed, whether or not they still exist."""
-        prefix = _first_origin(self.key.public_keys()[0], "")
+        prefix = first_origin(self.key.public_keys()[0], "")
         origins = (unquote(path.stem) for path in self.folder.glob(f"*{_SUFFIX}"))
-        rests = (origin.removeprefix(prefix) for origin in origins if origin.startswith(prefix))
-        return sorted({rest.partition("/")[0] for rest in rests})
+        return sorted({study_of(origin) for origin in origins if origin.startswith(prefix)})
 
     def problem(self, study: str) -> str | None:
         """Why a study cannot be signed, found without signing it."""
@@ -88,21 +98,26 @@ class Signer:
         else:
             yield from filter(None, map(self.problem, self.signed_studies()))
 
-    def restart(self, study: str) -> bool:
-        """Gives up a log that has lost signed entries, for a new origin. False if it lost none."""
-        self.key.private_key()
-        identity, abandoned = self.identity(study), self.last_signed(study)
-        if abandoned is None or self.problem(study) is None:
-            return False
-        # Random, because a count could be restored to one that has been used.
-        origin = f"{_first_origin(self.key.public_keys()[0], study)}/{secrets.token_hex(4)}"
+    def lost_checkpoint(self, study: str) -> str | None:
+        """The last checkpoint signed for a study, if the database no longer agrees with it."""
+        origin = self.identity(study).origin
+        signed = self._last(study, origin)
+        try:
+            self._extension(study, origin, signed)
+        except CannotSign:
+            return self.last_signed(study)
+        return None
+
+    def restart(self, study: str, abandoned: str) -> None:
+        """Gives a study's log a new origin, so that going on with it is no fork."""
+        identity = self.identity(study)
+        origin = new_origin(self.key.public_keys()[0], study)
         row = {"study": study, "number": len(identity.abandoned), "origin": origin}
         with self._database.writing() as connection:
             now = self._database.now(connection)
             connection.execute(
                 restarts.insert(), {**row, "abandoned": abandoned, "restarted_at": now}
             )
-        return True
 
     def _path(self, origin: str) -> Path:
         return self.folder / f"{quote(origin, safe='')}{_SUFFIX}"
@@ -146,8 +161,3 @@ class Signer:
             "The operator must restore a later backup or, if there is none, run "
             f"`forecast-ledger recover log {study}`."
         )
-
-
-def _first_origin(first_key: bytes, study: str) -> str:
-    """Named after the key, so that even an emptied database finds what the key has signed."""
-    return f"forecast-ledger/{sha256(first_key).hexdigest()[:16]}/{study}"

@@ -38,7 +38,7 @@ class SigningKey:
 
     def private_key(self) -> Ed25519PrivateKey:
         key = self._read()
-        if [key.public_key().public_bytes_raw()] != self.public_keys()[-1:]:
+        if [_public(key)] != self.public_keys()[-1:]:
             raise CannotSign(f"This server's signing key does not match the ledger. {_WAY_FORWARD}")
         return key
 
@@ -50,19 +50,18 @@ class SigningKey:
         if os.name == "posix" and self.path.exists() and self.path.stat().st_mode & 0o077:
             logger.warning("Other users can open %s. Give it mode 0600.", self.path)
 
-    def replace(self) -> bool:
-        """Makes the file's key, or a new one, the ledger's. False if it already is."""
-        known = self.public_keys()
-        if self.path.exists() and [self._read().public_key().public_bytes_raw()] == known[-1:]:
-            return False
-        self._adopt(len(known))
-        return True
+    def is_current(self) -> bool:
+        return self.path.exists() and [_public(self._read())] == self.public_keys()[-1:]
+
+    def replace(self) -> None:
+        """Makes the file's key the ledger's. If there is no file, it makes a new key."""
+        self._adopt(len(self.public_keys()))
 
     def _adopt(self, number: int) -> None:
         # The file comes first, so that a crash cannot leave a ledger whose key no one has.
         if not self.path.exists():
             self._generate()
-        row = {"number": number, "public_key": self._read().public_key().public_bytes_raw()}
+        row = {"number": number, "public_key": _public(self._read())}
         with self._database.writing() as connection:
             connection.execute(
                 signers.insert(), {**row, "adopted_at": self._database.now(connection)}
@@ -93,3 +92,7 @@ class SigningKey:
                 + _WAY_FORWARD
             )
         return key
+
+
+def _public(key: Ed25519PrivateKey) -> bytes:
+    return key.public_key().public_bytes_raw()

@@ -1,11 +1,10 @@
 """A study's log in the C2SP formats, and proofs about it."""
 
-import asyncio
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Response
 
-from forecast_ledger.api import problems
+from forecast_ledger.api import problems, stamping
 from forecast_ledger.api.reading import Reader, StudyReader
 from forecast_ledger.api.replies import HEADERS, json_reply
 from forecast_ledger.proofs import merkle
@@ -19,6 +18,7 @@ from forecast_ledger.records.log import (
     ConsistencyQuery,
     InclusionProof,
     InclusionQuery,
+    LogStatus,
     ProofQuery,
 )
 from forecast_ledger.records.refusals import Invalid, NotFound
@@ -37,10 +37,23 @@ def _replying(media_type: str, *, signed: bool = False) -> dict[str, Any]:
     return {"response_class": Response, "responses": responses}
 
 
+@router.get("/log", response_model=LogStatus)
+def get_log(reader: Reader, query: NoQuery) -> Response:
+    """The log's key and size, and anything that keeps it from being signed or timestamped."""
+    service, study = reader.service, reader.opened.study.id
+    status = LogStatus(
+        **dict(service.signer.identity(study)),
+        timestamps=stamping.status(service, study),
+        size=_size(reader, ProofQuery()),
+        signing_problem=service.signer.problem(study),
+    )
+    return json_reply(status)
+
+
 @router.get("/log/checkpoint", **_replying(_TEXT, signed=True))
-async def get_checkpoint(reader: Reader, query: NoQuery) -> Response:
+def get_checkpoint(reader: Reader, query: NoQuery) -> Response:
     """The signed size and root of the log, covering every write that has been acknowledged."""
-    note = await asyncio.to_thread(reader.service.signer.checkpoint, reader.opened.study.id)
+    note = reader.service.signer.checkpoint(reader.opened.study.id)
     return Response(note, headers=HEADERS, media_type=_TEXT)
 
 

@@ -1,11 +1,8 @@
 """`forecast-ledger serve`."""
 
-from typing import TYPE_CHECKING
-
 import click
 
-if TYPE_CHECKING:
-    from forecast_ledger.api.settings import Settings
+from forecast_ledger.cli.operating import explaining_failures, load_settings
 
 _LOGGING = {
     "version": 1,
@@ -25,7 +22,7 @@ def command(host: str, port: int, workers: int) -> None:
     """Migrate the database and run the service.
 
     With no settings it uses an embedded database in your data directory, and saves the first
-    admin key there as admin.key.
+    admin key there as admin.key, and the key that signs checkpoints as signing.key.
 
     \b
     Examples:
@@ -35,21 +32,12 @@ def command(host: str, port: int, workers: int) -> None:
     import logging.config
 
     import uvicorn
-    from sqlalchemy.exc import DBAPIError
 
     from forecast_ledger.api.startup import prepare
-    from forecast_ledger.records.refusals import Unavailable
-    from forecast_ledger.store.migrate import NewerSchema
 
     logging.config.dictConfig(_LOGGING)
-    try:
+    with explaining_failures():
         prepare(load_settings())
-    except (Unavailable, DBAPIError) as error:
-        raise click.ClickException(f"Cannot open the database: {error.__cause__}") from None
-    except OSError as error:
-        raise click.ClickException(f"Cannot use LEDGER_DATA_DIR: {error}") from None
-    except NewerSchema as error:
-        raise click.ClickException(str(error)) from None
     uvicorn.run(
         "forecast_ledger.api.app:create_app",
         factory=True,
@@ -62,18 +50,3 @@ def command(host: str, port: int, workers: int) -> None:
         timeout_keep_alive=75,
         timeout_graceful_shutdown=30,
     )
-
-
-def load_settings() -> "Settings":
-    from pydantic import ValidationError
-
-    from forecast_ledger.api.settings import Settings
-
-    try:
-        return Settings()
-    except ValidationError as error:
-        causes = (
-            f"LEDGER_{str(cause['loc'][0]).upper()}: {cause['msg'].removeprefix('Value error, ')}."
-            for cause in error.errors()
-        )
-        raise click.ClickException("\n".join(causes)) from None

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from hashlib import sha256
 
+import orjson
+
 from forecast_ledger.ledger.appending import Admitted, Write
+from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.ledger.writes.rows import OpenRows, json_column
 from forecast_ledger.proofs import canonical
 from forecast_ledger.records.events import Event
 from forecast_ledger.records.refusals import Conflict, Faults, Invalid
 from forecast_ledger.records.studies import Study
-from forecast_ledger.records.times import format_instant, to_micros
+from forecast_ledger.records.times import format_instant, from_micros, to_micros
 
 _JSON_FIELDS = ("outcomes", "resolution_rule", "tags", "covariates")
 
@@ -58,6 +61,21 @@ class EventWrite(Write):
         faults.refuse_if_any()
         rows = self._rows.only(new)
         return Admitted(len(new), sha256(rows.manifest()).digest(), {"events": rows.columns})
+
+
+def stored_events(rows: Rows) -> list[Event]:
+    """The events that these stored rows were made from."""
+    return [
+        Event(
+            id=rows["id"][row],
+            question=rows["question"][row],
+            closes_at=from_micros(rows["closes_at"][row]),
+            resolves_at=from_micros(rows["resolves_at"][row]),
+            weight=rows["weight"][row],
+            **{name: orjson.loads(text) for name in _JSON_FIELDS if (text := rows[name][row])},
+        )
+        for row in range(len(rows["id"]))
+    ]
 
 
 def event_form(event: Event) -> canonical.Form:

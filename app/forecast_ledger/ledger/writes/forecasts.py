@@ -3,50 +3,62 @@
 import secrets
 from collections.abc import Sequence
 from hashlib import sha256
-
-import orjson
+from typing import NamedTuple
 
 from forecast_ledger.ledger.appending import Admitted, Write
 from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.ledger.manifests import forecast_groups, forecast_manifest
 from forecast_ledger.ledger.state import Ledger, TableName
 from forecast_ledger.ledger.tables import VOID, Version
-from forecast_ledger.ledger.writes.rows import add_unknown_event, list_labels
+from forecast_ledger.ledger.writes.forecast_rows import add_late_cutoff, checked_columns
 from forecast_ledger.proofs.entries import SEED_BYTES
+from forecast_ledger.proofs.manifests import forecast_groups, forecast_manifest
 from forecast_ledger.records import limits
 from forecast_ledger.records.forecasts import Forecast
 from forecast_ledger.records.refusals import Conflict, Faults, Invalid, TooLarge
-from forecast_ledger.records.times import format_instant, to_micros
+from forecast_ledger.records.times import format_instant
+
+
+class Committed(NamedTuple):
+    """What a replay knows of an entry besides its opened rows. It never sees the seed."""
+
+    manifest: bytes
+    size: int
+    sealed_models: list[str]
 
 
 class ForecastWrite(Write):
     kind = "forecasts"
-    seed: bytes
 
-    def __init__(self, ledger: Ledger, forecasts: Sequence[Forecast]) -> None:
-        self.size = len(forecasts)
-        self.seed = secrets.token_bytes(SEED_BYTES)
-        self._columns, self._closes_at = _checked_columns(ledger, forecasts)
+    def __init__(
+        self, ledger: Ledger, forecasts: Sequence[Forecast], committed: Committed | None = None
+    ) -> None:
+        self._columns, self._closes_at = checked_columns(ledger, forecasts)
         self._versions = [(row.model, row.model_version, row.data_version) for row in forecasts]
-        groups = forecast_groups(forecasts, self._closes_at)
-        self._manifest = sha256(forecast_manifest(groups, self.seed)).digest()
+        if committed is None:
+            self.size, self.seed = len(forecasts), secrets.token_bytes(SEED_BYTES)
+            groups = forecast_groups(forecasts, self._closes_at)
+            self._manifest = sha256(forecast_manifest(groups, self.seed)).digest()
+        else:
+            self.size, self._manifest = committed.size, committed.manifest
+            # A sealed forecast adds no row, but its model joins the study, under a blank version.
+            self._versions += [(model, "", "") for model in committed.sealed_models]
 
     def admit(self, ledger: Ledger, now: int) -> Admitted:
-        live = ledger.study.live
+        live, rows = ledger.study.live, len(self._closes_at)
         if live:
             self._refuse_future_data(now)
             self._refuse_hindsight(ledger, now)
         tables, numbers = self._number_versions(ledger)
-        tables["forecasts"] = {**self._columns, "version": numbers}
+        tables["forecasts"] = {**self._columns, "version": numbers[:rows]}
         if live:
-            tables["forecasts"]["issued_at"] = [now] * self.size
+            tables["forecasts"]["issued_at"] = [now] * rows
         return Admitted(self.size, self._manifest, tables)
 
     def _refuse_future_data(self, now: int) -> None:
         faults = Faults(Invalid)
         for row, cutoff in enumerate(self._columns["data_cutoff"]):
             if cutoff is not None and cutoff > now:
-                _add_late_cutoff(faults, row, now)
+                add_late_cutoff(faults, row, now)
         faults.refuse_if_any()
 
     def _refuse_hindsight(self, ledger: Ledger, now: int) -> None:
@@ -95,77 +107,3 @@ class ForecastWrite(Write):
                     message = f"'{model}' is a pool that a plan computes. Use another model id."
                     faults.add(row, "model", "id_taken", message)
             faults.refuse_if_any()
-
-
-def _checked_columns(ledger: Ledger, forecasts: Sequence[Forecast]) -> tuple[Rows, list[int]]:
-    """The rows as they are stored, and when the event of each closes."""
-    faults, live, binary = Faults(Invalid), ledger.study.live, ledger.study.binary
-    number_of, closing = ledger.events.number_of, ledger.events.closes_at
-    events, closes, times, cutoffs, distributions = [], [], [], [], []
-    first_rows: dict[tuple[int, str, int], int] = {}
-
-    for row, forecast in enumerate(forecasts):
-        event = number_of.get(forecast.event)
-        if event is None:
-            add_unknown_event(faults, row, forecast.event)
-            continue
-        issued_at = closes_at = closing.values.item(event)
-        if forecast.issued_at is not None:
-            issued_at = to_micros(forecast.issued_at)
-            if live or issued_at > closes_at:
-                _add_bad_time(faults, row, live=live, closes_at=closes_at)
-        cutoff = None if forecast.data_cutoff is None else to_micros(forecast.data_cutoff)
-        if cutoff is not None and not live and cutoff > issued_at:
-            _add_late_cutoff(faults, row, issued_at)
-        if (first := first_rows.setdefault((event, forecast.model, issued_at), row)) != row:
-            what = f"by '{forecast.model}' for '{forecast.event}' at the same time"
-            faults.add_duplicate(row, of=first, field="event", what=what)
-        if not binary:
-            distributions.append(_in_label_order(ledger, event, forecast, faults, row))
-        elif forecast.probability is None or forecast.probabilities is not None:
-            message = "The study is binary. Send just `probability`, the chance of yes."
-            faults.add(row, "probability", "missing", message)
-        events.append(event)
-        closes.append(closes_at)
-        times.append(issued_at)
-        cutoffs.append(cutoff)
-    faults.refuse_if_any()
-
-    columns = {
-        "event": events,
-        "issued_at": times,
-        "data_cutoff": cutoffs,
-        "probability": [forecast.probability for forecast in forecasts],
-        "probabilities": [None] * len(forecasts) if binary else distributions,
-    }
-    return columns, closes
-
-
-def _in_label_order(
-    ledger: Ledger, event: int, forecast: Forecast, faults: Faults, row: int
-) -> str | None:
-    labels, stated = ledger.events.labels[event], forecast.probabilities
-    if stated is None or forecast.probability is not None:
-        code, what = "missing", "Send just `probabilities`, an object by label."
-    elif None not in (ordered := list(map(stated.get, labels))) and len(stated) == len(labels):
-        return orjson.dumps(ordered).decode()
-    elif unknown := stated.keys() - labels:
-        code, what = "unknown_label", f"The event has no outcome '{min(unknown)}'."
-    else:
-        code, what = "missing_label", f"'{labels[ordered.index(None)]}' needs one too, if only 0."
-    faults.add(row, "probabilities", code, f"{what} The labels are {list_labels(ledger, event)}.")
-    return None
-
-
-def _add_bad_time(faults: Faults, row: int, *, live: bool, closes_at: int) -> None:
-    if live:
-        message = "A live study takes the time from the server. Leave this out."
-        faults.add(row, "issued_at", "not_allowed", message)
-    else:
-        message = f"The event closed at {format_instant(closes_at)}. Leave out later forecasts."
-        faults.add(row, "issued_at", "issued_after_closing", message)
-
-
-def _add_late_cutoff(faults: Faults, row: int, issued_at: int) -> None:
-    message = f"Send a time no later than the forecast's own, {format_instant(issued_at)}."
-    faults.add(row, "data_cutoff", "cutoff_after_forecast", message)

@@ -9,6 +9,7 @@ from forecast_ledger.ledger.appending import Admitted, Write
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.proofs import canonical
 from forecast_ledger.proofs.entries import EntryKind
+from forecast_ledger.proofs.openings import array
 from forecast_ledger.records import limits
 from forecast_ledger.records.plans import ConstantBenchmark, Plan
 from forecast_ledger.records.refusals import Conflict, Invalid, TooLarge
@@ -29,7 +30,7 @@ class PlanWrite(Write):
         self.document = _document(study, plan)
 
     def manifest(self) -> bytes:
-        return f"[{self.document}]".encode()
+        return array([self.document.encode()])
 
     def admit(self, ledger: Ledger, now: int) -> Admitted:
         if len(ledger.plans) >= limits.PLANS:
@@ -55,12 +56,13 @@ class StudyWrite(PlanWrite):
         super().__init__(self.study, registration.plan, prefix="plan.")
 
     def manifest(self) -> bytes:
-        return study_manifest(self.study, self.document)
+        return array([study_record(self.study, self.document)])
 
 
-def study_manifest(study: Study, plan_document: str) -> bytes:
+def study_record(study: Study, plan_document: str) -> bytes:
+    """A study as the log holds it."""
     fields = {**study.model_dump(), "plan": orjson.Fragment(plan_document)}
-    return canonical.encode(canonical.form([fields]))
+    return canonical.encode(canonical.form(fields))
 
 
 def _document(study: Study, plan: Plan) -> str:

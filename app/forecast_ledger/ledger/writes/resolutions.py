@@ -4,8 +4,15 @@ from collections.abc import Sequence
 from hashlib import sha256
 
 from forecast_ledger.ledger.appending import Admitted, Write
+from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.state import Ledger
-from forecast_ledger.ledger.writes.rows import OpenRows, add_unknown_event, list_labels
+from forecast_ledger.ledger.writes.rows import (
+    OpenRows,
+    Referents,
+    add_unknown_event,
+    list_labels,
+    optional_time,
+)
 from forecast_ledger.proofs import canonical
 from forecast_ledger.records.refusals import Conflict, Faults, Invalid
 from forecast_ledger.records.resolutions import Resolution
@@ -65,6 +72,21 @@ class ResolutionWrite(Write):
         conflicts.refuse_if_any()
         rows = self._rows.only(new)
         return Admitted(len(new), sha256(rows.manifest()).digest(), {"resolutions": rows.columns})
+
+
+def stored_resolutions(referents: Referents, rows: Rows) -> list[Resolution]:
+    """The resolutions that these stored rows were made from."""
+    resolutions = []
+    for row, (event, outcome) in enumerate(zip(rows["event"], rows["outcome"], strict=True)):
+        fields = {name: rows[name][row] for name in _COPIED_FIELDS}
+        fields["correction"] = bool(fields["correction"])
+        if outcome is not None:
+            fields["outcome"] = (referents.labels[event] or (False, True))[outcome]
+        known_at = optional_time(rows["known_at"][row])
+        resolutions.append(
+            Resolution(event=referents.event_ids[event], known_at=known_at, **fields)
+        )
+    return resolutions
 
 
 def resolution_form(resolution: Resolution) -> canonical.Form:

@@ -2,12 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from hashlib import sha256
 
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.state import Ledger
+from forecast_ledger.ledger.tables import Version
 from forecast_ledger.proofs import canonical
+from forecast_ledger.proofs.openings import array
+from forecast_ledger.records.events import Event
 from forecast_ledger.records.refusals import Faults
+from forecast_ledger.records.studies import Study
+from forecast_ledger.records.times import from_micros, to_micros
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,35 @@ class OpenRows:
         return OpenRows([self.encoded[row] for row in rows], columns)
 
     def manifest(self) -> bytes:
-        return b"[" + b",".join(self.encoded) + b"]"
+        return array(self.encoded)
+
+
+class Referents:
+    """What stored rows refer to by number, gathered as a study's tables are read in order."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.event_ids: list[str] = []
+        self.closes_at: list[int] = []
+        self.labels: list[tuple[str, ...]] = []
+        self.versions: list[Version] = []
+        self._label_sets: dict[tuple[str, ...], tuple[str, ...]] = {}
+
+    def add_events(self, events: Sequence[Event]) -> None:
+        for event in events:
+            labels = tuple(event.outcomes or self.study.outcomes or ())
+            self.event_ids.append(event.id)
+            self.closes_at.append(to_micros(event.closes_at))
+            self.labels.append(self._label_sets.setdefault(labels, labels))
+
+    def add_versions(self, rows: Rows) -> None:
+        self.versions += zip(
+            rows["model"], rows["model_version"], rows["data_version"], strict=True
+        )
+
+
+def optional_time(micros: int | None) -> datetime | None:
+    return None if micros is None else from_micros(micros)
 
 
 def json_column(form: canonical.Form) -> str | None:

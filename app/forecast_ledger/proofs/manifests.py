@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from forecast_ledger.proofs import canonical
 from forecast_ledger.proofs.entries import commit_group, group_salt
+from forecast_ledger.proofs.openings import Group, array
 from forecast_ledger.records.forecasts import Forecast
 from forecast_ledger.records.times import from_micros, to_micros
 
@@ -50,3 +51,22 @@ def forecast_manifest(groups: Groups, seed: bytes) -> bytes:
             for index, ((model, closes_at), rows) in enumerate(groups.items())
         ]
     )
+
+
+def open_groups(groups: Groups, seed: bytes, *, sealed_from: int) -> list[Group]:
+    """The manifest's groups, with the salts and rows of those that close before `sealed_from`."""
+    opened = []
+    for index, ((model, closes_at), pairs) in enumerate(groups.items()):
+        salt, rows = group_salt(seed, index), list(map(canonical.encode, pairs))
+        listed = commit_group(
+            model=model,
+            closes_at=from_micros(closes_at),
+            count=len(rows),
+            salt=salt,
+            rows=array(rows),
+        )
+        group = Group(model, closes_at, len(rows), listed["digest"], canonical.encode(listed))
+        if closes_at < sealed_from:
+            group.salt, group.rows = salt, rows
+        opened.append(group)
+    return opened

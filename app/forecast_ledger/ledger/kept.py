@@ -1,0 +1,81 @@
+"""What someone kept from earlier, and a log must still agree with: checkpoints and receipts."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from forecast_ledger.ledger.state import Ledger
+from forecast_ledger.proofs import receipts, sent_forecasts
+from forecast_ledger.proofs.merkle import Frontier
+from forecast_ledger.proofs.notes import Checkpoint, VerifierKey
+from forecast_ledger.proofs.openings import Opening
+from forecast_ledger.records.log import Unsound
+from forecast_ledger.records.receipts import Receipt
+from forecast_ledger.records.times import from_micros
+
+
+@dataclass(frozen=True)
+class Kept:
+    name: str
+    """What to call it in a finding."""
+    position: int
+    """The last entry that it is about."""
+    check: Callable[[Ledger, Opening], None]
+    """Called when the ledger ends with that entry. Raises `Unsound`."""
+
+
+def root_of(ledger: Ledger) -> bytes:
+    return Frontier(ledger.head.size, ledger.head.frontier).root()
+
+
+def kept_checkpoint(name: str, checkpoint: Checkpoint) -> Kept:
+    def check(ledger: Ledger, _: Opening) -> None:
+        if root_of(ledger) != checkpoint.root:
+            message = (
+                f"The first {checkpoint.size:,} entries are not the ones that it vouches for. "
+                "History has been rewritten."
+            )
+            raise Unsound("fork", message)
+
+    if not checkpoint.size:
+        raise Unsound("malformed", "No study's log is empty, as this checkpoint says.")
+    return Kept(name, checkpoint.size - 1, check)
+
+
+def kept_signed(name: str, text: str, keys: Collection[VerifierKey]) -> list[Kept]:
+    """From a signed checkpoint, or a `.tlog-proof` receipt."""
+    if not text.startswith(receipts.HEADER):
+        return [kept_checkpoint(name, Checkpoint.verified(text, keys))]
+    receipt = receipts.SignedReceipt.parse(text)
+    checkpoint = Checkpoint.verified(receipt.note, keys)
+    if receipt.extra:
+        receipt.entry(keys)
+
+    def check(_: Ledger, opening: Opening) -> None:
+        if not receipt.covers(opening.leaf, checkpoint):
+            message = "The receipt is for another entry than this one."
+            raise Unsound("fork", message, receipt.position)
+
+    return [Kept(name, receipt.position, check), kept_checkpoint(name, checkpoint)]
+
+
+def kept_reply(name: str, receipt: Receipt, sent: Sequence[object] | None = None) -> Kept:
+    """From the JSON reply to a write, and perhaps the forecasts that were sent."""
+    if receipt.position is None or receipt.position < 0:
+        raise Unsound("malformed", "This receipt has no position: its write recorded nothing.")
+    return Kept(name, receipt.position, partial(_check_reply, receipt, sent))
+
+
+def _check_reply(
+    receipt: Receipt, sent: Sequence[object] | None, ledger: Ledger, opening: Opening
+) -> None:
+    sent_forecasts.check_entry(opening.entry, receipt)
+    if sent is not None:
+        times = map(from_micros, ledger.events.closes_at.values.tolist())
+        sent_forecasts.check_forecasts(
+            opening.entry,
+            receipt,
+            sent,
+            closes_at=dict(zip(ledger.events.ids, times, strict=True)),
+            model=opening.groups[0].model if opening.groups else None,
+        )

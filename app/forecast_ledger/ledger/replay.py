@@ -1,0 +1,164 @@
+"""Rebuilds a study from its opened entries, under the rules that admitted them the first time."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from operator import itemgetter
+
+import jiter
+from pydantic import TypeAdapter, ValidationError
+
+from forecast_ledger.ledger.appending import Appended, Write, append
+from forecast_ledger.ledger.columns import Rows
+from forecast_ledger.ledger.state import ADMISSION_TABLES, TABLES, Ledger
+from forecast_ledger.ledger.writes.events import EventWrite
+from forecast_ledger.ledger.writes.forecasts import Committed, ForecastWrite
+from forecast_ledger.ledger.writes.plans import PlanWrite, StudyWrite
+from forecast_ledger.ledger.writes.resolutions import ResolutionWrite
+from forecast_ledger.proofs.openings import Group, Opening
+from forecast_ledger.records.events import Event
+from forecast_ledger.records.fields import ModelId
+from forecast_ledger.records.forecasts import Forecast
+from forecast_ledger.records.log import Unsound
+from forecast_ledger.records.plans import Plan
+from forecast_ledger.records.refusals import Invalid, Refusal
+from forecast_ledger.records.resolutions import Resolution
+from forecast_ledger.records.studies import StudyCreate
+from forecast_ledger.records.times import format_instant
+from forecast_ledger.records.validation import validate_rows
+
+_MODEL_ID = TypeAdapter(ModelId)
+_DEFERRED = [name for name in TABLES if name not in ADMISSION_TABLES]
+_DEFERRED_ROWS = 20_000
+
+
+class Replay:
+    """Takes entries in order. Groups whose events had closed at the instant `at` must be open."""
+
+    def __init__(self, at: int) -> None:
+        self.at, self.size = at, 0
+        self.sealed_until: defaultdict[int, int] = defaultdict(int)
+        """How many forecasts are sealed, by their closing time."""
+        self.ledger: Ledger
+        """Set by the first entry. Its entries and forecasts are complete after `flush`."""
+        self._closing_times: set[int] = set()
+        # Extending an array costs more than replaying a small entry, so rows wait in lists.
+        self._deferred: dict[str, Rows] = {name: defaultdict(list) for name in _DEFERRED}
+        self._deferred_rows = 0
+
+    def add(self, opening: Opening) -> Appended:
+        entry = opening.entry
+        if entry.position != self.size:
+            message = f"Entry {entry.position} stands in its place."
+            raise Unsound("out_of_order", message, self.size)
+        opening.check()
+        if self.size and entry.recorded_at <= self.ledger.head.recorded_at:
+            message = f"Its time, {format_instant(entry.recorded_at)}, is not after the last one's."
+            raise Unsound("time_backwards", message, self.size)
+        if entry.recorded_at > self.at:
+            message = f"It was recorded after the instant claimed, {format_instant(self.at)}."
+            raise Unsound("bad_instant", message, self.size)
+        try:
+            write = self._write(opening)
+            appended = append(
+                self.ledger,
+                write,
+                now=entry.recorded_at,
+                sent_by=entry.sent_by,
+                keep=ADMISSION_TABLES,
+            )
+        except Refusal as refusal:
+            message = f'A ledger must refuse this entry, saying: "{refusal.detail}"'
+            raise Unsound("rule_broken", message, self.size) from None
+        if appended is None or appended.entry != entry:
+            message = (
+                "A ledger would have recorded this otherwise: it repeats a record, names another "
+                "study or is not in canonical form."
+            )
+            raise Unsound("rule_broken", message, self.size)
+        self._keep(appended)
+        return appended
+
+    def flush(self) -> None:
+        for name in _DEFERRED:
+            if self._deferred[name].get("position"):
+                self.ledger.tables[name].extend(self._deferred[name])
+            self._deferred[name].clear()
+        self._deferred_rows = 0
+
+    def _keep(self, appended: Appended) -> None:
+        self.size += 1
+        if "events" in appended.tables:
+            self._closing_times.update(appended.tables["events"]["closes_at"])
+        for name in _DEFERRED:
+            if rows := appended.tables.get(name):
+                waiting = self._deferred[name]
+                for column in self.ledger.tables[name].COLUMNS:
+                    waiting[column] += rows[column]
+        self._deferred_rows += appended.entry.count
+        if self._deferred_rows >= _DEFERRED_ROWS:
+            self.flush()
+
+    def _write(self, opening: Opening) -> Write:
+        kind, records = opening.entry.kind, map(_parse, opening.records)
+        if (kind == "study") != (self.size == 0):
+            raise Invalid("A study is registered once, by its first entry.")
+        match kind:
+            case "forecasts":
+                return self._forecasts(opening)
+            case "events":
+                return EventWrite(self.ledger, validate_rows(Event, records))
+            case "resolutions":
+                return ResolutionWrite(self.ledger, validate_rows(Resolution, records))
+            case "plan":
+                return PlanWrite(self.ledger.study, validate_rows(Plan, [next(records)])[0])
+            case "study":
+                write = StudyWrite(validate_rows(StudyCreate, [next(records)])[0])
+                self.ledger = Ledger(write.study)
+                return write
+
+    def _forecasts(self, opening: Opening) -> ForecastWrite:
+        count = opening.entry.count
+        homes: dict[int, Group] = {}
+
+        def records() -> Iterator[object]:
+            for group in opening.groups:
+                for line in group.rows:
+                    match _parse(line):
+                        case [int(row), record] if 0 <= row < count and row not in homes:
+                            homes[row] = group
+                            yield record
+                        case _:
+                            raise Invalid("Each forecast has a row of the request to itself.")
+
+        opened = validate_rows(Forecast, records())
+        events = self.ledger.events
+        for group, forecast in zip(homes.values(), opened, strict=True):
+            event = events.number_of.get(forecast.event)
+            if event is not None and (
+                forecast.model != group.model
+                or events.closes_at.values.item(event) != group.closes_at
+            ):
+                raise Invalid(f"A forecast of '{forecast.event}' is not one of {group}.")
+        if len(opening.groups) > 1:
+            opened = [row for _, row in sorted(zip(homes, opened, strict=True), key=itemgetter(0))]
+        sealed = [self._sealed_model(group) for group in opening.groups if group.salt is None]
+        return ForecastWrite(self.ledger, opened, Committed(opening.entry.manifest, count, sealed))
+
+    def _sealed_model(self, group: Group) -> str:
+        if group.closes_at < self.at or not self.ledger.study.live:
+            message = f"Nothing seals {group} at {format_instant(self.at)}, but they are withheld."
+            raise Unsound("unopened", message, self.size)
+        if group.closes_at not in self._closing_times:
+            raise Invalid(f"The study has no event for {group}.")
+        self.sealed_until[group.closes_at] += group.count
+        try:
+            return _MODEL_ID.validate_python(group.model)
+        except ValidationError:
+            raise Invalid("A sealed group's model is not a valid model id.") from None
+
+
+def _parse(line: bytes) -> object:
+    try:
+        return jiter.from_json(line, catch_duplicate_keys=True)
+    except ValueError as error:
+        raise Invalid(f"A record is not valid JSON: {str(error)[:200]}.") from None

@@ -1,0 +1,182 @@
+"""A study as one file of JSON lines: a signed header, each entry with its records, and an end."""
+
+import re
+from base64 import b64decode
+from codecs import BOM_UTF8
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import BinaryIO, Self
+
+import orjson
+
+from forecast_ledger.proofs.entries import TIME, Entry, decode_time
+from forecast_ledger.proofs.notes import (
+    BASE64,
+    Checkpoint,
+    VerifierKey,
+    base64,
+    note_text,
+    signer_of,
+)
+from forecast_ledger.proofs.openings import Group, Opening, Stamp
+from forecast_ledger.records import limits
+from forecast_ledger.records.log import Unsound
+from forecast_ledger.records.times import format_instant
+
+FORMAT = "forecast-ledger/export/v1"
+MEDIA_TYPE = "application/jsonl"
+END = b'{"end":true}'
+
+# Both are above what the largest request that a server accepts can grow to.
+LINE_BYTES = 4 * 1024 * 1024
+ENTRY_BYTES = 512 * 1024 * 1024
+
+_CHUNK_LINES = 2_000
+_ENTRY = re.compile(rb'\{"entry":(.{1,500}),"leaf":"([0-9a-f]{64})"\}')
+_GROUP = re.compile(
+    rb'\{"group":(\{"closes_at":"(%b)","count":([1-9]\d{0,8}),"digest":"([0-9a-f]{64})",'
+    rb'"model":(".{1,4000}")\}),"salt":(?:null|"([0-9a-f]{64})")\}' % TIME
+)
+_STAMP = re.compile(rb'\{"timestamp":"(%b)","of":(".{1,4000}")\}' % BASE64.encode())
+_STAMP_BYTES = 128 * 1024
+
+
+def statement(checkpoint: Checkpoint, at: int) -> str:
+    """What an exporter signs: that the log stood so at an instant. No checkpoint reads like it."""
+    return f"{FORMAT}\n{checkpoint.text}{format_instant(at)}\n"
+
+
+@dataclass(frozen=True)
+class Header:
+    """Two signed notes."""
+
+    checkpoint: str
+    statement: str
+
+    @classmethod
+    def decode(cls, line: bytes) -> Self:
+        try:
+            fields = orjson.loads(line)
+        except orjson.JSONDecodeError:
+            fields = None
+        match fields:
+            case {"format": named, "checkpoint": str(), "statement": str()} if named == FORMAT:
+                return cls(fields["checkpoint"], fields["statement"])
+        raise Unsound(
+            "malformed",
+            f"This is not an export in the format {FORMAT}. Give the file just as the server "
+            "sent it, not compressed.",
+        )
+
+    def verified(self, keys: Collection[VerifierKey]) -> tuple[Checkpoint, int]:
+        """The checkpoint and the instant that the log's key vouches for."""
+        checkpoint = Checkpoint.verified(self.checkpoint, keys)
+        signer_of(self.statement, [key for key in keys if key.name == checkpoint.origin])
+        text = note_text(self.statement)
+        at = decode_time(text.removesuffix("\n").rpartition("\n")[2].encode())
+        if text != statement(checkpoint, at):
+            raise Unsound("bad_signature", "The signed instant belongs to another checkpoint.")
+        return checkpoint, at
+
+
+def write_export(header: Header, items: Iterable[Opening | Stamp]) -> Iterator[bytes]:
+    lines = [orjson.dumps({"format": FORMAT, **vars(header)})]
+    for item in items:
+        if isinstance(item, Stamp):
+            lines.append(orjson.dumps({"timestamp": base64(item.reply), "of": item.checkpoint}))
+            continue
+        lines.append(b'{"entry":%b,"leaf":"%b"}' % (item.entry.encode(), item.leaf.hex().encode()))
+        lines += item.records
+        for group in item.groups:
+            salt = b'"%b"' % group.salt.hex().encode() if group.salt else b"null"
+            lines.append(b'{"group":%b,"salt":%b}' % (group.listing, salt))
+            lines += group.rows
+        if len(lines) >= _CHUNK_LINES:
+            yield b"\n".join([*lines, b""])
+            lines = []
+    yield b"\n".join([*lines, END, b""])
+
+
+class ExportReader:
+    """Holds one entry at a time. It checks the layout, and nothing of what the lines say."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._read = partial(file.readline, LINE_BYTES + 1)
+        self._line_number = self._entry_bytes = 0
+        self._position: int | None = None
+        self.header = Header.decode(self._read().removeprefix(BOM_UTF8))
+        self._line_number += 1
+
+    def __iter__(self) -> Iterator[Opening | Stamp]:
+        self._position = 0
+        while (line := self._line()) != END:
+            self._entry_bytes = 0
+            if match := _ENTRY.fullmatch(line):
+                yield self._opening(match[1], bytes.fromhex(match[2].decode()))
+                self._position += 1
+            elif len(line) <= _STAMP_BYTES and (match := _STAMP.fullmatch(line)):
+                yield Stamp(self._text(match[2]), b64decode(match[1]))
+            else:
+                # A row that was added to an entry pushes its last one out to here.
+                self._position = max(self._position - (not line.startswith(b'{"entry"')), 0)
+                raise self._malformed("should start the next entry, and does not")
+        self._position = None
+        if self._read().strip() or self._read():
+            raise self._malformed("ends the export, but more follows")
+
+    def _opening(self, text: bytes, leaf: bytes) -> Opening:
+        try:
+            entry = Entry.decode(text)
+        except Unsound:
+            raise self._malformed("is not an entry of a version that this release reads") from None
+        if entry.count > limits.ROWS:
+            raise self._malformed(f"claims over {limits.ROWS:,} rows, which no entry has")
+        if entry.kind != "forecasts":
+            return Opening(entry, leaf, [self._line() for _ in range(entry.count)], [])
+        groups, left = [], entry.count
+        while left:
+            groups.append(self._group(left))
+            left -= groups[-1].count
+        return Opening(entry, leaf, [], groups)
+
+    def _group(self, left: int) -> Group:
+        match = _GROUP.fullmatch(self._line())
+        if match is None or (count := int(match[3])) > left:
+            raise self._malformed("should start a group of the entry's forecasts, and does not")
+        listing, time, _, digest, model, salt = match.groups()
+        try:
+            closes_at = decode_time(time)
+        except Unsound:
+            raise self._malformed("has a closing time that does not exist") from None
+        return Group(
+            self._text(model),
+            closes_at,
+            count,
+            digest.decode(),
+            listing,
+            bytes.fromhex(salt.decode()) if salt else None,
+            [self._line() for _ in range(count)] if salt else [],
+        )
+
+    def _text(self, quoted: bytes) -> str:
+        try:
+            return str(orjson.loads(quoted))
+        except orjson.JSONDecodeError:
+            raise self._malformed("is not valid JSON") from None
+
+    def _line(self) -> bytes:
+        line = self._read()
+        self._line_number += 1
+        self._entry_bytes += len(line)
+        if len(line) > LINE_BYTES or self._entry_bytes > ENTRY_BYTES:
+            raise self._malformed(
+                f"is over a limit: {LINE_BYTES >> 20} MiB a line, {ENTRY_BYTES >> 20} MiB an entry"
+            )
+        if not line.endswith(b"\n") and line != END:
+            message = f"The file stops short, at line {self._line_number:,}. Download it again."
+            raise Unsound("truncated", message, self._position)
+        return line.rstrip(b"\r\n")
+
+    def _malformed(self, fault: str) -> Unsound:
+        return Unsound("malformed", f"Line {self._line_number:,} {fault}.", self._position)

@@ -1,0 +1,67 @@
+"""An entry together with what it commits to: what an export holds, and what an audit rebuilds."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+
+from forecast_ledger.proofs.entries import Entry
+from forecast_ledger.proofs.merkle import leaf_hash
+from forecast_ledger.records.log import Unsound
+from forecast_ledger.records.times import format_instant
+
+
+@dataclass(slots=True)
+class Group:
+    """An entry's forecasts by one model, of events that close at one time."""
+
+    model: str
+    closes_at: int
+    count: int
+    digest: str
+    listing: bytes
+    """Those four, as the manifest lists them."""
+    salt: bytes | None = None
+    """None while the group is sealed."""
+    rows: Sequence[bytes] = ()
+    """Its encoded `[row, forecast]` pairs, unless it is sealed."""
+
+    def __str__(self) -> str:
+        return f"the forecasts by '{self.model}' that close at {format_instant(self.closes_at)}"
+
+
+@dataclass(slots=True)
+class Opening:
+    entry: Entry
+    leaf: bytes
+    """The entry's hash as it was recorded. It proves nothing, but says where a change is."""
+    records: list[bytes]
+    """The encoded records, unless they are forecasts."""
+    groups: list[Group]
+
+    def check(self) -> None:
+        """Refuses records that are not the ones that the entry commits to."""
+        entry = self.entry
+        if leaf_hash(entry.encode()) != self.leaf:
+            message = "The entry does not match the hash that was recorded for it."
+            raise Unsound("entry_altered", message, entry.position)
+        for group in self.groups:
+            if group.salt and sha256(group.salt + array(group.rows)).hexdigest() != group.digest:
+                message = f"The entry committed to other rows than {group}."
+                raise Unsound("rows_altered", message, entry.position)
+        manifest = array(self.records or [group.listing for group in self.groups])
+        count = len(self.records) + sum(group.count for group in self.groups)
+        if sha256(manifest).digest() != entry.manifest or count != entry.count:
+            message = "Its records are not the ones that the entry committed to."
+            raise Unsound("rows_altered", message, entry.position)
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """A checkpoint's text, and a timestamp authority's reply about it."""
+
+    checkpoint: str
+    reply: bytes
+
+
+def array(members: Iterable[bytes]) -> bytes:
+    return b"[%b]" % b",".join(members)

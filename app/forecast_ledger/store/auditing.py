@@ -1,0 +1,163 @@
+"""Replays a study from its stored rows, and compares everything stored with what should be."""
+
+from collections.abc import Iterator, Sequence
+
+import orjson
+import sqlalchemy as sa
+from cryptography.x509 import Certificate
+
+from forecast_ledger.ledger.appending import Appended
+from forecast_ledger.ledger.examining import Examination
+from forecast_ledger.ledger.kept import Kept, kept_signed
+from forecast_ledger.ledger.state import TABLES, Head
+from forecast_ledger.ledger.tables import NOT_STATED
+from forecast_ledger.proofs.merkle import TILE_HEIGHT
+from forecast_ledger.proofs.openings import Stamp
+from forecast_ledger.records.log import Unsound
+from forecast_ledger.records.studies import Study
+from forecast_ledger.records.verification import StudyAudit
+from forecast_ledger.store import schema, studies, trees
+from forecast_ledger.store.database import Database
+from forecast_ledger.store.log_reading import StoredEntry, read_log
+from forecast_ledger.store.signing import Signer
+
+_RECORD = "The server's last signed checkpoint"
+
+
+def studies_to_audit(database: Database, signer: Signer) -> list[str]:
+    """Every study that has left a trace, so that one that was half deleted is not passed over."""
+    columns = [schema.studies.c.id, schema.heads.c.study, schema.plans.c.study]
+    with database.reading() as connection:
+        found = connection.scalars(sa.union(*map(sa.select, columns))).all()
+    return sorted({*found, *signer.signed_studies()})
+
+
+def audit_study(
+    database: Database,
+    signer: Signer,
+    study: str,
+    *,
+    kept: Sequence[Kept] = (),
+    roots: Sequence[Certificate] = (),
+) -> StudyAudit:
+    """Changes nothing and takes no lock. Writes that arrive meanwhile are left for next time."""
+    # The record is read before the head, so that it cannot be ahead of a sound database.
+    kept, problems = list(kept), []
+    try:
+        if note := signer.last_signed(study):
+            kept += kept_signed(_RECORD, note, signer.verifier_keys(study))
+    except Unsound as unsound:
+        problems.append(unsound.finding.about(_RECORD))
+
+    examination = Examination(at=NOT_STATED, kept=kept, roots=roots)
+    with examination.noting():
+        _examine(database, examination, _definition(database, study))
+    problems += examination.problems
+    size = examination.replay.size
+    return StudyAudit(
+        study=study,
+        ok=not problems,
+        problems=problems,
+        size=size,
+        signed=0 if problems else max((item.position + 1 for item in kept), default=0),
+        timestamps=examination.stamps,
+    )
+
+
+def _definition(database: Database, study: str) -> Study:
+    try:
+        registration = studies.find(database, study)
+    except ValueError:
+        raise Unsound("rows_altered", "The study's row is not a valid study.", 0) from None
+    if registration is None:
+        raise Unsound("truncated", "The database has lost the study's registration.", 0)
+    return registration.study
+
+
+def _examine(database: Database, examination: Examination, study: Study) -> None:
+    head, subtrees = trees.read_head(database, study.id), {}
+    if head.size < 1:
+        raise Unsound("derived_altered", "The study's row in heads is missing or empty.")
+    for item in read_log(database, study, head, size=head.size, sealed_from=NOT_STATED):
+        if isinstance(item, Stamp):
+            examination.add_stamp(item)
+        else:
+            appended = examination.add(item.opening)
+            _compare_rows(item, appended)
+            subtrees.update({(level, index): node for level, index, node in appended.subtrees})
+    examination.finish()
+    with examination.noting():
+        _compare_heads(head, examination.replay.ledger.head)
+    with examination.noting():
+        _compare_subtrees(database, study.id, head.size, subtrees)
+    if stray := list(_tables_with_strays(database, study.id)):
+        raise Unsound("stray_rows", f"Rows that belong to no entry are in: {', '.join(stray)}.")
+
+
+def _compare_rows(stored: StoredEntry, appended: Appended) -> None:
+    entry = appended.entry
+    if entry.kind == "forecasts":
+        # A replay does not see the seed, which the manifest has vouched for.
+        appended.tables["entries"]["seed"] = stored.tables["entries"]["seed"]
+    if stored.tables.keys() != appended.tables.keys():
+        message = "The table versions does not hold just the versions that it was first to use."
+        raise Unsound("derived_altered", message, entry.position)
+    for name, rows in stored.tables.items():
+        expected = appended.tables[name]
+        for column, values in rows.items():
+            if values != list(expected[column]) and not (
+                # Text tells -0.0 from 0, which the log does not.
+                column == "probabilities"
+                and None not in expected[column]
+                and list(map(orjson.loads, values)) == list(map(orjson.loads, expected[column]))
+            ):
+                message = f"The column {name}.{column} is not what the entry's records give."
+                raise Unsound("derived_altered", message, entry.position)
+
+
+def _compare_heads(stored: Head, expected: Head) -> None:
+    wrong: list[str] = [name for name in TABLES if stored.rows[name] != expected.rows[name]]
+    wrong += [
+        name
+        for name, holds in (
+            ("frontier", stored.frontier == expected.frontier),
+            ("recorded_at", stored.recorded_at == expected.recorded_at),
+            ("clock", stored.clock >= expected.recorded_at),
+        )
+        if not holds
+    ]
+    if wrong:
+        message = f"The study's row in heads disagrees with its entries about: {', '.join(wrong)}."
+        raise Unsound("derived_altered", message)
+
+
+def _compare_subtrees(
+    database: Database, study: str, size: int, expected: dict[tuple[int, int], bytes]
+) -> None:
+    table = schema.subtrees
+    with database.reading() as connection:
+        rows = connection.execute(sa.select(table).filter_by(study=study)).all()
+    stored = {(row.level, row.number): row.hash for row in rows}
+    size_now = trees.read_head(database, study).size
+    for level, number in sorted(stored.keys() | expected.keys()):
+        end = (number + 1) << (TILE_HEIGHT * level) if 0 < level < 8 else 0
+        if stored.get((level, number)) != expected.get((level, number)) and not (
+            size < end <= size_now
+        ):
+            message = f"Hash {number} of level {level} in subtrees is wrong, missing or stray."
+            raise Unsound("derived_altered", message)
+
+
+def _tables_with_strays(database: Database, study: str) -> Iterator[str]:
+    """Each query reads the head and the rows at one moment, so new writes are not mistaken."""
+    heads = schema.heads
+    bounds = {name: (0, heads.c[name]) for name in map(str, TABLES)}
+    for name, (first, stop) in {**bounds, "timestamps": (1, heads.c.entries + 1)}.items():
+        table = schema.metadata.tables[name]
+        number = table.primary_key.columns[1]
+        end = sa.select(stop).where(heads.c.study == study).scalar_subquery()
+        rows = sa.exists().where(table.c.study == study)
+        query = sa.select(rows.where(number < first) | rows.where(number >= end))
+        with database.reading() as connection:
+            if connection.scalar(query):
+                yield name
