@@ -34,5 +34,6 @@ class Shortcut:
                     response = await endpoint(Request(scope, receive))
                 except Refusal as refusal:
                     response = problems.describe(refusal)
-                return await response(scope, receive, send)
-        return await self._app(scope, receive, send)
+                await response(scope, receive, send)
+                return
+        await self._app(scope, receive, send)

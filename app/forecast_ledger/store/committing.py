@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from forecast_ledger.ledger.appending import Appended, Write, append, next_time
 from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.ledger.state import ADMISSION_TABLES, Head, Ledger
+from forecast_ledger.ledger.state import ADMISSION_TABLES, Ledger
 from forecast_ledger.records.receipts import Receipt
 from forecast_ledger.records.refusals import Refusal, Unauthenticated, Unavailable
 from forecast_ledger.records.times import from_micros
@@ -47,16 +47,13 @@ def commit(
             head = heads.lock(connection, study)
             if not heads.extends(connection, study, head, ledger.head):
                 raise Diverged("The database changed under this server. Retry shortly.")
-            if loading.rows_behind(ledger, head, ADMISSION_TABLES) <= _ROWS_LOADED_UNDER_LOCK:
-                _catch_up(database, connection, ledger, head)
+            ledger.head = head
+            behind = loading.rows_behind(ledger, head, ADMISSION_TABLES)
+            if behind <= _ROWS_LOADED_UNDER_LOCK:
+                if behind:
+                    loading.catch_up(database, ledger, head, ADMISSION_TABLES, within=connection)
                 return _answer(database, connection, ledger, submissions)
-        with database.reading() as connection:
-            _catch_up(database, connection, ledger, head)
-
-
-def _catch_up(database: Database, connection: sa.Connection, ledger: Ledger, head: Head) -> None:
-    ledger.head = head
-    loading.catch_up(database, connection, ledger, head, ADMISSION_TABLES)
+        loading.catch_up(database, ledger, head, ADMISSION_TABLES)
 
 
 def _answer(

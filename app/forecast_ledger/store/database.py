@@ -23,6 +23,8 @@ class Database(ABC):
 
     outages: ClassVar[tuple[type[Exception], ...]]
     """The driver's errors that mean the database is away, full or too busy."""
+    parallel_reads: ClassVar[int] = 1
+    """How many connections a large load is worth spreading over."""
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:

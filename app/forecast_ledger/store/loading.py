@@ -1,6 +1,8 @@
 """Reads a study's committed rows back into its state."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,7 +13,7 @@ from forecast_ledger.scoring.arrays import Ints
 from forecast_ledger.store import schema
 from forecast_ledger.store.database import Database
 
-_CHUNK_ROWS = 100_000
+_CHUNK_ROWS = 50_000
 
 
 class Damaged(Exception):
@@ -24,26 +26,36 @@ def rows_behind(ledger: Ledger, head: Head, tables: Iterable[TableName]) -> int:
 
 def catch_up(
     database: Database,
-    connection: sa.Connection,
     ledger: Ledger,
     head: Head,
     tables: Iterable[TableName],
+    *,
+    within: sa.Connection | None = None,
 ) -> None:
-    """Extends these tables, in this order, as far as `head`."""
-    for name in tables:
-        held, stored = ledger.tables[name], schema.metadata.tables[name]
+    """Extends these tables, in this order, as far as `head`, perhaps `within` a transaction."""
+    chunks = [
+        (name, range(start, min(start + _CHUNK_ROWS, head.rows[name])))
+        for name in tables
+        for start in range(len(ledger.tables[name]), head.rows[name], _CHUNK_ROWS)
+    ]
+
+    def read(chunk: tuple[TableName, range]) -> tuple[TableName, Rows]:
+        name, numbers = chunk
+        stored = schema.metadata.tables[name]
         number = stored.primary_key.columns[1]
-        while (start := len(held)) < head.rows[name]:
-            stop = min(start + _CHUNK_ROWS, head.rows[name])
-            query = (
-                sa.select(*_columns(ledger, name))
-                .where(stored.c.study == ledger.study.id, number >= start, number < stop)
-                .order_by(number)
-            )
-            rows = database.read(connection, query)
-            if len(rows["position"]) != stop - start:
-                raise Damaged(f"Study '{ledger.study.id}' has lost rows of the table {name}.")
-            held.extend(rows)
+        query = sa.select(*_columns(ledger, name)).where(
+            stored.c.study == ledger.study.id, number.between(numbers[0], numbers[-1])
+        )
+        with nullcontext(within) if within else database.reading() as connection:
+            rows = database.read(connection, query.order_by(number))
+        if len(rows["position"]) != len(numbers):
+            raise Damaged(f"Study '{ledger.study.id}' has lost rows of the table {name}.")
+        return name, rows
+
+    with ThreadPoolExecutor(database.parallel_reads, thread_name_prefix="load") as readers:
+        is_large = not within and sum(len(numbers) for _, numbers in chunks) > _CHUNK_ROWS
+        for name, rows in readers.map(read, chunks) if is_large else map(read, chunks):
+            ledger.tables[name].extend(rows)
 
 
 def _columns(ledger: Ledger, name: TableName) -> list[sa.ColumnElement[Any]]:

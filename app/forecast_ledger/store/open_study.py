@@ -71,8 +71,8 @@ class OpenStudy:
         """Loads what only readers need. It blocks, but holds nothing that a writer waits for."""
         tables: list[TableName] = ["entries", "forecasts"]
         if loading.rows_behind(self.ledger, head, tables):
-            with self._loading, self._database.reading() as connection:
-                loading.catch_up(self._database, connection, self.ledger, head, tables)
+            with self._loading:
+                loading.catch_up(self._database, self.ledger, head, tables)
         return Snapshot.as_of(self.ledger, head, query)
 
     def _wake(self) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -25,13 +26,20 @@ _WIRE_TYPES = {
     sa.Boolean: "bool",
     sa.LargeBinary: "bytea",
 }
-_ARRAY_HEADER_BYTES = 20
+_SENDERS = {
+    sa.Integer: "int4send",
+    sa.BigInteger: "int8send",
+    Instant: "timestamptz_send",
+    sa.Double: "float8send",
+}
+_NO_BYTES: sa.ColumnElement[Any] = sa.literal_column("''::bytea")
 _MIGRATION_LOCK = int.from_bytes(b"fcledger")
 _NOW = sa.select(sa.func.clock_timestamp(type_=Instant))
 
 
 class Postgres(Database):
     outages = (psycopg.OperationalError, psycopg.InterfaceError, psycopg.InternalError)
+    parallel_reads = 2
 
     def __init__(self, url: str) -> None:
         # Two pools, so that readers cannot take every connection from the writers.
@@ -71,36 +79,40 @@ class Postgres(Database):
                 copy.write_row(row)
 
     def read(self, connection: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> Rows:
-        dtypes = [dtype_of(column) for column in query.selected_columns]
-        columns = list(query.subquery().c)
-        arrays = sa.select(
-            *(
-                sa.func.array_send(sa.func.array_agg(column))
-                if dtype
-                else sa.func.array_agg(column)
-                for column, dtype in zip(columns, dtypes, strict=True)
-            )
-        ).compile(connection, compile_kwargs={"render_postcompile": True})
+        # Building a Python tuple for each row would take ten times as long as the query does. So
+        # the numbers of all the rows come as one string of bytes, and the rest as arrays.
+        dtypes = {column.name: dtype_of(column) for column in query.selected_columns}
+        columns = query.subquery().c
+        numeric = {name: np.dtype(dtype) for name, dtype in dtypes.items() if dtype}
+        others = [columns[name] for name in dtypes if name not in numeric]
+        fields: list[sa.ColumnElement[Any]] = [
+            sa.Function(_SENDERS[type(columns[name].type)], columns[name]) for name in numeric
+        ]
+        row = reduce(lambda left, right: left.op("||")(right), fields or [_NO_BYTES])
+        whole = sa.select(sa.func.string_agg(row, _NO_BYTES), *map(sa.func.array_agg, others))
+        compiled = whole.compile(connection, compile_kwargs={"render_postcompile": True})
         with _cursor(connection) as cursor:
-            [found] = cursor.execute(str(arrays).encode(), arrays.params, binary=True)
-        return {
-            column.name: _unpack(packed, dtype, instants=isinstance(column.type, Instant))
-            for column, dtype, packed in zip(columns, dtypes, found, strict=True)
+            [(packed, *arrays)] = cursor.execute(
+                str(compiled).encode(), compiled.params, binary=True
+            )
+
+        rows: Rows = {
+            column.name: array or [] for column, array in zip(others, arrays, strict=True)
         }
+        if numeric:
+            layout = [(name, dtype.newbyteorder(">")) for name, dtype in numeric.items()]
+            table = np.frombuffer(packed or b"", layout)
+            rows |= {name: table[name].astype(dtype) for name, dtype in numeric.items()}
+        for name in (name for name in dtypes if isinstance(columns[name].type, Instant)):
+            if name in numeric:
+                rows[name] += _WIRE_EPOCH
+            else:
+                rows[name] = [at and to_micros(at) for at in rows[name]]
+        return rows
 
     def close(self) -> None:
         self._writers.dispose()
         self._readers.dispose()
-
-
-def _unpack(packed: Any, dtype: type[np.number[Any]] | None, *, instants: bool) -> Any:
-    if dtype is None:
-        return [at and to_micros(at) for at in packed or []] if instants else packed or []
-    # Each element is its length and then its value, both big-endian.
-    layout = np.dtype([("length", ">i4"), ("value", np.dtype(dtype).newbyteorder(">"))])
-    body = memoryview(packed or b"")[_ARRAY_HEADER_BYTES:]
-    values = np.frombuffer(body, layout)["value"].astype(dtype)
-    return values + _WIRE_EPOCH if instants else values
 
 
 @contextmanager
@@ -134,6 +146,8 @@ def _engine(url: str, isolation_level: str) -> sa.Engine:
             "SET idle_in_transaction_session_timeout = '60s';"
             "SET timezone = 'UTC';"
             "SET jit = off;"
+            # Rows are read in the order of their key. Stale statistics must not make that a sort.
+            "SET enable_sort = off;"
             # A reply must not come before the commit is on disk, whatever the server's default.
             "SELECT set_config('synchronous_commit', 'on', false)"
             " WHERE current_setting('synchronous_commit') = 'off'".encode()

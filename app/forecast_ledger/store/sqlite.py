@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from filelock import FileLock
 
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.store.database import LOCK_TIMEOUT_SECONDS, Database, dtype_of
+
+_ROWS_PER_STATEMENT = 250
 
 
 class Sqlite(Database):
@@ -63,10 +66,16 @@ class Sqlite(Database):
         return time.time_ns() // 1000
 
     def insert(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> None:
-        names, marks = ", ".join(rows), ", ".join("?" * len(rows))
-        _driver(connection).executemany(
-            f"INSERT INTO {table.name} ({names}) VALUES ({marks})", zip(*rows.values(), strict=True)
+        # Not `executemany`: it lets go of the interpreter for each row, and would then wait for
+        # any busy thread each time, with the database locked.
+        start, marks = (
+            f"INSERT INTO {table.name} ({', '.join(rows)}) VALUES ",
+            ",".join("?" * len(rows)),
         )
+        tuples = zip(*rows.values(), strict=True)
+        while some := list(islice(tuples, _ROWS_PER_STATEMENT)):
+            statement = start + ",".join([f"({marks})"] * len(some))
+            _driver(connection).execute(statement, list(chain.from_iterable(some)))
 
     def read(self, connection: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> Rows:
         dtypes = {column.name: dtype_of(column) for column in query.selected_columns}
