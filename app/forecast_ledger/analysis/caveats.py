@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from forecast_ledger.analysis.panel import Panel, Sample
+from forecast_ledger.analysis.panel import Panel
 from forecast_ledger.analysis.ranking import leaders
+from forecast_ledger.analysis.tallies import Tallies
 from forecast_ledger.records.plans import Matching
 from forecast_ledger.records.results import Caveat
-from forecast_ledger.scoring.rules import weighted_mean
 
 
 def caveats(panel: Panel, scores: Mapping[str, float | None]) -> Iterator[Caveat]:
@@ -42,10 +42,9 @@ def _matching(panel: Panel, scores: Mapping[str, float | None]) -> Iterator[Cave
     origins = panel.matched(other)
     if len(scores) < 2 or not origins.any() or np.array_equal(origins, panel.scored):
         return
-    sample, score = Sample(panel, origins, [plan.primary_score]), plan.primary_score
-    otherwise = leaders(
-        {m: weighted_mean(sample.performance(m).losses[score], sample.weights) for m in scores}
-    )
+    score = plan.primary_score
+    tallies = Tallies(panel, origins, [score], "other matching")
+    otherwise = leaders({model: tallies.mean(tallies.of(model), score) for model in scores})
     if otherwise and leaders(scores) not in ([], otherwise):
         names = " and ".join(f"'{model}'" for model in otherwise[:3])
         names += f" and {len(otherwise) - 3} more" if len(otherwise) > 3 else ""

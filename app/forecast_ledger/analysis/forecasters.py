@@ -1,11 +1,12 @@
 """The track of every model, pool and benchmark in a scope."""
 
+from datetime import timedelta
 from functools import reduce
 
 import numpy as np
 
 from forecast_ledger.analysis import benchmarks
-from forecast_ledger.analysis.picks import pick
+from forecast_ledger.analysis.picks import by_age, pick
 from forecast_ledger.analysis.scope import Scope
 from forecast_ledger.analysis.tracks import Track
 from forecast_ledger.records.fields import BENCHMARK
@@ -15,7 +16,8 @@ from forecast_ledger.records.plans import (
     ConstantBenchmark,
     ModelBenchmark,
 )
-from forecast_ledger.scoring.arrays import Floats, Ints
+from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.scoring.arrays import Floats, Ints, Mask
 from forecast_ledger.scoring.pools import linear_pool, log_odds_pool
 
 
@@ -24,6 +26,8 @@ class Forecasters:
         self._scope = scope
         self._pools = {pool.id: pool for pool in scope.plan.combinations}
         self._tracks: dict[str, Track] = {}
+        self._versions = sorted(set(scope.view.model_version))
+        self._all_closed = scope.snapshot.closed.all()
         self.roster: list[str] = sorted(
             {*(scope.plan.models or scope.snapshot.models), *self._pools}
         )
@@ -36,13 +40,31 @@ class Forecasters:
         """
         if name not in self._tracks:
             scope = self._scope
-            whole = (
-                self._benchmark()
-                if name == BENCHMARK
-                else self._of(name, sorted(set(scope.view.model_version)))
-            )
-            self._tracks[name] = whole.where(scope.snapshot.closed)
+            whole = self._benchmark() if name == BENCHMARK else self._of(name, self._versions)
+            self._tracks[name] = whole if self._all_closed else whole.where(scope.snapshot.closed)
         return self._tracks[name]
+
+    def require(self, name: str, field: str) -> None:
+        """Refuses a name that a reader gave, unless it is a forecaster's."""
+        if name not in (BENCHMARK, *self.roster, *self._scope.snapshot.models):
+            message = f"No model is called '{name}'. Name one on the leaderboard, or {BENCHMARK}."
+            raise Invalid.about(field, "unknown_model", message)
+
+    def median_age(self, model: str, origins: Mask) -> timedelta | None:
+        """Of a model's own forecasts at some closed origins."""
+        scope = self._scope
+        events, ages = by_age(
+            scope.snapshot,
+            model,
+            lead_time=scope.lead_time,
+            max_age=scope.plan.max_age,
+            model_versions=self._versions,
+        )
+        places = np.flatnonzero(origins.take(events))
+        if not len(places):
+            return None
+        middle = ages[places[[(len(places) - 1) // 2, len(places) // 2]]]
+        return timedelta(microseconds=int(middle.sum()) // 2)
 
     def _benchmark(self) -> Track:
         benchmark, snapshot = self._scope.plan.benchmark, self._scope.snapshot

@@ -1,15 +1,15 @@
 """The leaderboard: every ranked model and the benchmark, scored on one set of origins."""
 
 from collections import Counter
-from datetime import timedelta
 
 import numpy as np
 
 from forecast_ledger.analysis import ranking
 from forecast_ledger.analysis.caveats import caveats
-from forecast_ledger.analysis.panel import Panel, Performance, Sample
+from forecast_ledger.analysis.panel import Panel, Sample
 from forecast_ledger.analysis.scope import Scope
-from forecast_ledger.analysis.tracks import Track
+from forecast_ledger.analysis.tallies import Tallies, Tally
+from forecast_ledger.analysis.verdicts import VERDICT_FIELDS, give_verdicts
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.results import (
     BenchmarkRow,
@@ -18,7 +18,6 @@ from forecast_ledger.records.results import (
     Scores,
     UnrankedRow,
 )
-from forecast_ledger.scoring.rules import weighted_mean
 
 _INFINITE_SHOWN = 10
 _ROW_BYTES = 3_000
@@ -29,20 +28,28 @@ def leaderboard(scope: Scope, *, verdicts: bool = True) -> Leaderboard:
     board = scope.snapshot.ledger.memo.get(
         ("leaderboard", scope.name, verdicts),
         scope.phase,
-        lambda: _compute(Panel(scope)),
+        lambda: _compute(Panel(scope), verdicts=verdicts),
         size=lambda board: _ROW_BYTES * (len(board.models) + len(board.unranked) + 1),
     )
     return board.model_copy(update={"as_of": scope.snapshot.moment})
 
 
-def _compute(panel: Panel) -> Leaderboard:
-    scope, sample = panel.scope, panel.sample()
-    reference = _means(sample.benchmark, sample)
-    rows = [_model_row(panel, sample, model, reference) for model in panel.ranked]
+def board_tallies(panel: Panel) -> Tallies:
+    return Tallies(panel, panel.scored, panel.scorer.scores, "board")
+
+
+def _compute(panel: Panel, *, verdicts: bool) -> Leaderboard:
+    scope, tallies = panel.scope, board_tallies(panel)
+    benchmark = tallies.of(BENCHMARK)
+    reference = _means(tallies, benchmark)
+    rows = [_model_row(panel, tallies, model, reference) for model in panel.ranked]
     primary = {row.model: row.scores[scope.plan.primary_score] for row in rows}
     ranks = ranking.ranks(primary)
     for row in rows:
         row.rank = ranks.get(row.model)
+        if not verdicts:
+            row.reasons |= dict.fromkeys(VERDICT_FIELDS, "not_requested")
+    how = give_verdicts(panel, tallies, rows) if verdicts else None
 
     states = {state: int(np.count_nonzero(mask)) for state, mask in panel.states.items()}
     exclusions = panel.origins.exclusions
@@ -55,25 +62,26 @@ def _compute(panel: Panel) -> Leaderboard:
         benchmark=BenchmarkRow(
             scores=reference,
             missing=panel.missing(BENCHMARK),
-            clipped=int(np.count_nonzero(sample.benchmark.clipped)),
+            clipped=benchmark.clipped,
             reasons=_no_data(reference),
         ),
         models=sorted(rows, key=lambda row: (row.rank or 0, row.model)),
         unranked=_unranked(panel),
+        verdicts=how,
     )
 
 
-def _model_row(panel: Panel, sample: Sample, model: str, reference: Scores) -> ModelRow:
-    performance = sample.performance(model)
-    scores = _means(performance, sample)
+def _model_row(panel: Panel, tallies: Tallies, model: str, reference: Scores) -> ModelRow:
+    tally = tallies.of(model)
+    scores = _means(tallies, tally)
     skills = {score: ranking.skill(scores[score], reference[score]) for score in scores}
     undefined = {f"skill.{score}": why for score, why in skills.items() if isinstance(why, str)}
-    age = _median_age(panel, performance.own)
+    age = panel.forecasters.median_age(model, panel.scored)
     if age is None:
-        undefined["median_age"] = "no_data" if performance.own.rows is not None else "computed"
+        computed = panel.forecasters.track(model).rows is None
+        undefined["median_age"] = "computed" if computed else "no_data"
     if not panel.resolved_count:
         undefined["coverage"] = "no_data"
-    infinite = sample.events[np.isinf(performance.losses["log"])][:_INFINITE_SHOWN]
     return ModelRow(
         rank=None,
         model=model,
@@ -81,32 +89,25 @@ def _model_row(panel: Panel, sample: Sample, model: str, reference: Scores) -> M
         skill={score: None if isinstance(value, str) else value for score, value in skills.items()},
         coverage=panel.coverage(model),
         missing=panel.missing(model),
-        filled=len(sample.events) - len(performance.own),
-        clipped=int(np.count_nonzero(performance.clipped)),
+        filled=tally.filled,
+        clipped=tally.clipped,
         median_age=age,
-        infinite_at=[panel.scope.snapshot.ledger.events.ids[event] for event in infinite],
+        infinite_at=_infinite_at(panel, tallies.sample, model) if tally.infinite else [],
         reasons=_no_data(scores) | undefined,
     )
 
 
-def _means(performance: Performance, sample: Sample) -> Scores:
-    losses = performance.losses
-    return {score: weighted_mean(losses[score], sample.weights) for score in losses}
+def _means(tallies: Tallies, tally: Tally) -> Scores:
+    return {score: tallies.mean(tally, score) for score in tally.sums}
 
 
 def _no_data(scores: Scores) -> dict[str, str]:
     return {f"scores.{score}": "no_data" for score, mean in scores.items() if mean is None}
 
 
-def _median_age(panel: Panel, track: Track) -> timedelta | None:
-    if track.rows is None or not len(track):
-        return None
-    issued_at = panel.scope.snapshot.ledger.forecasts.issued_at.values.take(track.rows)
-    ages = panel.origins.times.take(track.events) - issued_at
-    upper = len(ages) // 2
-    ages.partition(upper)
-    lower = ages[upper] if len(ages) % 2 else ages[:upper].max()
-    return timedelta(microseconds=int(lower + ages[upper]) // 2)
+def _infinite_at(panel: Panel, sample: Sample, model: str) -> list[str]:
+    events = sample.events[np.isinf(sample.performance(model).losses["log"])]
+    return [panel.scope.snapshot.ledger.events.ids[event] for event in events[:_INFINITE_SHOWN]]
 
 
 def _unranked(panel: Panel) -> list[UnrankedRow]:

@@ -16,6 +16,9 @@ from forecast_ledger.records.plans import Matching, Score
 from forecast_ledger.records.queries import OriginState
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask
 
+_SEARCH_COST = 16
+"""Searching a track for one event costs about as much as passing over this many."""
+
 
 class Panel:
     """A scope's origins and forecasters, and the sample that its plan scores."""
@@ -26,7 +29,9 @@ class Panel:
         self.forecasters = Forecasters(scope)
         self.scorer = Scorer(scope.snapshot.study, scope.plan)
         self.resolved_count = int(np.count_nonzero(self.origins.resolved))
+        self._closed_count = int(np.count_nonzero(scope.snapshot.closed))
         self._resolved: dict[str, Track] = {}
+        self._missing: dict[str, int] = {}
         self.ranked = [model for model in self.forecasters.roster if self._qualifies(model)]
 
     def resolved(self, name: str) -> Track:
@@ -35,11 +40,24 @@ class Panel:
             self._resolved[name] = self.forecasters.track(name).where(self.origins.resolved)
         return self._resolved[name]
 
+    def count(self, name: str, origins: Mask) -> int:
+        """At how many of some closed origins a forecaster has a forecast of its own."""
+        track = self.forecasters.track(name)
+        everywhere = len(track) == self._closed_count
+        return int(np.count_nonzero(origins if everywhere else origins.take(track.events)))
+
     def coverage(self, name: str) -> float | None:
-        return len(self.resolved(name)) / self.resolved_count if self.resolved_count else None
+        resolved = self.resolved_count
+        return (resolved - self.missing(name)) / resolved if resolved else None
 
     def missing(self, name: str) -> int:
-        return self.resolved_count - len(self.resolved(name))
+        if name not in self._missing:
+            self._missing[name] = self.resolved_count - self.count(name, self.origins.resolved)
+        return self._missing[name]
+
+    def covered(self, name: str) -> Mask:
+        """The resolved origins at which a forecaster has a forecast of its own."""
+        return self.origins.resolved & self.forecasters.track(name).covers(len(self.origins.times))
 
     def _qualifies(self, model: str) -> bool:
         coverage = self.coverage(model)
@@ -47,15 +65,11 @@ class Panel:
 
     def matched(self, matching: Matching) -> Mask:
         """The origins that a matching rule scores."""
-        count = self.scope.snapshot.event_count
         matched = self.origins.resolved.copy()
         for name in [BENCHMARK, *self.ranked] if matching == "intersection" else [BENCHMARK]:
             if self.missing(name):
-                matched &= self.resolved(name).covers(count)
+                matched &= self.covered(name)
         return matched
-
-    def sample(self) -> "Sample":
-        return Sample(self, self.scored, self.scorer.scores)
 
     @cached_property
     def scored(self) -> Mask:
@@ -79,21 +93,24 @@ class Performance:
 
 
 class Sample:
-    """One set of origins, on which every ranked model and the benchmark are scored."""
+    """One set of origins, at each of which a forecaster or else the benchmark has a forecast."""
 
     def __init__(self, panel: Panel, origins: Mask, scores: Sequence[Score]) -> None:
         self._panel, self._origins, self._scores = panel, origins, scores
         self.events: Ints = np.flatnonzero(origins)
-        weights = panel.scope.snapshot.weights[self.events]
-        self.weights: Floats = weights / (weights.max(initial=0) or 1)
-        """Relative to the largest, so that neither tiny nor huge weights lose digits."""
-        self.benchmark = self.performance(BENCHMARK)
+
+    @cached_property
+    def benchmark(self) -> Performance:
+        return self.performance(BENCHMARK)
+
+    def own(self, name: str) -> Track:
+        """A forecaster's own forecasts at these origins."""
+        track = self._panel.forecasters.track(name)
+        few = _SEARCH_COST * len(self.events) < len(track)
+        return track.find(self.events)[1] if few else track.where(self._origins)
 
     def performance(self, name: str) -> Performance:
-        panel = self._panel
-        own = panel.resolved(name)
-        if len(self.events) < panel.resolved_count:
-            own = own.where(self._origins)
+        panel, own = self._panel, self.own(name)
         losses, clipped = panel.scorer.losses(own, panel.origins.outcomes, self._scores)
         if len(own) == len(self.events):
             return Performance(own, losses, clipped)

@@ -31,6 +31,38 @@ def pick(
     )
 
 
+def by_age(
+    snapshot: Snapshot,
+    model: str,
+    *,
+    lead_time: timedelta,
+    max_age: timedelta | None,
+    model_versions: Sequence[str] = (),
+) -> tuple[Ints, Ints]:
+    """The events of `pick` from the youngest forecast to the oldest, and those ages."""
+
+    def compute() -> tuple[Ints, Ints]:
+        events, rows = pick(
+            snapshot, model, lead_time=lead_time, max_age=max_age, model_versions=model_versions
+        )
+        ages = _ages(snapshot, events, rows, lead_time)
+        order = ages.argsort()
+        return events.take(order).astype(np.intp), ages.take(order)
+
+    return snapshot.ledger.memo.get(
+        ("ages", model, lead_time, max_age, tuple(model_versions)),
+        len(snapshot.forecasts_by(model)),
+        compute,
+        size=lambda made: 2 * made[0].nbytes,
+    )
+
+
+def _ages(snapshot: Snapshot, events: Ints, rows: Ints, lead_time: timedelta) -> Ints:
+    ages = snapshot.closes_at.take(events) - to_micros(lead_time)
+    ages -= snapshot.ledger.forecasts.issued_at.values.take(rows)
+    return ages
+
+
 def _of_versions(snapshot: Snapshot, rows: Ints, model_versions: Sequence[str]) -> Ints:
     if not model_versions:
         return rows
@@ -44,10 +76,8 @@ def _of_versions(snapshot: Snapshot, rows: Ints, model_versions: Sequence[str]) 
 def _latest(
     snapshot: Snapshot, rows: Ints, lead_time: timedelta, max_age: timedelta | None
 ) -> tuple[Ints, Ints]:
-    forecasts = snapshot.ledger.forecasts
-    events = forecasts.event.values.take(rows)
-    ages = snapshot.closes_at.take(events) - to_micros(lead_time)
-    ages -= forecasts.issued_at.values.take(rows)
+    events = snapshot.ledger.forecasts.event.values.take(rows)
+    ages = _ages(snapshot, events, rows, lead_time)
     usable = ages >= 0 if max_age is None else (ages >= 0) & (ages <= to_micros(max_age))
 
     # Sorting one packed key is several times faster than a stable sort by event.

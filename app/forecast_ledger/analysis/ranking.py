@@ -28,3 +28,8 @@ def skill(score: float | None, reference: float | None) -> float | str:
     if math.isinf(reference):
         return "infinite_loss"
     return 1 - score / reference if reference else "zero_reference_loss"
+
+
+def difference(a: float | None, b: float | None) -> float | None:
+    """One mean loss less another, or None if either is missing or both are infinite."""
+    return None if a is None or b is None or a == b == math.inf else a - b

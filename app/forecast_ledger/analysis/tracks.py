@@ -34,24 +34,26 @@ class Track:
             return cls(events, places, forecast(places), None)
         own = widths[events]
         starts, values = np.cumsum(own) - own, np.empty(own.sum())
-        for width, some in _by_width(own):
+        for width, some in by_width(own):
             values[starts[some, None] + np.arange(width)] = forecast(places[some])
         return cls(events, starts, values, widths)
 
     def __len__(self) -> int:
         return len(self.events)
 
-    def take(self, places: Ints | Mask) -> Self:
+    def take(self, places: Ints | Mask | slice) -> Self:
         rows = None if self.rows is None else self.rows[places]
         return replace(self, events=self.events[places], starts=self.starts[places], rows=rows)
 
     def where(self, events: Mask) -> Self:
         """The forecasts of the events in a mask."""
         kept = events.take(self.events)
-        return self if kept.all() else self.take(kept)
+        count = np.count_nonzero(kept)
+        # What is left out is usually the latest events, and then nothing need be copied.
+        return self.take(slice(count) if kept[:count].all() else kept)
 
     def find(self, events: Ints) -> tuple[Mask, Self]:
-        """Which of a few events, in ascending order, have a forecast, and those forecasts."""
+        """Which of a few events have a forecast, and those forecasts, in the same order."""
         places = self.events.searchsorted(events.astype(self.events.dtype))
         found = places < len(self)
         found[found] = self.events[places[found]] == events[found]
@@ -67,7 +69,7 @@ class Track:
         if self.widths is None:
             yield slice(None), self.values.take(self.starts)
             return
-        for width, some in _by_width(self.widths[self.events]):
+        for width, some in by_width(self.widths[self.events]):
             stated = self.values.take(self.starts[some, None] + np.arange(width))
             yield some, stated / stated.sum(axis=1, keepdims=True)
 
@@ -77,7 +79,8 @@ class Track:
         return probabilities
 
 
-def _by_width(widths: Ints) -> Iterator[tuple[int, Ints | slice]]:
+def by_width(widths: Ints) -> Iterator[tuple[int, Ints | slice]]:
+    """Each distinct width, and the places that have it."""
     distinct = np.flatnonzero(np.bincount(widths)).tolist()
     for width in distinct:
         yield width, slice(None) if len(distinct) == 1 else np.flatnonzero(widths == width)

@@ -8,10 +8,12 @@ from typing import Any
 
 import orjson
 
+from forecast_ledger.records.comparisons import PairTable
 from forecast_ledger.records.listings import Columns
-from forecast_ledger.records.results import Leaderboard
+from forecast_ledger.records.results import Leaderboard, Result
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_VERDICTS = ("beats_benchmark", "p_value", "adjusted_p_value", "possibly_best", "set_p_value")
 _INFINITIES = {math.inf: "Infinity", -math.inf: "-Infinity"}
 
 
@@ -48,11 +50,11 @@ def leaderboard_columns(board: Leaderboard) -> Columns:
         *({**row.model_dump(), "status": row.reason} for row in board.unranked),
     ]
     ages = [row["median_age"] for row in whole["models"]]
+    how = whole["verdicts"] or {}
     about = {
         "scored": board.origins["scored"],
-        "plan": board.plan.number,
-        **{name: whole[name] for name in ("lead_time", "pre_registered", "exploratory", "final")},
-        **whole["as_of"],
+        **{name: how.get(name) for name in ("method", "confirmatory")},
+        **_about(board),
     }
     return {
         **{name: [row.get(name) for row in rows] for name in ("rank", "model", "status")},
@@ -66,7 +68,40 @@ def leaderboard_columns(board: Leaderboard) -> Columns:
             for name in ("coverage", "missing", "filled", "clipped")
         },
         "median_age": ages + [None] * (len(rows) - len(ages)),
+        **_ends(rows, "skill_interval", "skill_"),
+        **_ends(rows, "advantage_interval", "advantage_"),
+        **_ends(rows, "rank_interval", "rank_"),
+        **{name: [row.get(name) for row in rows] for name in _VERDICTS},
         **{name: [value] * len(rows) for name, value in about.items()},
+    }
+
+
+def pair_columns(table: PairTable) -> Columns:
+    rows = [row.model_dump() for row in table.pairs]
+    about = {"method": table.method, "confirmatory": table.confirmatory, **_about(table)}
+    return {
+        **{name: [row[name] for row in rows] for name in ("a", "b", "mean_difference")},
+        **_ends(rows, "interval", ""),
+        **{
+            name: [row[name] for row in rows]
+            for name in ("p_value", "adjusted_p_value", "better", "reason")
+        },
+        **{name: [value] * len(rows) for name, value in about.items()},
+    }
+
+
+def _about(result: Result) -> dict[str, Any]:
+    """What a table repeats on every row, since a CSV file has no other place for it."""
+    names = ("lead_time", "pre_registered", "exploratory", "final")
+    fields = result.model_dump(mode="json", include={*names, "as_of"})
+    return {"plan": result.plan.number, **{name: fields[name] for name in names}, **fields["as_of"]}
+
+
+def _ends(rows: list[dict[str, Any]], field: str, prefix: str) -> Columns:
+    intervals = [row.get(field) or (None, None) for row in rows]
+    return {
+        prefix + end: [interval[side] for interval in intervals]
+        for side, end in enumerate(("lower", "upper"))
     }
 
 

@@ -29,8 +29,13 @@ def brier(forecasts: Floats, outcomes: Ints, *, scale: BrierScale) -> Floats:
     classes = forecasts.shape[1]
     errors = forecasts.copy()
     errors[np.arange(len(outcomes)), outcomes] -= 1
-    losses: Floats = np.square(errors).sum(axis=1) / {"sum": 1, "half": 2, "mean": classes}[scale]
+    losses: Floats = np.square(errors).sum(axis=1) / brier_divisor(scale, classes)
     return losses
+
+
+def brier_divisor(scale: BrierScale, classes: int) -> int:
+    """What the sum over the classes is divided by."""
+    return {"sum": 1, "half": 2, "mean": classes}[scale]
 
 
 def log_loss(forecasts: Floats, outcomes: Ints, *, clip: float | None = None) -> Floats:
@@ -69,13 +74,3 @@ def ranked_probability(forecasts: Floats, outcomes: Ints) -> Floats:
     errors = np.cumsum(forecasts[:, :steps], axis=1) - reached
     losses: Floats = np.square(errors).sum(axis=1) / steps
     return losses
-
-
-def weighted_mean(losses: Floats, weights: Floats) -> float | None:
-    """The weighted mean, or None if nothing has weight. A loss of no weight may be infinite."""
-    if not weights.all():
-        counted = weights > 0
-        losses, weights = losses[counted], weights[counted]
-    if not len(weights):
-        return None
-    return float((losses * weights).sum() / weights.sum())

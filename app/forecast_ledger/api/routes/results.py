@@ -1,4 +1,4 @@
-"""The leaderboard, and the origins and losses behind it."""
+"""The leaderboard, the origins and losses behind it, comparisons and calibration."""
 
 from collections.abc import Callable
 from typing import Annotated
@@ -6,22 +6,35 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from forecast_ledger.analysis import breakdown
+from forecast_ledger.analysis.calibration import calibration
+from forecast_ledger.analysis.comparison import comparison
 from forecast_ledger.analysis.leaderboard import leaderboard
+from forecast_ledger.analysis.pair_table import pair_table
 from forecast_ledger.analysis.panel import Panel
 from forecast_ledger.analysis.scope import Scope
 from forecast_ledger.api import openapi
 from forecast_ledger.api.reading import Reader
 from forecast_ledger.api.replies import Cursor, csv_reply, json_reply, listing_reply
-from forecast_ledger.files.writing import leaderboard_columns
+from forecast_ledger.files.writing import leaderboard_columns, pair_columns
 from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.records.calibrations import Calibration
+from forecast_ledger.records.comparisons import Comparison, PairTable
 from forecast_ledger.records.listings import Selection
-from forecast_ledger.records.queries import LeaderboardQuery, LossesQuery, OriginsQuery
+from forecast_ledger.records.queries import (
+    CalibrationQuery,
+    ComparisonQuery,
+    LeaderboardQuery,
+    LossesQuery,
+    OriginsQuery,
+    PairsQuery,
+)
 from forecast_ledger.records.results import Leaderboard, LossRow, OriginRow, ViewListing
 
-router = APIRouter(tags=["Results"], responses=openapi.CSV)
+router = APIRouter(tags=["Results"])
+_TABLE = openapi.CSV | openapi.UNCHANGED
 
 
-@router.get("/studies/{study}/leaderboard", response_model=Leaderboard, responses=openapi.UNCHANGED)
+@router.get("/studies/{study}/leaderboard", response_model=Leaderboard, responses=_TABLE)
 async def get_leaderboard(reader: Reader, query: Annotated[LeaderboardQuery, Query()]) -> Response:
     """Every ranked model and the benchmark, scored on one set of origins."""
 
@@ -34,13 +47,38 @@ async def get_leaderboard(reader: Reader, query: Annotated[LeaderboardQuery, Que
     return await reader.result(query, reply)
 
 
-@router.get("/studies/{study}/losses", response_model=ViewListing[LossRow])
+@router.get("/studies/{study}/comparison", response_model=Comparison, responses=openapi.UNCHANGED)
+async def get_comparison(reader: Reader, query: Annotated[ComparisonQuery, Query()]) -> Response:
+    """Two models' paired differences, a fixed-sample test and an anytime-valid interval."""
+    return await reader.result(query, lambda scope: json_reply(comparison(scope, query)))
+
+
+@router.get("/studies/{study}/calibration", response_model=Calibration, responses=openapi.UNCHANGED)
+async def get_calibration(reader: Reader, query: Annotated[CalibrationQuery, Query()]) -> Response:
+    """One model's score decomposed, with its reliability bins, curves and bands."""
+    return await reader.result(query, lambda scope: json_reply(calibration(scope, query)))
+
+
+@router.get("/studies/{study}/pairs", response_model=PairTable, responses=_TABLE)
+async def get_pairs(reader: Reader, query: Annotated[PairsQuery, Query()]) -> Response:
+    """Every pair of ranked models, with p-values adjusted by Holm's method."""
+
+    def reply(scope: Scope) -> Response:
+        table = pair_table(scope)
+        return csv_reply([pair_columns(table)]) if query.format == "csv" else json_reply(table)
+
+    return await reader.result(query, reply)
+
+
+@router.get("/studies/{study}/losses", response_model=ViewListing[LossRow], responses=openapi.CSV)
 async def list_losses(reader: Reader, query: Annotated[LossesQuery, Query()]) -> Response:
     """One row for each scored origin and ranked model. Their weighted means are the board's."""
     return await _list(reader, query, lambda panel: breakdown.losses(panel, query))
 
 
-@router.get("/studies/{study}/origins", response_model=ViewListing[OriginRow])
+@router.get(
+    "/studies/{study}/origins", response_model=ViewListing[OriginRow], responses=openapi.CSV
+)
 async def list_origins(reader: Reader, query: Annotated[OriginsQuery, Query()]) -> Response:
     """What became of each origin, and who is missing there."""
     return await _list(reader, query, lambda panel: breakdown.origins(panel, query))

@@ -1,0 +1,182 @@
+"""Anytime-valid findings for pairs of forecasters, from their steps."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from forecast_ledger.analysis.findings import Findings, first_reasons
+from forecast_ledger.analysis.timeline import Pair, Steps, Timeline
+from forecast_ledger.records.results import Reason
+from forecast_ledger.scoring import long_run, sequences
+from forecast_ledger.scoring.arrays import Floats, Ints, Mask
+
+_LARGEST_STEP = 1e100
+
+
+@dataclass(frozen=True)
+class Sequential(Findings):
+    log_e: Floats
+    """A row for b being better, and one for a."""
+    periods: Ints
+    pending: Ints
+    reference: Floats
+    """The mean loss of b over the periods counted."""
+
+
+class Bets(NamedTuple):
+    """Steps in units of each pair's reference weight, for bets on b and then on a."""
+
+    differences: Floats
+    lows: Floats
+    highs: Floats
+    unbounded: Mask
+    """Steps that nothing can be staked on. They are given as 0."""
+    units: Floats
+
+    def worst(self, steps: Steps, periods: Ints | slice) -> Floats:
+        lows, highs = self.lows[..., periods], self.highs[..., periods]
+        return sequences.worst_gains(lows, highs, steps.sealed[:, periods])
+
+    def gains(self, steps: Steps) -> Floats:
+        gains = sequences.gains(self.differences, self.lows, self.highs)
+        if len(some := np.flatnonzero(steps.pending.any(axis=0))):
+            worst = self.worst(steps, some)
+            gains[..., some] = np.where(steps.pending[:, some], worst, gains[..., some])
+        return gains
+
+
+@np.errstate(over="ignore")
+def bets(steps: Steps, units: Floats) -> Bets:
+    """A pair whose unit is still 0 takes the weight of its first period."""
+    first = steps.weights[np.arange(len(units)), (steps.weights > 0).argmax(axis=1)]
+    units = np.where(units > 0, units, first)
+    scaled = np.stack(steps[:3]) / np.where(units > 0, units, 1)[:, None]
+    unbounded = ~(np.abs(scaled) < _LARGEST_STEP).all(axis=0)
+    differences, lows, highs = np.where(unbounded, 0, scaled)
+    both = np.stack([[differences, -differences], [lows, -highs], [highs, -lows]])
+    return Bets(both[0], both[1], both[2], unbounded, units)
+
+
+def mixture(timeline: Timeline) -> sequences.Mixture:
+    registered = timeline.panel.scope.plan.max_overlap is not None
+    return sequences.Mixture(timeline.periods.overlap, registered)
+
+
+def sequential_findings(timeline: Timeline, pairs: Sequence[Pair], purpose: str) -> Sequential:
+    """`purpose` names what is remembered, so that only the periods that change are summed again."""
+    exact = timeline.panel.scope.plan.anytime == "range_adaptive"
+    return (_range_adaptive if exact else _asymptotic)(timeline, tuple(pairs), purpose)
+
+
+class _Totals(NamedTuple):
+    """Sums over periods, for each pair."""
+
+    wealth: Floats
+    sums: Floats
+    """Of the resolved differences, weights, losses and widths of range."""
+    counts: Ints
+    """Of the periods that are resolved, pending and unbounded."""
+    units: Floats
+
+
+@np.errstate(invalid="ignore")
+def _totals(steps: Steps, units: Floats) -> _Totals:
+    staked, resolved = bets(steps, units), steps.resolved
+    sums = np.stack([steps.differences, steps.weights, steps.losses, steps.highs - steps.lows])
+    counts = np.stack([resolved, steps.pending, staked.unbounded])
+    wealth = staked.gains(steps).sum(axis=-1)
+    return _Totals(wealth, np.where(resolved, sums, 0).sum(axis=-1), counts.sum(-1), staked.units)
+
+
+@np.errstate(invalid="ignore", divide="ignore", over="ignore")
+def _range_adaptive(timeline: Timeline, pairs: tuple[Pair, ...], purpose: str) -> Sequential:
+    plan, count = timeline.panel.scope.plan, len(pairs)
+    wealth = np.zeros((len(sequences.STAKES), 2, count))
+    sums, counts = np.zeros((4, count)), np.zeros((3, count), np.intp)
+    units = np.full(count, plan.reference_weight or 0.0)
+    for block in timeline.blocks(pairs, purpose):
+        totals = block.summary(partial(_totals, units=units), units.tobytes())
+        wealth += totals.wealth
+        sums += totals.sums
+        counts += totals.counts
+        units = totals.units
+
+    (differences, weights, losses, widths), (resolved, pending, unbounded) = sums, counts
+    reasons = first_reasons(
+        {
+            "no_data": resolved == 0,
+            "infinite_loss": ~np.isfinite(differences),
+            "identical": widths == 0,
+            "overlap_exceeded": _overlap_exceeded(timeline),
+            "unbounded_loss": unbounded > 0,
+        },
+        count,
+    )
+    log_e = np.where([bool(reason) for reason in reasons], 0, mixture(timeline).log_e(wealth))
+    lower, upper = mixture(timeline).lower_bound(wealth, plan.alpha) * (units / weights)
+    found = (reasons, differences / weights, lower, -upper, *_decide(log_e))
+    return Sequential(*found, log_e, resolved, pending, losses / weights)
+
+
+def resolved_prefix(weights: Floats, pending: Mask) -> Ints:
+    """A pair's periods before its first pending one."""
+    return np.flatnonzero(weights[: np.append(pending, True).argmax()] > 0)
+
+
+def asymptotic_estimate(
+    differences: Floats, weights: Floats, losses: Floats, overlap: int
+) -> tuple[float, float, Reason | None]:
+    """The mean difference over resolved periods, its deviation, and why there is no interval."""
+    if not len(weights):
+        return 0, 0, "no_data"
+    if not np.isfinite(differences).all():
+        return math.nan, 0, "infinite_loss"
+    mean = float(differences.sum() / weights.sum())
+    if not differences.any():
+        return mean, 0, "identical"
+    if len(weights) < sequences.asymptotic_start(overlap):
+        return mean, 0, "insufficient_data"
+    deviation = sequences.asymptotic_deviation(long_run.linearise(differences, weights), overlap)
+    largest = np.maximum(losses, losses + differences).max() / weights.mean()
+    return mean, deviation, None if deviation > long_run.NOISE * largest else "zero_variance"
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def _asymptotic(timeline: Timeline, pairs: tuple[Pair, ...], purpose: str) -> Sequential:
+    def series(steps: Steps) -> tuple[Floats]:
+        return (np.stack([steps.differences, steps.weights, steps.losses, steps.pending], axis=1),)
+
+    plan, overlap = timeline.panel.scope.plan, timeline.periods.overlap
+    blocks = [block.summary(series)[0] for block in timeline.blocks(pairs, purpose)]
+    whole = np.concatenate([np.empty((len(pairs), 4, 0)), *blocks], axis=2)
+    means, deviations, periods, references = np.zeros((4, len(pairs)))
+    reasons: list[Reason | None] = []
+    for place, own in enumerate(whole):
+        differences, weights, losses = own[:3].take(resolved_prefix(own[1], own[3] > 0), axis=1)
+        means[place], deviations[place], reason = asymptotic_estimate(
+            differences, weights, losses, overlap
+        )
+        periods[place], references[place] = len(weights), losses.sum() / weights.sum()
+        reasons.append(reason or ("overlap_exceeded" if _overlap_exceeded(timeline) else None))
+
+    boundary = sequences.NormalMixture(plan.alpha, plan.tightest_at)
+    radii = boundary.radius(deviations, periods)
+    # The boundary is two-sided, so twice its ratio plays the part of a one-sided e-value.
+    evidence = boundary.log_ratio(means, deviations, periods) + math.log(2)
+    usable = np.array([not reason for reason in reasons], bool)
+    log_e = np.where(usable & np.stack([means > 0, means < 0]), evidence, 0)
+    found = (reasons, means, means - radii, means + radii, *_decide(log_e))
+    pending = np.count_nonzero(whole[:, 3], axis=1)
+    return Sequential(*found, log_e, periods.astype(np.intp), pending, references)
+
+
+def _decide(log_e: Floats) -> tuple[Floats, Mask]:
+    return sequences.anytime_p(log_e.max(axis=0)), log_e[0] > log_e[1]
+
+
+def _overlap_exceeded(timeline: Timeline) -> bool:
+    return timeline.periods.overlap > (timeline.panel.scope.plan.max_overlap or math.inf)

@@ -1,0 +1,156 @@
+"""Two models on the same origins: their paired differences, and whether chance explains them."""
+
+import math
+
+import numpy as np
+
+from forecast_ledger.analysis import findings, ranking
+from forecast_ledger.analysis.fixed import FixedSample
+from forecast_ledger.analysis.panel import Panel
+from forecast_ledger.analysis.periods import thinned
+from forecast_ledger.analysis.scope import Scope
+from forecast_ledger.analysis.sequence_history import anytime_result
+from forecast_ledger.analysis.tallies import Tallies
+from forecast_ledger.analysis.timeline import Pair, Timeline
+from forecast_ledger.records.comparisons import (
+    Anytime,
+    Comparison,
+    DieboldMariano,
+    DifferencePoint,
+)
+from forecast_ledger.records.fields import BENCHMARK
+from forecast_ledger.records.plans import Score
+from forecast_ledger.records.queries import ComparisonQuery, Variance
+from forecast_ledger.records.results import Reason
+from forecast_ledger.scoring import long_run
+from forecast_ledger.scoring.arrays import Mask
+
+DIFFERENCE_POINTS = 1_000
+
+_WHY_NOT: dict[Reason, str] = {
+    "no_data": "they share no resolved origin yet",
+    "infinite_loss": "a loss is infinite",
+    "insufficient_data": "there are too few periods for their overlap",
+    "zero_variance": "the difference does not vary",
+    "negative_variance": "the estimate of the variance is negative",
+    "unbounded_loss": "a loss could have been infinite, which a clip in the plan would prevent",
+    "overlap_exceeded": "more periods are open at once than the plan allows",
+}
+
+
+def comparison(scope: Scope, query: ComparisonQuery) -> Comparison:
+    panel, pair = Panel(scope), (query.a, query.b)
+    for field, name in zip("ab", pair, strict=True):
+        panel.forecasters.require(name, field)
+    score = panel.scorer.chosen(query.score)
+    on_board = query.scope == "board" and set(pair) <= {BENCHMARK, *panel.ranked}
+    tallies = Tallies(panel, panel.scored if on_board else _shared(panel, pair), [score])
+    mean_a, mean_b = (tallies.mean(tallies.of(name), score) for name in pair)
+    difference = ranking.difference(mean_a, mean_b)
+
+    planned = score == scope.plan.primary_score and set(pair) <= {
+        BENCHMARK,
+        *panel.forecasters.roster,
+    }
+    registered = planned and findings.registered(scope)
+    test = diebold_mariano(tallies, pair, score, query.variance, scope.plan.alpha)
+    test.confirmatory = registered and scope.final and on_board and query.variance == "ewc"
+    sequence = anytime_result(Timeline(panel, score), pair, confirmatory=registered)
+    return Comparison(
+        **scope.header() | {"exploratory": scope.exploratory or not planned},
+        a=query.a,
+        b=query.b,
+        score=score,
+        scope="board" if on_board else "pair",
+        origins=tallies.count,
+        periods=len(tallies.periods),
+        overlap=tallies.periods.overlap,
+        overlap_set_by=tallies.periods.overlap_set_by,
+        mean_a=mean_a,
+        mean_b=mean_b,
+        mean_difference=difference,
+        reason=test.reason if difference is None else None,
+        verdict=_verdict(
+            pair, (test.fallback or test) if findings.sampled_once(scope) else sequence
+        ),
+        diebold_mariano=test,
+        anytime=sequence,
+        by_period=_by_period(tallies, pair, score),
+    )
+
+
+def diebold_mariano(
+    tallies: Tallies, pair: Pair, score: Score, variance: Variance, alpha: float
+) -> DieboldMariano:
+    sample, overlap = FixedSample(tallies, score, pair), tallies.periods.overlap
+    [reason] = sample.findings([pair], alpha).reasons
+    result = DieboldMariano(method=variance, confirmatory=False, reason=reason)
+    if reason == "identical":
+        result.p_value = 1.0
+    if reason in ("no_data", "infinite_loss", "identical") or (reason and variance == "ewc"):
+        return result
+
+    series = np.subtract(*sample.series(pair))
+    if variance == "ewc":
+        test = long_run.ewc_test(series, sample.count)
+    elif overlap >= len(series):
+        return result.model_copy(update={"reason": "insufficient_data"})
+    else:
+        noise = (long_run.NOISE * sample.largest.max()) ** 2
+        estimate = long_run.kernel_variance(series, overlap, bartlett=variance == "bartlett")
+        if series.var() <= noise or abs(estimate) <= long_run.NOISE * series.var():
+            return result.model_copy(update={"reason": "zero_variance"})
+        if estimate < 0:
+            fallback = diebold_mariano(tallies, pair, score, "ewc", alpha)
+            return result.model_copy(update={"reason": "negative_variance", "fallback": fallback})
+        test = long_run.hln_test(series, overlap, estimate)
+    return DieboldMariano(
+        method=variance,
+        confirmatory=False,
+        statistic=test.statistic,
+        degrees_of_freedom=test.degrees_of_freedom,
+        standard_error=test.error,
+        p_value=test.p_value,
+        interval=test.interval(alpha),
+        better=pair[test.estimate > 0] if test.p_value < alpha else None,
+    )
+
+
+def _shared(panel: Panel, pair: Pair) -> Mask:
+    shared = panel.covered(pair[0]) & panel.covered(pair[1])
+    fills = panel.scope.plan.matching == "benchmark_fill"
+    return shared | panel.covered(BENCHMARK) if fills else shared
+
+
+def _verdict(pair: Pair, result: Anytime | DieboldMariano) -> str:
+    if result.reason == "identical":
+        return f"'{pair[0]}' and '{pair[1]}' tie: their losses are identical."
+    if result.reason:
+        return f"There is no verdict, because {_WHY_NOT[result.reason]}."
+    when = "so far" if isinstance(result, Anytime) else "on this sample"
+    if result.better is None:
+        return f"Neither '{pair[0]}' nor '{pair[1]}' is shown to be better {when}."
+    return f"'{result.better}' is better than '{pair[result.better == pair[0]]}' {when}."
+
+
+@np.errstate(invalid="ignore")
+def _by_period(tallies: Tallies, pair: Pair, score: Score) -> list[DifferencePoint]:
+    periods = tallies.periods
+    lasts = thinned(len(periods), DIFFERENCE_POINTS)
+    firsts = lasts - np.diff(lasts, prepend=-1) + 1
+    differences = tallies.of(pair[0]).sums[score] - tallies.of(pair[1]).sums[score]
+    sums, weights, sizes = (
+        np.add.reduceat(values, firsts) for values in (differences, tallies.weights, periods.sizes)
+    )
+    means, cumulated = (sums / weights).tolist(), (sums.cumsum() * tallies.unit).tolist()
+    return [
+        DifferencePoint(
+            start=periods.start(first),
+            periods=lasts[point] - first + 1,
+            origins=sizes[point],
+            weight=weights[point] * tallies.unit,
+            mean_difference=None if math.isnan(means[point]) else means[point],
+            cumulative_difference=None if math.isnan(cumulated[point]) else cumulated[point],
+        )
+        for point, first in enumerate(firsts.tolist())
+    ]
