@@ -20,6 +20,7 @@ from forecast_ledger.records.queries import Binning
 from forecast_ledger.scoring import long_run, reliability, reliability_bands
 from forecast_ledger.scoring.arrays import Floats, Ints, group_sums
 from forecast_ledger.scoring.reliability import Levels, Loss
+from forecast_ledger.scoring.rules import weighted_mean
 
 MOST_BINS = 200
 CURVE_STEPS = 250
@@ -100,10 +101,10 @@ class Reliability:
     def _bin(self, lower: float, upper: float, bounds: tuple[int, int]) -> ReliabilityBin:
         setting, ends = self._setting, {"lower": lower, "upper": upper}
         forecasts, outcomes, weights, periods = self._cases.take(slice(*self._starts[[*bounds]]))
-        if not len(weights):
+        frequency = weighted_mean(outcomes.astype(float), weights)
+        if frequency is None:
             return ReliabilityBin(**ends, count=0, periods=0, weight_share=0, reason="no_data")
         total = float(weights.sum())
-        frequency = float((weights * outcomes).sum()) / total
         if adjusted := setting.terms >= long_run.FEWEST_TERMS:
             size = reliability_bands.clustered_size(
                 outcomes,

@@ -77,7 +77,8 @@ class BoardTests:
         one_sided, family = self.found.p_values[self._count :] / 2, self.field * (self.field - 1)
         adjusted = holm(one_sided, family) if self.fixed else one_sided * family
         tested = np.array([not reason for reason in self.found.reasons[self._count :]], bool)
-        return np.logical_and(tested, adjusted <= self._plan.set_alpha)
+        decided: Mask = tested & (adjusted <= self._plan.set_alpha)
+        return decided
 
 
 def give_verdicts(panel: Panel, tallies: Tallies, rows: Sequence[ModelRow]) -> Verdicts:
@@ -133,24 +134,17 @@ def _among_models(panel: Panel, tests: BoardTests, rows: Sequence[ModelRow]) -> 
 
 
 def _untested(tests: BoardTests, rows: Sequence[ModelRow], score: Score) -> dict[str, str]:
-    """Why a model has no place among the others: none of its pairs could be tested."""
-    if len(rows) == 1 and rows[0].rank:
-        return {}
-    reasons: dict[str, str] = {row.model: "no_data" for row in rows}
+    """The models that have no place among the others, each with the reason."""
+    count = len(rows)
     tested: set[str] = set()
-    for pair, reason in zip(
-        tests.pairs[len(rows) :], tests.found.reasons[len(rows) :], strict=True
-    ):
+    obstacles: dict[str, str] = {row.model: "no_data" for row in rows if row.rank is None}
+    for pair, reason in zip(tests.pairs[count:], tests.found.reasons[count:], strict=True):
         if reason is None or reason == "zero_variance":
             tested.update(pair)
-        elif reason not in ("no_data", "infinite_loss", "identical"):
-            reasons |= dict.fromkeys(pair, reason)
-    for row in rows:
-        if row.scores[score] == math.inf:
-            reasons[row.model] = "infinite_loss"
-        elif row.model in tested or (row.rank and reasons[row.model] == "no_data"):
-            del reasons[row.model]
-    return reasons
+        elif reason in ("insufficient_data", "overlap_exceeded", "unbounded_loss"):
+            obstacles |= dict.fromkeys(pair, reason)
+    infinite = {row.model: "infinite_loss" for row in rows if row.scores[score] == math.inf}
+    return {model: reason for model, reason in obstacles.items() if model not in tested} | infinite
 
 
 def _explain(row: ModelRow, fields: Sequence[str], reason: str) -> None:

@@ -74,3 +74,13 @@ def ranked_probability(forecasts: Floats, outcomes: Ints) -> Floats:
     errors = np.cumsum(forecasts[:, :steps], axis=1) - reached
     losses: Floats = np.square(errors).sum(axis=1) / steps
     return losses
+
+
+def weighted_mean(losses: Floats, weights: Floats) -> float | None:
+    """The weighted mean, or None if nothing has weight. A loss of no weight may be infinite."""
+    if not weights.all():
+        counted = weights > 0
+        losses, weights = losses[counted], weights[counted]
+    if not len(weights):
+        return None
+    return float((losses * weights).sum() / weights.sum())

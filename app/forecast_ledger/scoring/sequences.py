@@ -20,6 +20,8 @@ STAKES: Floats = np.ldexp(np.ones(25), np.arange(-20, 5))
 _LOG_PRIOR = np.log(np.where(STAKES >= 2.0**-6, 8, 1) / 102)
 _MOST_AT_RISK = 0.8
 _NEWTON_STEPS = 20
+_NEGLIGIBLE = -100.0
+"""An exponent below this adds nothing to a sum of 1 or more, and underflowing is slow."""
 
 
 def gains(differences: Floats, lows: Floats, highs: Floats) -> Floats:
@@ -71,7 +73,7 @@ class Mixture:
         """The logarithm of the e-value for the expected sum being positive."""
         exponents = self._exponents(wealth)
         peak = exponents.max(axis=0)
-        log_e: Floats = peak + np.log(np.exp(exponents - peak).sum(axis=0))
+        log_e: Floats = peak + np.log(np.exp(np.maximum(exponents - peak, _NEGLIGIBLE)).sum(axis=0))
         return log_e
 
     def lower_bound(self, wealth: Floats, alpha: float) -> Floats:
@@ -81,7 +83,7 @@ class Mixture:
         bound: Floats = (exponents / slopes).max(axis=0)
         # The log e-value is convex and falls, so each of Newton's steps is itself a valid bound.
         for _ in range(_NEWTON_STEPS):
-            parts = np.exp(np.minimum(exponents - slopes * bound, 0))
+            parts = np.exp(np.clip(exponents - slopes * bound, _NEGLIGIBLE, 0))
             total = parts.sum(axis=0)
             bound = bound + np.log(total) * total / (parts * slopes).sum(axis=0)
         return bound

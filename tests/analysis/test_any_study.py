@@ -1,0 +1,109 @@
+"""What holds of every result, in random studies full of gaps, voids, ties and infinite losses."""
+
+import json
+from itertools import combinations
+from random import Random
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pytest import approx
+
+from forecast_ledger.analysis.calibration import calibration
+from forecast_ledger.analysis.comparison import comparison
+from forecast_ledger.analysis.leaderboard import leaderboard
+from forecast_ledger.analysis.pair_table import pair_table
+from forecast_ledger.analysis.scope import Scope
+from forecast_ledger.analysis.verdicts import VERDICT_FIELDS
+from forecast_ledger.ledger.memo import Memo
+from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery, View
+from forecast_ledger.records.times import to_micros
+from tests.analysis.sequence_reference import reference_sequence
+from tests.support.random_studies import HOURS, RandomStudy, hour
+
+seeds = st.integers(0, 10**9)
+a_third = settings(max_examples=settings().max_examples // 3)
+
+
+def scope_at(study, hours):
+    whole = Snapshot(study.ledger, study.ledger.head.size - 1, study.ledger.head.clock)
+    return Scope.of(whole.earlier(to_micros(hour(hours))), View())
+
+
+def as_json(reply):
+    text = reply.model_dump_json()
+    assert '"NaN"' not in text
+    return json.loads(text)
+
+
+@a_third
+@given(seeds)
+def test_what_is_remembered_never_changes_a_bit(seed):
+    study, moments = RandomStudy(Random(seed)), [9.5, 10.5, 17.5, 18.5, 12.5, HOURS - 1, HOURS + 9]
+    warm = [leaderboard(scope_at(study, at)).model_dump_json() for at in moments]
+    for at, remembered in zip(moments, warm, strict=True):
+        study.ledger.memo = Memo()
+        assert leaderboard(scope_at(study, at)).model_dump_json() == remembered
+
+
+@a_third
+@given(seeds)
+def test_every_null_verdict_has_a_reason(seed):
+    scope = scope_at(RandomStudy(Random(seed)), seed % (HOURS + 9) + 0.5)
+    for row in as_json(leaderboard(scope))["models"]:
+        assert all((row[field] is None) == (field in row["reasons"]) for field in VERDICT_FIELDS)
+        assert row["p_value"] != 0
+    for row in as_json(pair_table(scope))["pairs"]:
+        assert (row["interval"] is None) == (row["reason"] is not None)
+
+
+@a_third
+@given(seeds, st.sampled_from(["ewc", "hln", "bartlett"]), st.sampled_from(["board", "pair"]))
+def test_a_comparison_has_a_result_or_a_reason_and_mirrors_its_reverse(seed, variance, sample):
+    scope = scope_at(RandomStudy(Random(seed)), HOURS - 1.5)
+    for a, b in combinations([*scope.snapshot.models[:2], "@benchmark"], 2):
+        one, other = (
+            as_json(comparison(scope, ComparisonQuery(a=x, b=y, variance=variance, scope=sample)))
+            for x, y in [(a, b), (b, a)]
+        )
+        assert (one["mean_difference"] is None) == (one["reason"] is not None)
+        assert sum(point["periods"] for point in one["by_period"]) == one["periods"]
+        for kind in ("diebold_mariano", "anytime"):
+            interval = one[kind]["interval"]
+            assert (interval is None) == (one[kind]["reason"] is not None)
+            assert other[kind]["interval"] == (interval and approx([-interval[1], -interval[0]]))
+            assert other[kind]["p_value"] == approx(one[kind]["p_value"])
+
+
+@a_third
+@given(seeds)
+def test_the_sequence_is_the_one_that_plain_loops_give(seed):
+    study, at = RandomStudy(Random(seed)), HOURS - seed % 12 - 0.5
+    scope = scope_at(study, at)
+    for row in leaderboard(scope).models:
+        wanted = reference_sequence(study, hour(at), row.model, "@benchmark")
+        found = comparison(scope, ComparisonQuery(a=row.model, b="@benchmark")).anytime
+        assert (found.periods, found.pending_periods) == (wanted.periods, wanted.pending)
+        if found.reason != "identical":
+            assert found.interval == (wanted.interval and approx(wanted.interval, rel=1e-6))
+        if scope.snapshot.study.live and not scope.final and found.interval:
+            assert row.advantage_interval == approx((-found.interval[1], -found.interval[0]))
+
+
+@settings(max_examples=settings().max_examples // 8)
+@given(seeds, st.sampled_from(["equal_width", "quantile", "exact"]))
+def test_both_decompositions_add_up_to_the_score_on_the_board(seed, binning):
+    study = RandomStudy(Random(seed))
+    scope = scope_at(study, HOURS + 9)
+    for row in leaderboard(scope).models[:1]:
+        query = CalibrationQuery(model=row.model, score="brier", binning=binning, bins=3)
+        result = calibration(scope, query)
+        assert as_json(result)["mean_score"] == approx(row.scores["brier"])
+        if result.mean_score is None:
+            assert result.reasons["corp"] == "no_data"
+            continue
+        corp, parts = result.corp, result.murphy
+        assert corp.mcb - corp.dsc + corp.unc == approx(result.mean_score, abs=1e-12)
+        binned = parts.reliability - parts.resolution + parts.uncertainty
+        within = parts.within_bin_variance - parts.within_bin_covariance
+        assert binned + within == approx(result.mean_score, abs=1e-12)
