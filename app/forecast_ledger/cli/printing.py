@@ -4,9 +4,9 @@ Commands may import this at the top: it loads nothing slow until something is pr
 """
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     from forecast_ledger.client.loading import Progress
     from forecast_ledger.client.replies import Printed
+    from forecast_ledger.client.tables import Table
     from forecast_ledger.records.listings import Columns
     from forecast_ledger.records.refusals import Refusal
     from forecast_ledger.records.results import Leaderboard
@@ -47,6 +48,31 @@ def print_reply(reply: "Printed", format: Format) -> None:
         print_text(str(reply))
 
 
+def print_table(table: "Table[Any]", format: Format) -> None:
+    """As JSON and CSV, a listing is laid out as the server's is, with all its pages in one."""
+    import orjson
+
+    from forecast_ledger.files.writing import json_rows
+    from forecast_ledger.records.limits import PAGE
+
+    if format == "table":
+        print_text(table.to_text())
+        return
+    chunks = (table[start : start + PAGE] for start in range(0, len(table) or 1, PAGE))
+    if format == "csv":
+        print_csv(chunk.to_labelled_columns() for chunk in chunks)
+    else:
+        about = orjson.dumps({**table.about, "complete": table.complete}).decode()
+        before = f'{about[:-1]},"items":[\n'
+        for chunk in chunks:
+            rows = b",\n".join(map(orjson.dumps, json_rows(chunk.to_columns())))
+            print_utf8(before + rows.decode())
+            before = ",\n"
+        print_json("\n]}")
+    if not table.complete:
+        note(f"These are the first {len(table):,} rows. There are more.")
+
+
 def print_text(text: str, *, err: bool = False) -> None:
     from forecast_ledger.client.text import printable
 
@@ -54,11 +80,16 @@ def print_text(text: str, *, err: bool = False) -> None:
     click.echo(printable(text, keep="\n").encode(encoding, "backslashreplace"), err=err)
 
 
-def print_json(text: str, *, end: str = "\n") -> None:
+def print_json(text: str) -> None:
     """JSON may hold some control characters as they are. Spelled out, they mean the same."""
+    print_utf8(f"{text}\n")
+
+
+def print_utf8(text: str) -> None:
+    """For a format that is UTF-8 whatever the terminal's encoding."""
     from forecast_ledger.client.text import printable
 
-    click.echo((printable(text, keep="\n") + end).encode(), nl=False)
+    click.echo(printable(text, keep="\n").encode(), nl=False)
 
 
 def print_csv(chunks: Iterable["Columns"]) -> None:
@@ -122,22 +153,21 @@ def clean_exit(lines: Sequence[int] | None = None) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        number = lines.__getitem__ if lines is not None else None
-        raise click.ClickException(refusal_text(refusal, number)) from None
+        raise click.ClickException(refusal_text(refusal, lines)) from None
 
 
-def refusal_text(refusal: "Refusal", line_of: Callable[[int], int] | None = None) -> str:
+def refusal_text(refusal: "Refusal", lines: Sequence[int] | None = None) -> str:
     from forecast_ledger.client.errors import renumbered
     from forecast_ledger.client.text import printable
     from forecast_ledger.records import limits
 
     faults = refusal.faults
-    if not faults or (len(faults) == 1 and line_of is None):
+    if not faults or (len(faults) == 1 and lines is None):
         return printable(refusal.detail, keep="\n")
-    if line_of is None:
+    if lines is None:
         texts = list(map(str, faults))
     else:
-        faults = [renumbered(fault, line_of, unit="Lines") for fault in faults]
+        faults = [renumbered(fault, lines.__getitem__, unit="Lines") for fault in faults]
         texts = [str(f) if f.row is None else f"line{str(f).removeprefix('row')}" for f in faults]
     if len(texts) == 1:
         return printable(texts[0])

@@ -5,6 +5,8 @@ import click
 from forecast_ledger.cli.connecting import connection_options, options
 from forecast_ledger.cli.printing import format_option
 
+EVENT_STATES = ["open", "pending", "resolved", "void", "disputed"]
+
 output_options = options(format_option, connection_options)
 
 limit_option = click.option(
@@ -12,6 +14,9 @@ limit_option = click.option(
 )
 event_option = click.option("--event", metavar="ID", help="Only this event.")
 model_option = click.option("--model", metavar="ID", help="Only this model.")
+score_option = click.option(
+    "--score", type=click.Choice(["brier", "log", "rps"]), help="[default: the plan's]"
+)
 
 moment_options = options(
     click.option("--position", type=click.IntRange(0), metavar="N", help="As of this entry."),

@@ -4,6 +4,7 @@ from forecast_ledger.client.client import Client
 from forecast_ledger.client.errors import LoadInterrupted, NoAnswer, UnexpectedReply, Unreachable
 from forecast_ledger.client.receipts import Load
 from forecast_ledger.client.tables import Table
+from forecast_ledger.records.log import CannotSign
 from forecast_ledger.records.refusals import (
     Conflict,
     Fault,
@@ -18,6 +19,7 @@ from forecast_ledger.records.refusals import (
 )
 
 __all__ = [
+    "CannotSign",
     "Client",
     "Conflict",
     "Fault",

@@ -64,7 +64,16 @@ class Connection:
         request = self._http.build_request(
             method, path, params=query, content=body, headers=headers
         )
-        return self._send(request, repeatable, receive)
+        try:
+            return self._send(request, repeatable, receive)
+        except Unauthenticated:
+            if self.destination.key is None:
+                why = "No key was given, and only a public study can be read without one"
+            elif self.destination.borrowed:
+                why = "The server does not take the admin.key in the data directory"
+            else:
+                raise
+        raise Unauthenticated(f"{why}. Set LEDGER_KEY.")
 
     def _authorization(self) -> dict[str, str]:
         if self.destination.key is None:
@@ -103,11 +112,14 @@ class Connection:
             else:
                 if response.is_success:
                     return response
-                connected, status = True, response.status_code
+                status = response.status_code
                 again = status in _BUSY or (repeatable and status in _LOST)
                 failure, asked_to_wait = refusal_in(response), _retry_after(response)
                 if status in _LOST:
                     failure = NoAnswer(f"No answer came from {server}: a proxy said {status}.")
+                elif connected and status == 401 and "idempotency-key" in request.headers:
+                    failure = NoAnswer("An answer was lost, and since then the key is refused.")
+                connected = True
             if not again or attempt >= self._retries or asked_to_wait > _LONGEST_RETRY_AFTER:
                 break
             backoff = min(_FIRST_WAIT * 2 ** min(attempt, 10), _LONGEST_BACKOFF)

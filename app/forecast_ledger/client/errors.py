@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import httpx
 from pydantic import ValidationError
 
 from forecast_ledger.records import refusals
+from forecast_ledger.records.log import CannotSign
 from forecast_ledger.records.refusals import Fault, Problem, Refusal
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ _BY_STATUS: dict[int, type[Refusal]] = {
         refusals.Unavailable,
     )
 }
-_BY_CODE = {refusals.IdempotencyKeyReused.code: refusals.IdempotencyKeyReused}
+_BY_CODE = {kind.code: kind for kind in (refusals.IdempotencyKeyReused, CannotSign)}
 _PAIR_OF_ROWS = re.compile(r"^Rows (\d+) and (\d+)")
 
 
@@ -71,6 +72,11 @@ class LoadInterrupted(Refusal):
         self.stored = load.count + load.skipped
         self.idempotency_key, self.resume = idempotency_key, resume
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It can leave a worker process, but without `resume`, which holds a connection."""
+        state = {name: value for name, value in vars(self).items() if name != "resume"}
+        return Exception.__new__, (type(self), *self.args), state
+
 
 def refusal_in(response: httpx.Response) -> Refusal:
     """The exception for a reply that is not a success. A stranger's body is never quoted."""
@@ -89,7 +95,8 @@ def refusal_in(response: httpx.Response) -> Refusal:
             return UnexpectedReply(f"{said}. A key never follows a redirect: use the final URL.")
         return UnexpectedReply(f"{said}, and not as a ledger does. Check the URL and any proxy.")
     kind = _BY_CODE.get(problem.code) or _BY_STATUS.get(status, UnexpectedReply)
-    return kind(problem.detail, problem.errors)
+    # The client writes its own URLs, so advice on how to spell one would only mislead.
+    return kind(problem.detail.partition(" In a URL,")[0], problem.errors)
 
 
 def origin_of(url: httpx.URL) -> str:

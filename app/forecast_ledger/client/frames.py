@@ -13,6 +13,12 @@ if TYPE_CHECKING:
     import pandas
     import polars
 
+TIME_COLUMNS = {
+    *("at", "origin", "data_cutoff", "closes_at", "resolves_at", "issued_at", "known_at"),
+    *("due_at", "starts_at", "ends_at", "final_at", "locked_at"),
+    *("recorded_at", "registered_at", "created_at", "revoked_at"),
+}
+
 
 class Tabular:
     """Something that can be laid out as a table."""
@@ -27,7 +33,7 @@ class Tabular:
 
         columns = _spread(self.to_columns())
         frame = pandas.DataFrame(columns)
-        for name in filter(is_time, columns):
+        for name in columns.keys() & TIME_COLUMNS:
             frame[name] = pandas.to_datetime(frame[name], utc=True, format="ISO8601")
         return frame
 
@@ -36,17 +42,12 @@ class Tabular:
         import polars
 
         def series(name: str, values: list[Any]) -> polars.Series:
-            if not is_time(name):
+            if name not in TIME_COLUMNS:
                 return polars.Series(name, values, strict=False)
             times = polars.Series(name, values, polars.String)
             return times.str.to_datetime("%+", time_unit="us", time_zone="UTC")
 
         return polars.DataFrame([series(*column) for column in _spread(self.to_columns()).items()])
-
-
-def is_time(column: str) -> bool:
-    named = column in ("at", "origin", "data_cutoff") or column.endswith("_at")
-    return named and "." not in column
 
 
 def as_times(values: Collection[str | None]) -> list[datetime | None]:

@@ -36,13 +36,13 @@ class Loader:
     receipt_file: ReceiptFile | None
     stored: list[Receipt] = field(default_factory=list)
 
-    def check(self) -> Load:
+    def check(self, *, resuming: bool = False) -> Load:
         """Tries every part, and refuses as the server would have refused them in one request."""
         receipts, refusals = [], list[Refusal]()
-        for part in self.parts:
+        for number, part in enumerate(self.parts):
             self._report("Checking", part.start)
             try:
-                receipts.append(self._post(part, None))
+                receipts.append(self._try(number, resuming=resuming))
             except _WORST_FIRST as refusal:
                 refusals.append(refusal)
                 if not 0 < sum(len(found.faults) for found in refusals) < limits.FAULTS_SHOWN:
@@ -58,9 +58,10 @@ class Loader:
         """Sends the parts that have no receipt yet, each under the key that it always has."""
         for number, part in list(enumerate(self.parts))[len(self.stored) :]:
             self._report("Storing", part.start)
-            key = f"{self.idempotency_key}/{number}" if number else self.idempotency_key
             try:
-                receipt = self._post(part, key)
+                receipt = self._post(part, self._key_of(number))
+                if self.receipt_file:
+                    self.receipt_file.keep(receipt)
             except Refusal as refusal:
                 if not (self.stored or isinstance(refusal, _IN_DOUBT)):
                     raise
@@ -69,10 +70,21 @@ class Loader:
                 interrupt.add_note(f"{self._summary(part, in_doubt=True)} {self._how_to_go_on}")
                 raise
             self.stored.append(receipt)
-            if self.receipt_file:
-                self.receipt_file.keep(receipt)
         self._report("Storing", self.parts[-1].stop)
         return Load(self.study, self.kind, tuple(self.stored))
+
+    def _try(self, number: int, *, resuming: bool) -> Receipt:
+        try:
+            return self._post(self.parts[number], None)
+        except Conflict:
+            if not (resuming and self.kind == "forecasts"):
+                raise
+        # An earlier run may have stored this part before its events closed. A closed event never
+        # reopens, so sending it in earnest stores nothing: it gets that run's receipt, or fails.
+        return self._post(self.parts[number], self._key_of(number))
+
+    def _key_of(self, number: int) -> str:
+        return f"{self.idempotency_key}/{number}" if number else self.idempotency_key
 
     def _post(self, part: Part, key: str | None) -> Receipt:
         """With no idempotency key, it is a dry run."""

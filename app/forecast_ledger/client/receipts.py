@@ -2,13 +2,14 @@
 
 import os
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from pydantic import Field
 
 from forecast_ledger.client.parts import Kind
 from forecast_ledger.records import receipts
-from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.records.refusals import Invalid, Refusal, Unavailable
 
 
 class Receipt(receipts.Receipt):
@@ -54,18 +55,20 @@ class ReceiptFile:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._path = Path(path).expanduser().absolute()
-        try:
-            self._append(b"")  # Fail now, rather than after a write whose receipt would be lost.
-        except OSError as error:
-            message = f"Cannot write to {self._path}: {error.strerror}."
-            raise Invalid.about("receipts", "unwritable", message) from None
+        # Fail now, rather than after a write whose receipt would be lost.
+        self._append(b"", refusal=Invalid)
 
     def keep(self, receipt: Receipt) -> None:
         if receipt.position is not None:
-            self._append(receipt.model_dump_json(exclude_none=True).encode() + b"\n")
+            line = receipt.model_dump_json(exclude_none=True).encode() + b"\n"
+            self._append(line, refusal=Unavailable)
 
-    def _append(self, line: bytes) -> None:
-        with open(self._path, "ab", opener=lambda path, how: os.open(path, how, 0o600)) as file:
-            file.write(line)
-            file.flush()
-            os.fsync(file.fileno())
+    def _append(self, line: bytes, *, refusal: type[Refusal]) -> None:
+        try:
+            with open(self._path, "ab", opener=partial(os.open, mode=0o600)) as file:
+                file.write(line)
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            message = f"Cannot write to {self._path}: {error.strerror}."
+            raise refusal.about("receipts", "unwritable", message) from None

@@ -82,5 +82,5 @@ class Recording(Organising):
         if dry_run:
             return loader.check()
         if len(parts) > 1:
-            loader.check()
+            loader.check(resuming=idempotency_key is not None)
         return loader.store()

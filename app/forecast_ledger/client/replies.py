@@ -1,17 +1,26 @@
 """The server's replies, with what a person at a prompt wants: they print, and become frames."""
 
-from pydantic import BaseModel, Field
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
 
 from forecast_ledger.client.frames import Tabular
 from forecast_ledger.client.views.board import board_text
+from forecast_ledger.client.views.calibrations import calibration_text, reliability_rows
+from forecast_ledger.client.views.comparisons import comparison_text, pairs_text
 from forecast_ledger.client.views.studies import plan_text, study_text
-from forecast_ledger.files.writing import leaderboard_columns
-from forecast_ledger.records import keys, plans, results, studies
+from forecast_ledger.files.writing import leaderboard_columns, pair_columns
+from forecast_ledger.records import calibrations, comparisons, keys, plans, results, studies
 from forecast_ledger.records.listings import Columns
+
+_LABELS = {"lead_time", "pre_registered", "exploratory", "final"}
+_NOT_IN_A_ROW = {*results.Result.model_fields, "anytime", "diebold_mariano", "by_period"}
 
 
 class Printed(Tabular, BaseModel):
     """A reply whose text is its repr too, and which is one row unless it says otherwise."""
+
+    model_config = ConfigDict(defer_build=True)
 
     def __repr__(self) -> str:
         return str(self)
@@ -42,3 +51,48 @@ class Leaderboard(Printed, results.Leaderboard):
 
     def to_columns(self) -> Columns:
         return leaderboard_columns(self)
+
+
+class Comparison(Printed, comparisons.Comparison):
+    __str__ = comparison_text
+
+    def to_columns(self) -> Columns:
+        """One row, with the figures of both tests."""
+        row = self.model_dump(include=set(comparisons.Comparison.model_fields) - _NOT_IN_A_ROW)
+        for name in ("anytime", "diebold_mariano"):
+            test = getattr(self, name).model_dump(exclude={"curve", "fallback"})
+            row |= {f"{name}_{field}": value for field, value in _with_ends(test).items()}
+        return _columns([row], self)
+
+
+class PairTable(Printed, comparisons.PairTable):
+    __str__ = pairs_text
+
+    def to_columns(self) -> Columns:
+        return pair_columns(self)
+
+
+class Calibration(Printed, calibrations.Calibration):
+    __str__ = calibration_text
+
+    def to_columns(self) -> Columns:
+        """The reliability table: one row for each bin of each outcome."""
+        return _columns(list(map(_with_ends, reliability_rows(self))), self)
+
+
+def _with_ends(row: dict[str, Any]) -> dict[str, Any]:
+    lower, upper = row.pop("interval") or (None, None)
+    return row | {"interval_lower": lower, "interval_upper": upper}
+
+
+def _columns(rows: list[dict[str, Any]], result: results.Result) -> Columns:
+    """Each row says what kind of view it is from, since a file has nowhere else to."""
+    about = {
+        "plan": result.plan.number,
+        **result.model_dump(mode="json", include=_LABELS),
+        **result.as_of.model_dump(mode="json"),
+    }
+    names = rows[0] if rows else ()
+    return {name: [row[name] for row in rows] for name in names} | {
+        name: [value] * len(rows) for name, value in about.items()
+    }

@@ -1,12 +1,14 @@
 """The leaderboard, and the evidence behind it."""
 
-from typing import Unpack
+from typing import Literal, Unpack
 
 from forecast_ledger.client import replies
 from forecast_ledger.client.queries import View
 from forecast_ledger.client.session import Session, study_path
 from forecast_ledger.client.tables import Table
-from forecast_ledger.records.queries import OriginState
+from forecast_ledger.records.fields import BENCHMARK
+from forecast_ledger.records.plans import Score
+from forecast_ledger.records.queries import Binning, OriginState, Variance
 from forecast_ledger.records.results import LossRow, OriginRow
 
 
@@ -14,6 +16,42 @@ class Results(Session):
     def leaderboard(self, study: str, **view: Unpack[View]) -> replies.Leaderboard:
         """Every ranked model and the benchmark, scored on one set of origins."""
         return self._get(replies.Leaderboard, study_path(study, "leaderboard"), **view)
+
+    def compare(
+        self,
+        study: str,
+        a: str,
+        b: str = BENCHMARK,
+        *,
+        score: Score | None = None,
+        variance: Variance | None = None,
+        scope: Literal["board", "pair"] | None = None,
+        **view: Unpack[View],
+    ) -> replies.Comparison:
+        """Whether one model is better than another. A positive difference favours `b`."""
+        query = {"a": a, "b": b, "score": score, "variance": variance, "scope": scope}
+        return self._get(replies.Comparison, study_path(study, "comparison"), **query, **view)
+
+    def compare_all(self, study: str, **view: Unpack[View]) -> replies.PairTable:
+        """Every pair of ranked models, allowing for how many pairs there are."""
+        return self._get(replies.PairTable, study_path(study, "pairs"), **view)
+
+    def calibration(
+        self,
+        study: str,
+        model: str,
+        *,
+        score: Score | None = None,
+        binning: Binning | None = None,
+        bins: int | None = None,
+        scope: Literal["board", "own"] | None = None,
+        outcome: str | None = None,
+        **view: Unpack[View],
+    ) -> replies.Calibration:
+        """Whether a model's probabilities mean what they say."""
+        query = {"score": score, "binning": binning, "bins": bins, "scope": scope}
+        path = study_path(study, "calibration")
+        return self._get(replies.Calibration, path, model=model, outcome=outcome, **query, **view)
 
     def list_losses(
         self,

@@ -72,7 +72,8 @@ def _convert(
                 else:
                     row[str(name)] = converters.get(name, plain)(value)
             except Unfit as unfit:
-                faults.add(number, str(name), unfit.code, str(unfit))
+                advice = " Or say which with `timezone`." if unfit.code == "no_time_zone" else ""
+                faults.add(number, str(name), unfit.code, f"{unfit}{advice}")
     return row
 
 

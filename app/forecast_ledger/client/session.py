@@ -105,15 +105,14 @@ def segment(name: str, value: str) -> str:
 
 def document(value: object) -> bytes:
     """A body of one record, such as a study."""
-    fields = _each_plain(value) if isinstance(value, Mapping) else _each_plain({"": value})[""]
     try:
-        return orjson.dumps(fields)
+        return orjson.dumps(_plain(value))
     except orjson.JSONEncodeError as error:
         raise Invalid.about(None, "wrong_type", f"This cannot be sent as JSON: {error}.") from None
 
 
 def parameters(query: Mapping[str, object]) -> dict[str, Any]:
-    asked = {name: value for name, value in _each_plain(query).items() if value is not None}
+    asked = {name: value for name, value in _plain(query).items() if value is not None}
     if isinstance(tags := asked.get("tag"), dict):
         asked["tag"] = [
             f"{name}:{value}"
@@ -123,11 +122,12 @@ def parameters(query: Mapping[str, object]) -> dict[str, Any]:
     return asked
 
 
-def _each_plain(fields: Mapping[str, object]) -> dict[str, Any]:
-    converted = {}
-    for name, value in fields.items():
-        try:
-            converted[name] = plain(value)
-        except Unfit as unfit:
-            raise Invalid.about(name, unfit.code, str(unfit)) from None
-    return converted
+def _plain(value: object) -> Any:
+    try:
+        return plain(value)
+    except Unfit as unfit:
+        raise Invalid.about(".".join(unfit.path) or None, unfit.code, str(unfit)) from None
+    except RecursionError:
+        raise Invalid.about(
+            None, "too_deep", "This nests too deep. No record needs that."
+        ) from None

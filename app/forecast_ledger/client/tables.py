@@ -7,7 +7,7 @@ from typing import Any, Generic, Self, TypeVar, overload
 from pydantic import BaseModel
 
 from forecast_ledger.client import text
-from forecast_ledger.client.frames import Tabular, as_times, is_time
+from forecast_ledger.client.frames import TIME_COLUMNS, Tabular, as_times
 from forecast_ledger.client.parsing import build
 from forecast_ledger.records.events import EventRead
 from forecast_ledger.records.forecasts import ForecastRead
@@ -20,6 +20,7 @@ from forecast_ledger.records.studies import StudySummary
 Item = TypeVar("Item", bound=BaseModel)
 
 _ROWS_IN_REPR = 30
+_PROSE, _PROSE_LENGTH = ("question", "source", "reason"), 80
 _NUMBERS = ("brier", "log", "rps")
 _SHOWN: dict[type[BaseModel], str] = {
     StudySummary: "id title kind mode visibility registered_at",
@@ -66,6 +67,11 @@ class Table(Tabular, Sequence[Item], Generic[Item]):
     def to_columns(self) -> Columns:
         return dict(self._columns)
 
+    def to_labelled_columns(self) -> Columns:
+        """With flags such as `exploratory` on every row, for a file with nowhere else to say."""
+        flags = {name: value for name, value in self.about.items() if isinstance(value, bool)}
+        return self._columns | {name: [value] * len(self) for name, value in flags.items()}
+
     def __len__(self) -> int:
         return len(next(iter(self._columns.values())))
 
@@ -92,8 +98,13 @@ class Table(Tabular, Sequence[Item], Generic[Item]):
         shown = {}
         for name in _SHOWN.get(self.kind, " ".join(self._columns)).split():
             values = self._columns[name][:most_rows]
+            if name in _PROSE:
+                values = [
+                    v if len(v or "") <= _PROSE_LENGTH else f"{v[:_PROSE_LENGTH]}..."
+                    for v in values
+                ]
             if any(value is not None for value in values):
-                shown[name] = as_times(values) if is_time(name) else values
+                shown[name] = as_times(values) if name in TIME_COLUMNS else values
         said = text.counted(len(self), "row") + ("" if self.complete else ", and there are more")
         if most_rows is not None and len(self) > most_rows:
             said += f"; the first {most_rows} are shown"

@@ -9,11 +9,16 @@ from forecast_ledger.records.times import format_duration, format_instant
 
 # Control characters, line separators, the marks that reorder text, and unpaired surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}
 
 
 def printable(text: str, *, keep: str = "") -> str:
     """Spells out the characters that a terminal would obey, as JSON does."""
-    return _UNPRINTABLE.sub(lambda c: c[0] if c[0] in keep else f"\\u{ord(c[0]):04x}", text)
+    return _UNPRINTABLE.sub(lambda c: c[0] if c[0] in keep else _escape(c[0]), text)
+
+
+def _escape(character: str) -> str:
+    return _ESCAPES.get(character) or f"\\u{ord(character):04x}"
 
 
 def cell(value: object) -> str:
@@ -48,6 +53,14 @@ def fixed(value: float | None, spec: str = ".4f") -> Figure:
         return Figure(cell(value))
     tiny = spec.endswith("f") and 0 < abs(value) < 5e-5
     return Figure(format(value, ".1e" if tiny else spec))
+
+
+def interval(ends: tuple[float, float] | None, spec: str = "+.4f") -> Figure:
+    return Figure(" to ".join(fixed(end, spec) for end in ends) if ends else "-")
+
+
+def level(alpha: float) -> str:
+    return f"{100 * (1 - alpha):g}%"
 
 
 def grid(columns: Mapping[str, Sequence[object]]) -> str:

@@ -17,6 +17,8 @@ class Unfit(ValueError):
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
         self.code = code
+        self.path: list[str] = []
+        """The keys that lead to it, in a nested value."""
 
 
 def native(value: Any) -> Any:
@@ -46,7 +48,7 @@ def plain(value: object) -> Any:
         case BaseModel():
             return value.model_dump(mode="json", exclude_unset=True)
         case Mapping():
-            return {text(name): plain(item) for name, item in value.items()}
+            return {text(name): _member(name, item) for name, item in value.items()}
         case list() | tuple():
             return list(map(plain, value))
         case date():
@@ -56,6 +58,14 @@ def plain(value: object) -> Any:
         case timedelta():
             raise Unfit("invalid_duration", "Send a duration that is not negative.")
     raise Unfit("wrong_type", f"A value of type {type(value).__name__} cannot be sent as JSON.")
+
+
+def _member(name: object, value: object) -> Any:
+    try:
+        return plain(value)
+    except Unfit as unfit:
+        unfit.path.insert(0, str(name))
+        raise
 
 
 def text(value: object) -> str:
@@ -94,8 +104,7 @@ def _in_utc(value: datetime, zone: tzinfo | None) -> datetime:
     value = datetime.combine(value.date(), value.timetz())
     if value.tzinfo is None:
         if zone is None:
-            message = f"{value} has no time zone. Give it one, or say which with `timezone`."
-            raise Unfit("invalid_time", message)
+            raise Unfit("no_time_zone", f"{value} has no time zone. Give it one, such as UTC.")
         if zone.utcoffset(value.replace(fold=0)) != zone.utcoffset(value.replace(fold=1)):
             message = f"The clocks of {zone} skip or repeat {value}. Send it with its offset."
             raise Unfit("invalid_time", message)

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
-from forecast_ledger.client.text import cell, fixed, grid, printable, words
+from forecast_ledger.client.text import cell, fixed, grid, interval, level, printable, words
 from forecast_ledger.client.views.heading import heading, moment
+from forecast_ledger.client.views.verdicts import against_benchmark, rank_range, verdict_lines
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.results import Leaderboard
 
 
 def board_text(board: Leaderboard) -> str:
-    sections = [heading(board, "Leaderboard"), _scores(board), "\n".join(_notes(board))]
+    findings, notes = "\n".join(verdict_lines(board)), "\n".join(_notes(board))
+    sections = [heading(board, "Leaderboard"), _scores(board), findings, notes]
     return "\n\n".join(filter(None, sections))
 
 
@@ -24,10 +26,17 @@ def _scores(board: Leaderboard) -> str:
         of_models = (row.scores[score] for row in models)
         columns[score] = list(map(fixed, (*of_models, board.benchmark.scores[score])))
     columns[f"{primary} skill"] = [*(fixed(row.skill[primary], "+.1%") for row in models), ""]
+    if any(row.skill_interval for row in models):
+        spans = (interval(row.skill_interval, "+.1%") for row in models)
+        columns[f"{level(board.plan.alpha)} interval"] = [*spans, ""]
     columns["coverage"] = [*(fixed(row.coverage, ".1%") for row in models), ""]
     for name in ("filled", "clipped"):
         if any(counts := [getattr(row, name) for row in models]):
             columns[name] = [*counts, getattr(board.benchmark, name, "")]
+    if any(row.rank_interval for row in models):
+        columns["could rank"] = [*map(rank_range, models), ""]
+    if any(row.advantage_interval for row in models):
+        columns["vs benchmark"] = [*map(against_benchmark, models), ""]
     return grid(columns)
 
 

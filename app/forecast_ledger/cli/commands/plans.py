@@ -1,0 +1,68 @@
+"""`forecast-ledger plans`."""
+
+from pathlib import Path
+
+import click
+
+from forecast_ledger.cli.connecting import connect
+from forecast_ledger.cli.documents import input_file, read_definition
+from forecast_ledger.cli.printing import Format, note, print_reply, print_table
+from forecast_ledger.cli.sending import retry_options
+from forecast_ledger.cli.view_options import output_options
+
+
+@click.group("plans")
+def command() -> None:
+    """Lock further plans, and list a study's plans.
+
+    \b
+    Examples:
+      forecast-ledger plans lock rain log-loss.toml
+      forecast-ledger plans list rain
+    """
+
+
+@command.command("lock")
+@click.argument("study")
+@click.argument("file", type=input_file)
+@retry_options
+@output_options
+def lock(
+    study: str, file: Path, dry_run: bool, idempotency_key: str | None, format: Format
+) -> None:
+    """Lock the plan in a TOML or JSON file.
+
+    The file holds a plan's fields, or a [plan] table as a study's file does. A plan cannot be
+    withdrawn, and every result says how many the study has.
+
+    \b
+    Example:
+      forecast-ledger plans lock rain log-loss.toml
+    """
+    plan = read_definition(file)
+    if isinstance(plan.get("plan"), dict):
+        if others := sorted(plan.keys() - {"plan"}):
+            note(f"Only [plan] is read. Left out: {', '.join(others)}.")
+        plan = plan["plan"]
+    with connect() as client:
+        if dry_run:
+            client.check_plan(study, plan)
+            note(f"{file} is a valid plan. Nothing was locked.")
+            return
+        locked = client.lock_plan(study, plan, idempotency_key=idempotency_key)
+    print_reply(locked, format)
+
+
+@command.command("list")
+@click.argument("study")
+@output_options
+def list_(study: str, format: Format) -> None:
+    """List every plan that a study has locked.
+
+    \b
+    Example:
+      forecast-ledger plans list rain
+    """
+    with connect() as client:
+        plans = client.list_plans(study)
+    print_table(plans, format)

@@ -1,0 +1,130 @@
+"""`forecast-ledger studies`."""
+
+import re
+from pathlib import Path
+from string import Template
+
+import click
+
+from forecast_ledger.cli.connecting import connect
+from forecast_ledger.cli.documents import failure, input_file, is_json, read_definition
+from forecast_ledger.cli.printing import Format, clean_exit, note, print_reply, print_table
+from forecast_ledger.cli.view_options import limit_option, output_options
+
+_OUTCOMES = """\
+# The labels, from lowest to highest if ordinal. Leave this out if each event lists its own.
+outcomes = ["low", "middle", "high"]
+"""
+
+
+@click.group("studies")
+def command() -> None:
+    """Register studies, and look at them.
+
+    \b
+    Examples:
+      forecast-ledger studies new rain.toml
+      forecast-ledger studies register rain.toml
+      forecast-ledger studies show rain
+    """
+
+
+@command.command("new")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option(
+    "--kind",
+    type=click.Choice(["binary", "categorical", "ordinal"]),
+    default="binary",
+    show_default=True,
+)
+@click.option("--retrospective", is_flag=True, help="The study is to hold imported history.")
+def new(file: Path, kind: str, retrospective: bool) -> None:
+    """Write a commented TOML file to start a study from.
+
+    \b
+    Examples:
+      forecast-ledger studies new rain.toml
+      forecast-ledger studies new flu.toml --kind ordinal --retrospective
+    """
+    if is_json(file):
+        raise failure(file, "The starter is TOML, for its comments. End its name with .toml.")
+    starter = Template((Path(__file__).parents[1] / "starter.toml").read_text("utf-8")).substitute(
+        id=re.sub("[^a-z0-9_]+", "-", file.stem.lower()).strip("-_")[:64],
+        kind=kind,
+        outcomes="" if kind == "binary" else _OUTCOMES,
+        mode="retrospective" if retrospective else "live",
+        score="rps" if kind == "ordinal" else "brier",
+    )
+    try:
+        with file.open("x", encoding="utf-8") as output:
+            output.write(starter)
+    except OSError as error:
+        raise failure(file, f"{error.strerror}. Choose another name.") from None
+    note(f"Wrote {file}. Fill it in, then run: forecast-ledger studies register {file}")
+
+
+@command.command("register")
+@click.argument("file", type=input_file)
+@click.option("--dry-run", is_flag=True, help="Only check the file. It needs no server.")
+@output_options
+def register(file: Path, dry_run: bool, format: Format) -> None:
+    """Register the study in a TOML or JSON file.
+
+    This locks the study and its first plan for good. Registering the same file again changes
+    nothing.
+
+    \b
+    Examples:
+      forecast-ledger studies register --dry-run rain.toml
+      forecast-ledger studies register rain.toml
+    """
+    definition = read_definition(file)
+    if dry_run:
+        _check(definition)
+        note(f"{file} is a valid study. Nothing was registered.")
+        return
+    with connect() as client:
+        study = client.register_study(definition)
+    print_reply(study, format)
+
+
+def _check(definition: object) -> None:
+    import orjson
+
+    from forecast_ledger.client.session import document
+    from forecast_ledger.ledger.writes.plans import StudyWrite
+    from forecast_ledger.records.studies import StudyCreate
+    from forecast_ledger.records.validation import validate
+
+    with clean_exit():
+        StudyWrite(validate(StudyCreate, orjson.loads(document(definition))))
+
+
+@command.command("list")
+@limit_option
+@output_options
+def list_(limit: int | None, format: Format) -> None:
+    """List the studies that the key may see.
+
+    \b
+    Example:
+      forecast-ledger studies list
+    """
+    with connect() as client:
+        studies = client.list_studies(limit=limit)
+    print_table(studies, format)
+
+
+@command.command("show")
+@click.argument("study")
+@output_options
+def show(study: str, format: Format) -> None:
+    """Show a study, its plans and how much it holds.
+
+    \b
+    Example:
+      forecast-ledger studies show rain
+    """
+    with connect() as client:
+        found = client.get_study(study)
+    print_reply(found, format)

@@ -1,0 +1,122 @@
+"""Sends the rows of a file, and says in the file's own terms what went wrong."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from forecast_ledger.cli.connecting import client_option, connect, options
+from forecast_ledger.cli.documents import input_file, is_json, parse_json, read_bytes
+from forecast_ledger.cli.printing import (
+    Format,
+    clean_exit,
+    note,
+    print_csv,
+    print_json,
+    print_text,
+    refusal_text,
+)
+from forecast_ledger.cli.reading_options import reading_options
+from forecast_ledger.cli.view_options import output_options
+from forecast_ledger.records import limits
+
+if TYPE_CHECKING:
+    from forecast_ledger.client import Client, Load
+    from forecast_ledger.client.parts import Kind
+
+retry_options = options(
+    click.option("--dry-run", is_flag=True, help="Check everything and store nothing."),
+    click.option(
+        "--idempotency-key",
+        metavar="TEXT",
+        help="A name for this write. Running it again under that name adds nothing twice.",
+    ),
+)
+file_arguments = options(click.argument("study"), click.argument("file", type=input_file))
+sending_options = options(
+    retry_options,
+    client_option(
+        "--receipts",
+        type=click.Path(dir_okay=False),
+        help="Add the receipts to this file.  [default: LEDGER_RECEIPTS]",
+    ),
+    client_option(
+        "--batch-rows",
+        type=click.IntRange(1, limits.ROWS),
+        metavar="N",
+        help="The most rows to send in one request.",
+    ),
+    reading_options,
+    output_options,
+)
+
+
+def send(
+    kind: "Kind",
+    *,
+    study: str,
+    file: Path,
+    reading: dict[str, Any],
+    idempotency_key: str | None,
+    format: Format,
+    **keywords: Any,
+) -> None:
+    """`keywords` go to the client's method for this kind of row."""
+    from forecast_ledger.client import LoadInterrupted
+    from forecast_ledger.client.organising import request_key
+
+    with connect() as client:
+        key = request_key(idempotency_key)
+        go_on = f"To finish without storing a row twice, run it again with --idempotency-key {key}"
+        rows, lines = _read(client, study, kind, file, reading)
+        writes: dict[Kind, Callable[..., Load]] = {
+            "events": client.define_events,
+            "forecasts": client.submit_forecasts,
+            "resolutions": client.resolve_events,
+        }
+        zone = reading.get("timezone")
+        with clean_exit(lines):
+            try:
+                load = writes[kind](study, rows, timezone=zone, idempotency_key=key, **keywords)
+            except LoadInterrupted as stop:
+                cause = refusal_text(stop.cause, lines)
+                raise click.ClickException(f"{cause}\n{stop.summary}\n{go_on}") from None
+            except KeyboardInterrupt:
+                note(go_on)
+                raise
+    _print_load(load, format)
+
+
+def _read(
+    client: "Client", study: str, kind: "Kind", file: Path, reading: dict[str, Any]
+) -> tuple[Any, Sequence[int] | None]:
+    """The rows, and unless they are plain JSON, the line of each."""
+    from forecast_ledger.files.rows import read_rows
+
+    if is_json(file):
+        if unused := sorted(reading.keys() - {"timezone"}):
+            flag = unused[0].replace("_", "-")
+            raise click.UsageError(f"--{flag} is for tables. A .json file is sent as it is.")
+        return parse_json(file, read_bytes(file)), None
+    binary = client.get_study(study).binary if kind == "resolutions" else None
+    source = read_bytes(file) if str(file) == "-" else file
+    read = read_rows(source, kind, binary=binary, **reading)
+    for remark in read.notes:
+        note(remark)
+    return read.records, read.lines
+
+
+def _print_load(load: "Load", format: Format) -> None:
+    import json
+
+    totals = {name: getattr(load, name) for name in ("study", "count", "skipped", "position")}
+    totals["dry_run"] = load.dry_run
+    if format == "json":
+        # A seed unseals its forecasts, and what a job prints is often public.
+        receipts = [receipt.model_dump(mode="json", exclude={"seed"}) for receipt in load.receipts]
+        print_json(json.dumps({**totals, "receipts": receipts}, indent=2))
+    elif format == "csv":
+        print_csv([{name: [value] for name, value in totals.items()}])
+    else:
+        print_text(str(load))

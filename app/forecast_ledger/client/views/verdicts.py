@@ -1,0 +1,83 @@
+"""What a board's evidence amounts to, in plain words."""
+
+from collections.abc import Iterator, Sequence
+
+from forecast_ledger.client.text import cell, counted, level, words
+from forecast_ledger.records.results import Leaderboard, ModelRow
+
+_NAMES_LISTED = 8
+_REASONS = {
+    "no_data": "nothing has been scored",
+    "infinite_loss": "a loss is infinite",
+    "identical": "the losses are identical",
+    "insufficient_data": "there are too few periods",
+    "zero_variance": "the difference never varies",
+    "negative_variance": "the estimate of the variance is negative",
+    "unbounded_loss": "log loss with no clip has no bound",
+    "not_decomposable": "this score does not split that way",
+    "too_many_classes": "there are too many labels, so ask for one outcome",
+    "too_many_bins": "there are too many to list",
+    "overlap_exceeded": "more periods overlap than the plan allows",
+}
+
+
+def reason_text(reason: str) -> str:
+    return _REASONS.get(reason) or words(reason)
+
+
+def rank_range(row: ModelRow) -> str:
+    return "-".join(map(str, dict.fromkeys(row.rank_interval or ()))) or "-"
+
+
+def against_benchmark(row: ModelRow) -> str:
+    if row.advantage_interval is None:
+        return "-"
+    if row.beats_benchmark:
+        return "better"
+    return "worse" if row.advantage_interval[1] < 0 else "unclear"
+
+
+def verdict_lines(board: Leaderboard) -> Iterator[str]:
+    verdicts, models = board.verdicts, board.models
+    if verdicts is None or not board.origins["scored"] or not models:
+        return
+    best = [row.model for row in models if row.possibly_best]
+    sure = f"{level(board.plan.set_alpha)} confidence"
+    judged = sum(row.possibly_best is not None for row in models)
+    among = "" if judged == len(models) else " among those with a verdict"
+    if len(best) > 1:
+        yield f"Too close to call: the best{among} could be {_names(best, 'or')} ({sure})."
+    elif best and judged > 1:
+        yield f"Best{among}: {cell(best[0])}. The others are shown to be worse ({sure})."
+
+    if beating := [row.model for row in models if row.beats_benchmark]:
+        yield f"Shown to beat the benchmark: {_names(beating, 'and')}."
+    elif any(row.beats_benchmark is not None for row in models):
+        yield "No model has been shown to beat the benchmark."
+
+    lacking: dict[str, list[str]] = {}
+    for row in models:
+        for name in ("possibly_best", "advantage_interval"):
+            if row.reasons.get(name, "not_applicable") != "not_applicable":
+                lacking.setdefault(row.reasons[name], []).append(row.model)
+                break
+    for reason, names in lacking.items():
+        yield f"No verdict for {_names(names, 'or')}: {reason_text(reason)}."
+
+    yield basis(verdicts.kind, verdicts.confirmatory, periods=verdicts.periods) + (
+        " The guarantee is approximate." if verdicts.approximate else ""
+    )
+
+
+def basis(kind: str, confirmatory: bool, *, periods: int | None = None) -> str:
+    """How far a reader can rely on verdicts of this kind."""
+    holds = "hold however often you look" if kind == "anytime" else "hold for one look"
+    rest = "" if periods is None else f"rest on {counted(periods, 'period')} and "
+    return f"Verdicts {rest}{holds}." + ("" if confirmatory else " They are not confirmatory.")
+
+
+def _names(models: Sequence[str], conjunction: str) -> str:
+    names = list(map(cell, models))
+    if len(names) > _NAMES_LISTED:
+        names[_NAMES_LISTED - 1 :] = [f"{len(names) - _NAMES_LISTED + 1:,} more"]
+    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

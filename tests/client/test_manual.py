@@ -1,0 +1,92 @@
+"""The examples in the client's and the command line's pages run, and print what the pages show."""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from forecast_ledger import Client
+from forecast_ledger.cli.main import main
+from forecast_ledger.client import destination
+from tests.support.requirements import ROOT
+from tests.support.servers import ADMIN_KEY
+from tests.support.studies import DAY, Study
+
+STEP = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```|^<!-- (.+?)\. -->', re.S | re.M)
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text()
+
+
+def travel(server, study, time):
+    found = Study.__new__(Study)
+    found.server, found.id = server, study
+    found.travel_to(time)
+
+
+def test_the_clients_page(server, monkeypatch, tmp_path, capsys):
+    monkeypatch.setattr(destination, "DEFAULT_URL", server.url)
+    monkeypatch.setenv("LEDGER_DATA_DIR", str(tmp_path))
+    (tmp_path / "admin.key").write_text(ADMIN_KEY)
+    names, compared = {}, 0
+    for language, _, text, passing in STEP.findall(page("client.md")):
+        if passing:
+            travel(server, "showers", datetime.now(UTC) + 5 * DAY)
+        elif language == "python":
+            exec(text, names)
+        else:
+            assert capsys.readouterr().out == text
+            compared += 1
+    assert compared == 4
+
+
+def test_the_command_lines_page(server, tmp_path):
+    programs = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"LEDGER_URL": server.url, "LEDGER_KEY": ADMIN_KEY, "PATH": programs}
+    ran = 0
+    for _, file, text, passing in STEP.findall(page("command-line.md")):
+        if passing:
+            travel(server, "rain", datetime.fromisoformat(f"{passing.split()[-1]}T00:00Z"))
+        elif file:
+            (tmp_path / file).write_text(text)
+        for example in re.split(r"^\$ ", text, flags=re.M)[1:]:
+            line, _, shown = example.partition("\n")
+            done = subprocess.run(line, shell=True, env=environment, text=True, capture_output=True)
+            printed = done.stdout + done.stderr
+            assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
+            assert done.returncode == shown.startswith("Error")
+            ran += 1
+    assert ran > 10
+
+
+def commands(group=main, words=()):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        if isinstance(command, click.Group):
+            yield from commands(command, (*words, name))
+        elif any("--url" in parameter.opts for parameter in command.params):
+            yield " ".join((*words, name)), command
+
+
+def test_every_command_has_a_page_and_examples_with_options_that_exist():
+    manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
+    found = dict(commands())
+    assert "events define" in found
+    for name, command in found.items():
+        examples = re.findall(rf"forecast-ledger {name}\b(.*)", command.help)
+        known = {flag for p in command.params for flag in (*p.opts, *p.secondary_opts)}
+        assert re.search(rf"(`|forecast-ledger ){name}\b", manual), name
+        assert examples, name
+        assert set(re.findall(r"--[a-z-]+", " ".join(examples))) <= known, name
+
+
+def test_every_method_is_on_the_clients_page():
+    methods = [name for name in dir(Client) if not name.startswith("_")]
+    assert [name for name in methods if f"`{name}" not in page("client.md")] == []
