@@ -32,6 +32,8 @@ END = b'{"end":true}'
 LINE_BYTES = 4 * 1024 * 1024
 ENTRY_BYTES = 512 * 1024 * 1024
 
+_NOTE_BYTES = 128 * 1024
+"""The limit on the header, and on the line of a timestamp."""
 _CHUNK_LINES = 2_000
 _ENTRY = re.compile(rb'\{"entry":(.{1,500}),"leaf":"([0-9a-f]{64})"\}')
 _GROUP = re.compile(
@@ -39,7 +41,6 @@ _GROUP = re.compile(
     rb'"model":(".{1,4000}")\}),"salt":(?:null|"([0-9a-f]{64})")\}' % TIME
 )
 _STAMP = re.compile(rb'\{"timestamp":"(%b)","of":(".{1,4000}")\}' % BASE64.encode())
-_STAMP_BYTES = 128 * 1024
 
 
 def statement(checkpoint: Checkpoint, at: int) -> str:
@@ -103,10 +104,9 @@ class ExportReader:
 
     def __init__(self, file: BinaryIO) -> None:
         self._read = partial(file.readline, LINE_BYTES + 1)
-        self._line_number = self._entry_bytes = 0
+        self._line_number, self._entry_bytes = 1, 0
         self._position: int | None = None
-        self.header = Header.decode(self._read().removeprefix(BOM_UTF8))
-        self._line_number += 1
+        self.header = Header.decode(file.readline(_NOTE_BYTES).removeprefix(BOM_UTF8))
 
     def __iter__(self) -> Iterator[Opening | Stamp]:
         self._position = 0
@@ -115,7 +115,7 @@ class ExportReader:
             if match := _ENTRY.fullmatch(line):
                 yield self._opening(match[1], bytes.fromhex(match[2].decode()))
                 self._position += 1
-            elif len(line) <= _STAMP_BYTES and (match := _STAMP.fullmatch(line)):
+            elif len(line) <= _NOTE_BYTES and (match := _STAMP.fullmatch(line)):
                 yield Stamp(self._text(match[2]), b64decode(match[1]))
             else:
                 # A row that was added to an entry pushes its last one out to here.

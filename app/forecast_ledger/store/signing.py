@@ -75,10 +75,9 @@ class Signer:
         return path.read_text("utf-8", "replace") if path.exists() else None
 
     def signed_studies(self) -> list[str]:
-        """The studies of this ledger that have been signed, whether or not they still exist."""
-        prefix = first_origin(self.key.public_keys()[0], "")
-        origins = (unquote(path.stem) for path in self.folder.glob(f"*{_SUFFIX}"))
-        return sorted({study_of(origin) for origin in origins if origin.startswith(prefix)})
+        """The studies whose present logs have been signed, even if the database has lost them."""
+        origins = [unquote(path.stem) for path in self.folder.glob(f"*{_SUFFIX}")]
+        return sorted(study_of(o) for o in origins if self.identity(study_of(o)).origin == o)
 
     def problem(self, study: str) -> str | None:
         """Why a study cannot be signed, found without signing it."""
