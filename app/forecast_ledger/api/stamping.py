@@ -69,6 +69,13 @@ class _Stamper:
         self._problem: str | None = None
 
     async def run(self) -> None:
+        try:
+            await self._keep_stamping()
+        except Exception:
+            logger.exception("Timestamping has stopped.")
+            self._report("Timestamping has stopped, and the server's log says why.")
+
+    async def _keep_stamping(self) -> None:
         # Of the workers that share a data directory, one stamps and the others stand by.
         lock = FileLock(self._settings.data_dir / "timestamp.lock", blocking=False)
         async with (
@@ -174,7 +181,7 @@ class _Stamper:
             if changed:
                 logger.info("Timestamps are being issued again.")
         elif changed:
-            logger.error("%s Writes go on, and it will be asked again.", problem)
+            logger.error("%s Writes are not affected.", problem)
             write_secret(_problem_file(self._service), problem)
 
 
