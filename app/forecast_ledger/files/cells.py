@@ -2,17 +2,15 @@
 
 import polars as pl
 
+from forecast_ledger.files import numerals
 from forecast_ledger.files.table import Table
 
 _MISSING = ["na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "\u2013", "\u2014"]
+_GROUPING = {"point": ",", "comma": "."}
 _TRUTHS = {
     **dict.fromkeys(["true", "t", "yes", "y"], True),
     **dict.fromkeys(["false", "f", "no", "n"], False),
 }
-_EXPONENT = r"([eE][-+]?[0-9]+)?%?$"
-_WITH_POINT = r"^[-+]?([1-9][0-9]{0,2}([, '][0-9]{3})+|[0-9]*)(\.[0-9]*)?" + _EXPONENT
-_WITH_COMMA = r"^[-+]?([1-9][0-9]{0,2}([. '][0-9]{3})+|[0-9]*)(,[0-9]*)?" + _EXPONENT
-_EITHER = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}%?$"
 
 
 def stated(table: Table, column: str) -> pl.Series:
@@ -20,8 +18,8 @@ def stated(table: Table, column: str) -> pl.Series:
     cells, extra = table[column], [text.strip().lower() for text in table.reading.missing]
     absent = cells.str.to_lowercase().is_in(_MISSING + extra)
     if extra:
-        markers = _parse(pl.Series(extra)).drop_nulls()
-        absent |= _parse(cells).is_in(markers.to_list())
+        markers = numerals.parse(pl.Series(extra)).drop_nulls()
+        absent |= numerals.parse(cells).is_in(markers.to_list())
     return blank(cells, absent)
 
 
@@ -36,35 +34,17 @@ def texts(table: Table, column: str) -> pl.Series:
     """
     cells = table[column]
     if cells.str.starts_with("'").any():
-        return cells.str.replace(r"^'(\s*[-=+@]|[\t\r])", "$1")
+        cells = cells.str.replace(r"^'(\s*[-=+@]|[\t\r])", "$1")
+    if cells.str.contains(r"[^\x00-\x7f]").any():
+        # An accent may be a letter of its own or a mark after one. A file that does both means one.
+        both = cells.to_frame("cell").with_columns(composed=cells.str.normalize("NFC"))
+        return both.select(pl.col("cell").min().over("composed")).to_series().alias(column)
     return cells
 
 
 def required(table: Table, column: str, values: pl.Series, what: str) -> pl.Series:
     table.refuse(values.is_null(), column, "missing", f", but every row needs {what}.")
     return values
-
-
-def _parse(cells: pl.Series, *, percent: bool = False, grouping: str | None = None) -> pl.Series:
-    """Null where a cell is not a number. In 1,234 and 1.234 only `grouping` marks thousands."""
-    cells = cells.str.normalize("NFKC").str.replace("\u2212", "-").str.replace(r"\s+%$", "%")
-    cell = pl.col("cell")
-    by_comma = cell.str.contains(_WITH_COMMA)
-    by_point = cell.str.contains(_WITH_POINT)
-    if grouping != ",":
-        either = cell.str.contains(_EITHER)
-        by_point &= ~(either if grouping else either & cell.str.contains(",", literal=True))
-    plain = (
-        pl.when(by_point)
-        .then(cell.str.replace_all("[, '%]", ""))
-        .when(by_comma)
-        .then(cell.str.replace_all("[. '%]", "").str.replace(",", ".", literal=True))
-    )
-    number = pl.col("plain").cast(pl.Float64, strict=False)
-    # Moving the exponent gives 0.07 for 7%, where dividing would be out in the last place.
-    hundredth = (pl.col("plain") + "e-2").cast(pl.Float64, strict=False).fill_null(number / 100)
-    value = pl.when(cell.str.ends_with("%") | percent).then(hundredth).otherwise(number)
-    return cells.to_frame("cell").with_columns(plain=plain).select(value).to_series()
 
 
 def loose_numbers(
@@ -78,7 +58,7 @@ def loose_numbers(
     cells = stated(table, column)
     values = blank(plain, cells.is_null() | ~plain.is_finite())
     if len(odd := (values.is_null() & cells.is_not_null()).arg_true()):
-        values = values.scatter(odd, _parse(cells.gather(odd), percent=percent))
+        values = values.scatter(odd, numerals.parse(cells.gather(odd), percent=percent))
     return values, values.is_null() & cells.is_not_null()
 
 
@@ -112,35 +92,24 @@ def probabilities(table: Table, column: str) -> pl.Series:
 
 
 def numbers(table: Table, column: str) -> pl.Series:
-    """Numbers of any size, where a point or a comma may mark thousands."""
-    cells, grouping = stated(table, column), None
-    doubtful = cells.str.contains(_EITHER)
-    if table.separator is None:
-        doubtful &= cells.str.contains(",", literal=True)
-    if doubtful.any():
-        decimal = table.reading.decimal or _decimal_mark(table)
-        if decimal is None or (table.separator is None and not table.reading.decimal):
-            if table.separator != ";" and not _has_decimals(table, ","):
+    """Numbers of any size. The table's other numbers show whether 1,234 is over a thousand."""
+    cells, decimal = stated(table, column), table.reading.decimal
+    doubtful = cells.str.contains(numerals.EITHER)
+    grouping = decimal and _GROUPING[decimal]
+    if doubtful.any() and not decimal:
+        marks = table.decimal_marks
+        # In a format with numbers of its own, 1.234 may be one of those among texts with commas.
+        if marks == {"point"} or (marks == {"comma"} and table.separator):
+            grouping = _GROUPING[min(marks)]
+        else:
+            if table.separator != ";" and "comma" not in marks:
                 doubtful &= cells.str.contains(",", literal=True)
-            point, comma = (table.reading.option("decimal", mark) for mark in ("point", "comma"))
+            point, comma = (table.reading.option("decimal", mark) for mark in _GROUPING)
             advice = f", whose mark could be for decimals or thousands. Use {point} or {comma}."
             table.refuse(doubtful, column, "ambiguous_number", advice)
-        elif decimal == "point" or table.separator is not None:
-            grouping = "," if decimal == "point" else "."
-    values = _parse(cells, grouping=grouping)
+    values = numerals.parse(cells, grouping=grouping)
     _refuse_non_numbers(table, column, cells.is_not_null() & ~values.is_finite().fill_null(False))
     return values
-
-
-def _decimal_mark(table: Table) -> str | None:
-    """The mark that the table's other numbers use, if they agree."""
-    point, comma = _has_decimals(table, r"\."), _has_decimals(table, ",")
-    return None if point == comma else "point" if point else "comma"
-
-
-def _has_decimals(table: Table, mark: str) -> bool:
-    sure = pl.all().str.contains(rf"^[-+]?[0-9]*{mark}[0-9]+%?$") & ~pl.all().str.contains(_EITHER)
-    return any(table.cells.select(sure.any()).row(0))
 
 
 def loose_truths(table: Table, column: str) -> tuple[pl.Series, pl.Series]:
@@ -149,7 +118,9 @@ def loose_truths(table: Table, column: str) -> tuple[pl.Series, pl.Series]:
     distinct = cells.drop_nulls().unique()
     words = distinct.str.normalize("NFKC").str.to_lowercase()
     meanings = words.replace_strict(_TRUTHS, default=None, return_dtype=pl.Boolean).fill_null(
-        _parse(distinct).replace_strict({0: False, 1: True}, default=None, return_dtype=pl.Boolean)
+        numerals.parse(distinct).replace_strict(
+            {0: False, 1: True}, default=None, return_dtype=pl.Boolean
+        )
     )
     values = mapped(cells, distinct, meanings)
     return values, values.is_null() & cells.is_not_null()

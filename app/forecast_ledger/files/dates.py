@@ -78,6 +78,15 @@ def spell_instants(micros: pl.Series) -> pl.Series:
     return micros.cast(pl.Datetime("us")).dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ")
 
 
+def spell_days(micros: pl.Series, zone: str) -> pl.Series:
+    """The date of each instant that starts a day in this zone, and RFC 3339 for the others."""
+    distinct = micros.drop_nulls().unique()
+    local = distinct.cast(pl.Datetime("us", "UTC")).dt.convert_time_zone(zone)
+    days = local.dt.date().cast(pl.String)
+    spelled = days.zip_with(local.dt.time().cast(pl.Int64) == 0, spell_instants(distinct))
+    return cells.mapped(micros, distinct, spelled)
+
+
 def _respell_all(table: Table, column: str, written: pl.Series) -> pl.Series:
     """ISO 8601, under the one order of day and month that fits the whole column."""
     reading = table.reading

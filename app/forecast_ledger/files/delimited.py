@@ -17,6 +17,7 @@ from forecast_ledger.records.refusals import Invalid, TooLarge
 _SEPARATORS = ",;\t|"
 _SAMPLE_LENGTH = 1 << 20
 _REGULAR_WIDTH = 100
+_REQUEST_COLUMNS = limits.OUTCOMES + 200
 _RULE = re.compile(r"[-=_ ]{3,}")
 
 csv.field_size_limit(limits.BODY_BYTES)
@@ -26,10 +27,9 @@ def read_delimited(text: str, reading: Reading, expected: Collection[str]) -> Ta
     separator, start = _find_layout(text, expected)
     if reading.request:
         _check_size(text, separator)
-    stream = io.StringIO(text, newline="")
-    rows = _rows(stream, separator)
-    *above, (header_line, header) = islice(rows, start + 1)
-    headers.check_width(len(header))
+    stream = io.StringIO(text[:_SAMPLE_LENGTH], newline="")
+    *above, (header_line, header) = islice(_rows(stream, separator), start + 1)
+    headers.check_width(len(header), _REQUEST_COLUMNS if reading.request else headers.COLUMNS)
     notes = headers.notes_on_title(above, header, "line")
 
     rest, width = text[stream.tell() :], len(header)
@@ -39,6 +39,7 @@ def read_delimited(text: str, reading: Reading, expected: Collection[str]) -> Ta
         first = header_line + len(re.findall(r"\r\n?|\n", ",".join(header))) + 1
         lines = pl.int_range(first, first + len(body), eager=True)
     else:
+        rows = islice(_rows(io.StringIO(text, newline=""), separator), start + 1, None)
         cells, numbers = _even_rows(rows, header, notes, reading)
         body, lines = pl.DataFrame(cells, schema, orient="row"), pl.Series(numbers, dtype=pl.Int64)
     _check_rows(len(body), reading)
@@ -91,22 +92,25 @@ def _is_regular(text: str, separator: str, width: int) -> bool:
 def _even_rows(
     rows: Iterator[tuple[int, list[str]]], header: list[str], notes: list[str], reading: Reading
 ) -> tuple[list[list[str]], list[int]]:
-    """A row of another width is refused, since there is no telling which cells have moved."""
-    width, cells, lines, remarks = len(header), [], [], []
+    """A row of another width is refused, since there is no telling which cells have moved.
+
+    Only blank cells at the end may differ from the header, and then alike on every row.
+    """
+    width, cells, lines, remarks = len(header), [], list[int](), []
     named = max((number for number, name in enumerate(header, 1) if name.strip()), default=0)
+    usual = None
     for line, row in rows:
+        if not "".join(row).strip():
+            continue
+        if len(row) == 1 < width and (row[0].startswith("#") or _RULE.fullmatch(row[0])):
+            remarks.append(line)
+            continue
+        usual = usual or len(row)
+        if len(row) == width != usual:
+            raise _ragged(lines[0], usual, width)
         if len(row) != width:
-            if not "".join(row).strip():
-                continue
-            if len(row) == 1 and (row[0].startswith("#") or _RULE.fullmatch(row[0])):
-                remarks.append(line)
-                continue
-            if len(row) < named or "".join(row[width:]).strip():
-                message = (
-                    f"Line {line} has {counted(len(row), 'cell')}, but the header has {width}. "
-                    "Give it one for each column, and quote a cell that holds the separator."
-                )
-                raise Invalid.about(None, "ragged_row", message)
+            if len(row) != usual or len(row) < named or "".join(row[width:]).strip():
+                raise _ragged(line, len(row), width)
             row = (row + [""] * width)[:width]
         cells.append(row)
         lines.append(line)
@@ -114,6 +118,14 @@ def _even_rows(
     if remarks:
         notes.append(f"Left out {counted(len(remarks), 'comment line')}, from line {remarks[0]}.")
     return cells, lines
+
+
+def _ragged(line: int, count: int, width: int) -> Invalid:
+    message = (
+        f"Line {line} has {counted(count, 'cell')}, but the header has {width}. Give it one for "
+        "each column, quote a cell that holds the separator, or remove a line that is not data."
+    )
+    return Invalid.about(None, "ragged_row", message)
 
 
 def _check_size(text: str, separator: str) -> None:

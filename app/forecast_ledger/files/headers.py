@@ -53,9 +53,9 @@ def notes_on_title(above: Sequence[tuple[int, Row]], header: Row, unit: str) -> 
     return [f"Left out {counted(len(titles), unit)} above the header, starting with {first}."]
 
 
-def check_width(count: int) -> None:
-    if count > COLUMNS:
-        raise TooLarge(f"The table has over {COLUMNS:,} columns. Leave out those not needed.")
+def check_width(count: int, most: int = COLUMNS) -> None:
+    if count > most:
+        raise TooLarge(f"The table has over {most:,} columns. Leave out those not needed.")
 
 
 def tidy(body: pl.DataFrame, header: Row, lines: pl.Series) -> tuple[pl.DataFrame, pl.Series]:

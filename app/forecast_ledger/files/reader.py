@@ -11,12 +11,13 @@ from forecast_ledger.files import typed
 from forecast_ledger.files.delimited import read_delimited
 from forecast_ledger.files.reading import Reading
 from forecast_ledger.files.table import Table
+from forecast_ledger.files.workbooks import read_workbook
 from forecast_ledger.records.refusals import Invalid, Refusal, TooLarge
 
 FILE_BYTES = 2 << 30
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # The second is refused with advice.
+_JSON = re.compile(r'\s*((#|//|```).*\n\s*){0,9}(\{\s*["}]|\[\s*[{\]])')
 
 
 def read_table(source: Path | bytes, reading: Reading, expected: Collection[str] = ()) -> Table:
@@ -25,7 +26,7 @@ def read_table(source: Path | bytes, reading: Reading, expected: Collection[str]
     if not reading.request and data.startswith(b"PAR1") and b"\0" in data:
         return typed.read_parquet(data, reading)
     if not reading.request and data.startswith(_WORKBOOKS):
-        return typed.read_workbook(data, reading, expected)
+        return read_workbook(data, reading, expected)
     text = decode(data, reading)
     if not reading.request and _JSON.match(text):
         return typed.read_json(text, reading)

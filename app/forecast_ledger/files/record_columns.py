@@ -12,7 +12,7 @@ from forecast_ledger.files.table import Table, folded, listed, quoted
 from forecast_ledger.records import limits
 from forecast_ledger.records.events import Event, EventRead
 from forecast_ledger.records.forecasts import Forecast, ForecastRead
-from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.records.refusals import Fault, Invalid
 from forecast_ledger.records.resolutions import Resolution, ResolutionRead
 
 FIELDS = {
@@ -35,8 +35,15 @@ Target = tuple[str, str | None]
 
 def records_of(table: Table, kind: str, *, binary: bool | None) -> list[dict[str, Any]]:
     records: list[dict[str, Any]] = [{} for _ in range(len(table))]
+    faults: list[Fault] = []
     for (name, key), column in _targets(table, kind).items():
-        values = _values(table, column, (name, key), binary=binary)
+        try:
+            values = _values(table, column, (name, key), binary=binary)
+        except Invalid as refusal:
+            faults += refusal.faults
+            if len(faults) >= limits.FAULTS_SHOWN:
+                break
+            continue
         for record, value in zip(records, values, strict=True):
             if value is None:
                 continue
@@ -44,6 +51,8 @@ def records_of(table: Table, kind: str, *, binary: bool | None) -> list[dict[str
                 record[name] = value
             else:
                 record.setdefault(name, {})[key] = value
+    if faults:
+        raise Invalid.of(sorted(faults, key=lambda fault: fault.row or 0))
     return records
 
 
@@ -55,7 +64,7 @@ def is_row_count(table: Table, column: str) -> bool:
 
 def _targets(table: Table, kind: str) -> dict[Target, str]:
     fields = {folded(name): name for name in FIELDS[kind]}
-    read_only = set(map(folded, _LISTED[kind])) - fields.keys()
+    read_only = set(map(folded, [*_LISTED[kind], "pre_registered"])) - fields.keys()
     targets: dict[Target, str] = {}
     for column in table.columns:
         if folded(column) in read_only or is_row_count(table, column):

@@ -9,6 +9,7 @@ from typing import NoReturn, Self
 
 import polars as pl
 
+from forecast_ledger.files import numerals
 from forecast_ledger.files.reading import Reading
 from forecast_ledger.records import limits
 from forecast_ledger.records.refusals import Fault, Invalid
@@ -63,6 +64,10 @@ class Table:
         return self.cells.columns
 
     @cached_property
+    def decimal_marks(self) -> set[str]:
+        return numerals.decimal_marks(self.cells)
+
+    @cached_property
     def _by_folded_name(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for column in self.columns:
@@ -92,6 +97,11 @@ class Table:
 
     def only(self, wanted: pl.Series) -> Self:
         return replace(self, cells=self.cells.filter(wanted), lines=self.lines.filter(wanted))
+
+    def at(self, rows: pl.Series, column: str) -> Self:
+        """A table of some cells of one column."""
+        cells = self[column].gather(rows).to_frame()
+        return replace(self, cells=cells, lines=self.lines.gather(rows))
 
     def place(self, row: int) -> str:
         return f"{self.unit} {self.lines[row]}" + (f" of {self.name}" if self.name else "")

@@ -1,20 +1,19 @@
-"""Reads the formats whose values have types: Parquet, JSON Lines and spreadsheets.
+"""Reads the formats whose values have types: Parquet and JSON Lines.
 
 Their values are written out as text, exactly, so that one set of rules reads every format.
 """
 
 import io
-from collections.abc import Collection
+import re
 from typing import Any
 
-import fastexcel
 import jiter
 import orjson
 import polars as pl
 
 from forecast_ledger.files import headers
 from forecast_ledger.files.reading import Reading
-from forecast_ledger.files.table import Table, listed, quoted
+from forecast_ledger.files.table import Table
 from forecast_ledger.records.refusals import Invalid
 
 
@@ -24,7 +23,7 @@ def read_parquet(data: bytes, reading: Reading) -> Table:
         headers.check_width(frame.width)
         body = pl.DataFrame([_as_text(column).alias(str(n)) for n, column in enumerate(frame)])
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, TypeError) as error:
-        raise _damaged("Parquet", error) from None
+        raise damaged("Parquet", error) from None
     lines = pl.int_range(1, len(body) + 1, eager=True)
     return Table(*headers.tidy(body, frame.columns, lines), reading, unit="row")
 
@@ -35,13 +34,13 @@ def _as_text(column: pl.Series) -> pl.Series:
     if column.dtype.is_float():
         return column.cast(pl.String).str.strip_suffix(".0")
     if column.dtype == pl.Datetime:
-        return _without_midnight(
+        return without_midnight(
             column.dt.to_string("iso").str.replace(".000000000", "", literal=True)
         )
     return column.cast(pl.String)
 
 
-def _without_midnight(column: pl.Series) -> pl.Series:
+def without_midnight(column: pl.Series) -> pl.Series:
     """Dates that were stored as times, spelled as dates, since they may be ids."""
     short = column.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00(\.0+)?$", "$1")
     return column if short.str.contains(r"^\d{4}-\d\d-\d\d \d\d:").any() else short
@@ -71,7 +70,7 @@ def read_json(text: str, reading: Reading) -> Table:
     """An object on each line, or one array of objects."""
     if text.lstrip().startswith("["):
         return table_of(dict(enumerate(parse_json(text, "The file"), 1)), reading, unit="item")
-    numbered = ((n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip())
+    numbered = ((n, line) for n, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip())
     return table_of(
         {n: parse_json(line, f"Line {n}") for n, line in numbered}, reading, unit="line"
     )
@@ -95,61 +94,7 @@ def table_of(objects: dict[int, Any], reading: Reading, *, unit: str) -> Table:
     return Table(*headers.tidy(body, list(names), lines), reading, unit=unit)
 
 
-def read_workbook(data: bytes, reading: Reading, expected: Collection[str]) -> Table:
-    try:
-        book = fastexcel.read_excel(data)
-        sheet = _choose_sheet(book, reading, expected)
-        grid = _grid(book, sheet)
-    except (fastexcel.FastExcelError, pl.exceptions.PanicException) as error:
-        raise _damaged("a workbook", error) from None
-    headers.check_width(grid.width)
-    top = grid.head(headers.SEARCHED_ROWS).rows() or [()]
-    start = headers.find_header(top, expected)
-    notes = headers.notes_on_title(list(enumerate(top[:start], 1)), top[start], "row")
-    if len(book.sheet_names) > 1:
-        notes.append(f"Read the sheet {quoted(sheet)} and no other.")
-    body = pl.DataFrame([_without_midnight(column) for column in grid.slice(start + 1)])
-    lines = pl.int_range(start + 2, start + 2 + len(body), eager=True)
-    return Table(*headers.tidy(body, top[start], lines), reading, unit="row", notes=notes)
-
-
-def _choose_sheet(book: fastexcel.ExcelReader, reading: Reading, expected: Collection[str]) -> str:
-    names = book.sheet_names
-    if reading.sheet in names:
-        return reading.sheet
-    if reading.sheet is None and len(names) > 1:
-        tops = {name: _grid(book, name, headers.SEARCHED_ROWS).rows() for name in names}
-        hits = {
-            name: max((headers.likeness(row, expected)[0] for row in top), default=-1)
-            for name, top in tops.items()
-        }
-        names = [name for name in names if hits[name] == max(hits.values())]
-    if reading.sheet is not None or len(names) != 1:
-        message = f"The table could be on the sheets {listed(names)}. Name one with --sheet."
-        raise Invalid.about(None, "ambiguous_sheet", message)
-    return names[0]
-
-
-def _grid(book: fastexcel.ExcelReader, sheet: str, rows: int | None = None) -> pl.DataFrame:
-    """fastexcel rounds a number that it reads as text, so numbers come from a second reading."""
-    texts, numbers = (
-        book.load_sheet(sheet, header_row=None, skip_rows=0, n_rows=rows, dtypes=kind).to_polars()
-        for kind in _READINGS
-    )
-    return pl.DataFrame(
-        [
-            number.cast(pl.String)
-            .zip_with((text.cast(pl.Float64, strict=False) != number).fill_null(False), text)
-            .alias(str(place))
-            for place, (text, number) in enumerate(zip(texts, numbers, strict=True))
-        ]
-    )
-
-
-_READINGS: tuple[fastexcel.DType, ...] = ("string", "float")
-
-
-def _damaged(what: str, error: BaseException) -> Invalid:
+def damaged(what: str, error: BaseException) -> Invalid:
     cause = str(error).partition("\n")[0][:200]
     message = f"The file cannot be read as {what}: {cause}. Save it again, or as CSV."
     return Invalid.about(None, "unreadable_file", message)

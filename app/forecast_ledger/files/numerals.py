@@ -1,0 +1,37 @@
+"""The ways that people write a number."""
+
+import polars as pl
+
+_EXPONENT = r"([eE][-+]?[0-9]+)?%?$"
+_WITH_POINT = r"^[-+]?([1-9][0-9]{0,2}([, '][0-9]{3})+|[0-9]*)(\.[0-9]*)?" + _EXPONENT
+_WITH_COMMA = r"^[-+]?([1-9][0-9]{0,2}([. '][0-9]{3})+|[0-9]*)(,[0-9]*)?" + _EXPONENT
+EITHER = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}%?$"
+
+
+def parse(cells: pl.Series, *, percent: bool = False, grouping: str | None = None) -> pl.Series:
+    """Null where a cell is not a number. In 1,234 and 1.234 only `grouping` marks thousands."""
+    cells = cells.str.normalize("NFKC").str.replace("\u2212", "-").str.replace(r"\s+%$", "%")
+    cell = pl.col("cell")
+    by_comma = cell.str.contains(_WITH_COMMA)
+    by_point = cell.str.contains(_WITH_POINT)
+    if grouping != ",":
+        either = cell.str.contains(EITHER)
+        by_point &= ~(either if grouping else either & cell.str.contains(",", literal=True))
+    plain = (
+        pl.when(by_point)
+        .then(cell.str.replace_all("[, '%]", ""))
+        .when(by_comma)
+        .then(cell.str.replace_all("[. '%]", "").str.replace(",", ".", literal=True))
+    )
+    number = pl.col("plain").cast(pl.Float64, strict=False)
+    # Moving the exponent gives 0.07 for 7%, where dividing would be out in the last place.
+    hundredth = (pl.col("plain") + "e-2").cast(pl.Float64, strict=False).fill_null(number / 100)
+    value = pl.when(cell.str.ends_with("%") | percent).then(hundredth).otherwise(number)
+    return cells.to_frame("cell").with_columns(plain=plain).select(value).to_series()
+
+
+def decimal_marks(cells: pl.DataFrame) -> set[str]:
+    """Which of `point` and `comma` some cell can only be read with."""
+    by_point, by_comma = pl.all().str.contains(_WITH_POINT), pl.all().str.contains(_WITH_COMMA)
+    only = {"point": by_point & ~by_comma, "comma": by_comma & ~by_point}
+    return {mark for mark, sure in only.items() if any(cells.select(sure.any()).row(0))}
