@@ -1,4 +1,4 @@
-"""Reads a JSON body, refusing one that is too large or too deep while it is still arriving."""
+"""Reads a body, refusing one that is too large, or JSON that is too deep, as it arrives."""
 
 import json
 from codecs import BOM_UTF8
@@ -17,7 +17,9 @@ _DEPTH_CHANGE[list(b"[{")], _DEPTH_CHANGE[list(b"]}")] = 1, -1
 _SMALL_BYTES = 4096
 
 
-async def read_body(request: Request, *, limit: int, hold: Callable[[int], None]) -> bytes:
+async def read_body(
+    request: Request, *, limit: int, hold: Callable[[int], None], is_json: bool = True
+) -> bytes:
     declared = request.headers.get("content-length", "0")
     _check_size(int(declared) if declared.isdecimal() else 0, limit)
     chunks, size, shape, more = [], 0, _Shape(), True
@@ -29,7 +31,8 @@ async def read_body(request: Request, *, limit: int, hold: Callable[[int], None]
         size += len(chunk)
         _check_size(size, limit)
         hold(size)
-        shape.feed(chunk)
+        if is_json:
+            shape.feed(chunk)
         chunks.append(chunk)
     return b"".join(chunks)
 

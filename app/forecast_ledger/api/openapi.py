@@ -6,6 +6,7 @@ from fastapi import FastAPI
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
+from forecast_ledger.files.reading import CellOptions
 from forecast_ledger.records import limits
 from forecast_ledger.records.events import Event
 from forecast_ledger.records.forecasts import Forecast
@@ -31,6 +32,15 @@ IDEMPOTENCY_KEY = {
     "description": "A retry with the same key and body gets the first reply and adds nothing.",
     "schema": {"type": "string", "minLength": 1, "maxLength": limits.IDEMPOTENCY_KEY_LENGTH},
 }
+CELL_OPTIONS = [
+    {
+        "name": name,
+        "in": "query",
+        "description": f"Only with a CSV body. {schema['description']}",
+        "schema": schema.get("anyOf", [schema])[0],
+    }
+    for name, schema in CellOptions.model_json_schema()["properties"].items()
+]
 CSV: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
 UNCHANGED: dict[int | str, dict[str, Any]] = {
     304: {"description": "The result is the one named in `If-None-Match`, but for `as_of.at`."}
@@ -42,6 +52,9 @@ def json_body(record: type[BaseModel], example: object, *, many: bool = False) -
     if many:
         schema = {"anyOf": [schema, {"type": "array", "items": schema, "maxItems": limits.ROWS}]}
     content = {"application/json": {"schema": schema, "example": example}}
+    if many:
+        about = "A header that names the fields, and a record on each row."
+        content["text/csv"] = {"schema": {"type": "string", "description": about}}
     return {"requestBody": {"required": True, "content": content}}
 
 

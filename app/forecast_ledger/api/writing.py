@@ -1,14 +1,17 @@
 """What every operation that appends to a study goes through."""
 
+import asyncio
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from fastapi import Request
 from pydantic import BaseModel
 
-from forecast_ledger.api import access
+from forecast_ledger.api import access, csv_bodies
 from forecast_ledger.api.bodies import parse_json, read_body
 from forecast_ledger.api.service import service_of
+from forecast_ledger.files.rows import Kind
 from forecast_ledger.ledger.appending import Write
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.records import limits
@@ -28,35 +31,71 @@ Prepare = Callable[[Ledger, Key, object], Write]
 
 
 async def submit(
-    request: Request, prepare: Prepare, *, role: Role, to: str, limit: int = limits.BODY_BYTES
+    request: Request,
+    prepare: Prepare,
+    *,
+    role: Role,
+    to: str,
+    limit: int = limits.BODY_BYTES,
+    table: Kind | None = None,
 ) -> tuple[OpenStudy, Receipt]:
+    """`table` is what the rows are, if they may come as CSV."""
     # The key may come from memory, because the write's own transaction checks it again.
     key = await access.remembered_key(request)
     try:
         opened = await access.visible_study(request, key, request.path_params["study"])
         access.require_role(opened, key, role, to=to)
         with service_of(request).backlog.holding(key.id) as hold:
+            if table and csv_bodies.is_csv(request):
+                body = await read_body(request, limit=limit, hold=hold, is_json=False)
+                return opened, await _submit_csv(request, opened, key, body, prepare, table)
             body = await read_body(request, limit=limit, hold=hold)
-            submission = await _submission(request, opened, key, body, prepare)
+            query = request.scope["query_string"]
+            dry_run = bool(query and validate(WriteOptions, dict(request.query_params)).dry_run)
+            parse = partial(parse_json, body)
+            submission = await _submission(request, opened, key, body, parse, prepare, dry_run)
             return opened, await opened.submit(submission)
     except (Forbidden, Invalid, NotFound, TooLarge):
         await access.required_key(request)  # A revoked key must learn nothing from a refusal.
         raise
 
 
+async def _submit_csv(
+    request: Request, opened: OpenStudy, key: Key, body: bytes, prepare: Prepare, kind: Kind
+) -> Receipt:
+    options = csv_bodies.csv_options(request)
+    # Even a small table takes milliseconds, and the first loads a library: too long for the loop.
+    rows = await asyncio.to_thread(
+        csv_bodies.read_csv, body, kind, options, key, binary=opened.study.binary
+    )
+    # Under other options the same bytes are other rows, and so not a retry.
+    meant = options.model_dump_json(exclude={"dry_run"}).encode() + body
+    with csv_bodies.naming_lines(rows.lines):
+        return await opened.submit(
+            await _submission(
+                request, opened, key, meant, lambda: rows.records, prepare, options.dry_run
+            )
+        )
+
+
 async def _submission(
-    request: Request, opened: OpenStudy, key: Key, body: bytes, prepare: Prepare
+    request: Request,
+    opened: OpenStudy,
+    key: Key,
+    body: bytes,
+    parse: Callable[[], object],
+    prepare: Prepare,
+    dry_run: bool,
 ) -> Submission:
-    asked = request.scope["query_string"] and validate(WriteOptions, dict(request.query_params))
     idempotency_key = _idempotency_key(request)
 
     def make() -> Submission:
-        write, attempt = prepare(opened.ledger, key, parse_json(body)), None
+        write, attempt = prepare(opened.ledger, key, parse()), None
         if idempotency_key:
             attempt = Attempt.of(
                 sent_by=key.id, path=write.kind, idempotency_key=idempotency_key, body=body
             )
-        return Submission(write, key.id, bool(asked and asked.dry_run), attempt)
+        return Submission(write, key.id, dry_run, attempt)
 
     service = service_of(request)
     if not opened.ledger.head.size:

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from forecast_ledger.api import openapi, problems
+from forecast_ledger.api.own_models import hold_to_models
 from forecast_ledger.api.replies import json_reply
 from forecast_ledger.api.writing import submit
 from forecast_ledger.ledger.state import Ledger
@@ -16,7 +17,7 @@ from forecast_ledger.records.events import Event
 from forecast_ledger.records.forecasts import Forecast
 from forecast_ledger.records.keys import Key
 from forecast_ledger.records.receipts import Receipt
-from forecast_ledger.records.refusals import Conflict, Faults, Forbidden, TooLarge
+from forecast_ledger.records.refusals import Conflict, Forbidden, TooLarge
 from forecast_ledger.records.resolutions import Resolution
 from forecast_ledger.records.validation import validate_rows
 
@@ -24,7 +25,7 @@ router = APIRouter(tags=["Writing"])
 
 
 def _described(record: type[BaseModel], example: dict[str, Any]) -> dict[str, Any]:
-    parameters = [openapi.STUDY, openapi.DRY_RUN, openapi.IDEMPOTENCY_KEY]
+    parameters = [openapi.STUDY, openapi.DRY_RUN, openapi.IDEMPOTENCY_KEY, *openapi.CELL_OPTIONS]
     return {
         "status_code": 201,
         "response_model": Receipt,
@@ -60,21 +61,27 @@ _RESOLUTION = {"event": "2027-07-01", "outcome": True, "source": "Airport gauge"
 @router.post("/studies/{study}/forecasts", **_described(Forecast, _FORECAST))
 async def submit_forecasts(request: Request) -> Response:
     """Records one forecast or an array of them, all or none."""
-    _, receipt = await submit(request, _forecasts, role="model", to="send forecasts")
+    _, receipt = await submit(
+        request, _forecasts, role="model", to="send forecasts", table="forecasts"
+    )
     return _reply(receipt)
 
 
 @router.post("/studies/{study}/events", **_described(Event, _EVENT))
 async def define_events(request: Request) -> Response:
     """Records one event or an array of them, all or none. Exact repeats are skipped."""
-    _, receipt = await submit(request, _events, role="organiser", to="define events")
+    _, receipt = await submit(
+        request, _events, role="organiser", to="define events", table="events"
+    )
     return _reply(receipt)
 
 
 @router.post("/studies/{study}/resolutions", **_described(Resolution, _RESOLUTION))
 async def resolve_events(request: Request) -> Response:
     """Records outcomes, voids, disputes and corrections, all or none."""
-    _, receipt = await submit(request, _resolutions, role="resolver", to="resolve events")
+    _, receipt = await submit(
+        request, _resolutions, role="resolver", to="resolve events", table="resolutions"
+    )
     return _reply(receipt)
 
 
@@ -97,21 +104,5 @@ def _resolutions(ledger: Ledger, key: Key, parsed: object) -> ResolutionWrite:
 def _forecasts(ledger: Ledger, key: Key, parsed: object) -> ForecastWrite:
     rows = _rows(parsed)
     if key.models:
-        _hold_to_models(rows, key.models)
+        hold_to_models(rows, key.models)
     return ForecastWrite(ledger, validate_rows(Forecast, rows))
-
-
-def _hold_to_models(rows: list[object], models: list[str]) -> None:
-    """Fills in a key's only model, and refuses others. That outranks any fault in the rows."""
-    faults, allowed = Faults(Forbidden), set(models)
-    for number, row in enumerate(rows):
-        if not isinstance(row, dict):
-            continue
-        model = row.get("model")
-        if model is None and len(models) == 1:
-            row["model"] = models[0]
-        elif isinstance(model, str) and model not in allowed:
-            names = ", ".join(f"'{name}'" for name in models[:10])
-            message = f"This key does not speak for that model. Send forecasts by {names}."
-            faults.add(number, "model", "wrong_model", message)
-    faults.refuse_if_any()
