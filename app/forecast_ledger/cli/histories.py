@@ -1,0 +1,124 @@
+"""From the options of `score` and `import` to a history, a study and a snapshot."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from forecast_ledger.cli.printing import note, progress_bars
+from forecast_ledger.files.histories import sources
+from forecast_ledger.files.histories.gathering import choose
+from forecast_ledger.files.histories.history import History
+from forecast_ledger.files.histories.layout import Layout
+from forecast_ledger.files.histories.snapshots import snapshot_of
+from forecast_ledger.files.reading import Reading
+from forecast_ledger.files.table import counted
+from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.records.studies import StudyCreate
+from forecast_ledger.records.validation import validate
+
+Options = dict[str, Any]
+
+_RULE = {"source": "The imported files", "criteria": "The outcome is as the files record it."}
+_OPTION_OF = {"primary_score": "score", "lead_times": "lead-time"}
+
+
+@contextmanager
+def naming_options() -> Iterator[None]:
+    """Makes a refusal of a record's field name the option that it came from."""
+    try:
+        yield
+    except Invalid as refusal:
+        for fault in refusal.faults:
+            if fault.field and not fault.field.startswith("--"):
+                name = fault.field.removeprefix("plan.").partition(".")[0]
+                fault.field = "--" + _OPTION_OF.get(name, name).replace("_", "-")
+        raise Invalid.of(refusal.faults) from None
+
+
+def read_history(
+    files: Sequence[Path], layout: Options, plan: Options, reading: Options
+) -> History:
+    """Prints what was assumed and left out."""
+    with naming_options():
+        benchmark = _benchmark(plan).get("model")
+        settled = validate(Layout, {**layout, "benchmark": benchmark}), validate(Reading, reading)
+    with progress_bars() as report:
+
+        def progress(paths: Sequence[Path]) -> Iterator[Path]:
+            for done, path in enumerate(paths):
+                report("Reading files", done, len(paths))
+                yield path
+
+        history = sources.read_history(files, *settled, progress)
+    for remark in history.notes:
+        note(remark)
+    return history
+
+
+def registration(study: str, history: History, plan: Options) -> StudyCreate:
+    """A retrospective study of a history, with the plan that the options describe."""
+    fields = {name: value for name, value in plan.items() if not name.startswith("base_rate_")}
+    fields |= {"primary_score": fields.pop("score", "brier"), "clip": plan.get("clip")}
+    if lead_time := fields.pop("lead_time", None):
+        fields["lead_times"] = [lead_time]
+    fields["benchmark"] = benchmark = _benchmark(plan)
+    if "model" in benchmark:
+        models = history.forecasts["model"].unique(maintain_order=True)
+        [benchmark["model"]] = choose([benchmark["model"]], models, "--benchmark", "model")
+    if "by" in benchmark:
+        tags = [name[5:] for name in history.events.columns if name.startswith("tags.")]
+        [benchmark["by"]] = choose([benchmark["by"]], tags, "--base-rate-by", "tag (see --tags)")
+    if benchmark["kind"] == "base_rate" and not history.has_horizon:
+        message = "A base rate uses only outcomes that were due. Say when with --horizon."
+        raise Invalid.about("--benchmark", "missing", message)
+    about: Options = {"id": study, "title": study, "kind": history.kind, "mode": "retrospective"}
+    labels = history.events["outcomes"]
+    if "probabilities" in benchmark and labels.count():
+        about["outcomes"] = labels[0].to_list()
+    with naming_options():
+        return validate(StudyCreate, {**about, "resolution_rule": _RULE, "plan": fields})
+
+
+def _benchmark(plan: Options) -> Options:
+    text = plan.get("benchmark", "uniform")
+    of_rate = {name[10:]: value for name, value in plan.items() if name.startswith("base_rate_")}
+    if text in ("base-rate", "base_rate"):
+        return {"kind": "base_rate", **of_rate}
+    if of_rate:
+        raise Invalid.about(
+            f"--base-rate-{min(of_rate)}", "not_allowed", "Add --benchmark base-rate."
+        )
+    if text == "uniform":
+        return {"kind": "uniform"}
+    with suppress(ValueError):
+        if "=" not in text:
+            return {"kind": "constant", "probability": float(text)}
+        pairs = (pair.rpartition("=") for pair in text.split(","))
+        stated = {label.strip(): float(value) for label, _, value in pairs}
+        return {"kind": "constant", "probabilities": stated}
+    return {"kind": "model", "model": text}
+
+
+def read_snapshot(
+    files: Sequence[Path], layout: Options, plan: Options, reading: Options, *, at: int | None
+) -> tuple[Snapshot, bool]:
+    """The files as a study in memory, and whether it is known when their outcomes fell due."""
+    history = read_history(files, layout, plan, {"timezone": "UTC", **reading})
+    if history.forecasts.is_empty():
+        raise Invalid.about(None, "no_probabilities", "The files hold no forecast to score.")
+    if not history.events["outcome"].count():
+        message = (
+            "The files hold no outcome. For a table, name its column with --outcome; for a hub, "
+            "name its folder; for ForecastBench, add the resolution set."
+        )
+        raise Invalid.about(None, "missing", message)
+    snapshot = snapshot_of(history, registration("files", history, plan), at=at)
+    if count := history.events["outcome"].null_count():
+        note(f"There is no outcome of {counted(count, 'event')}.")
+    early = history.resolved["resolves_at"] > snapshot.at
+    if early.any():
+        outcomes = counted(int(early.sum()), "outcome")
+        note(f"Not scored: {outcomes} not yet due. To score as of a later time, use --at.")
+    return snapshot, history.has_horizon

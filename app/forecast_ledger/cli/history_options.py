@@ -1,0 +1,72 @@
+"""The options of `score` and `import`: where things are in the files, and how they are scored."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from forecast_ledger.cli.connecting import options
+from forecast_ledger.cli.reading_options import option_group, reading_options
+
+
+def _takes(metavar: str, help: str, **settings: Any) -> dict[str, Any]:
+    return {"metavar": metavar, "help": help, **settings}
+
+
+def _choice(choices: list[str], help: str) -> dict[str, Any]:
+    return {"type": click.Choice(choices), "help": help}
+
+
+def _flag(help: str) -> dict[str, Any]:
+    return {"is_flag": True, "default": None, "help": help}
+
+
+_LAYOUT = {
+    "--outcome": _takes("COLUMN", "What happened: 1 or 0, yes or no, or a label."),
+    "--time": _takes("COLUMN", "The origin: when the event closed to forecasts."),
+    "--horizon": _takes("DURATION", "How long after the origin an outcome is due, such as P1D."),
+    "--resolves": _takes("COLUMN", "When each outcome is due, in place of --horizon."),
+    "--models": _takes("A,B", "The models to read.  [default: all that hold probabilities]"),
+    "--id": _takes("COLUMN,...", "What tells one event from another.  [default: the time]"),
+    "--model": _takes("COLUMN", "In a long table: whose forecast the row is."),
+    "--probability": _takes("COLUMN", "In a long table: the forecast."),
+    "--issued": _takes("COLUMN", "When each forecast was made, if there are updates."),
+    "--labels": _takes("A,B,C", "The outcomes, if not yes and no. Columns are MODEL_LABEL."),
+    "--label": _takes("COLUMN", "If each outcome has a row: which one the row is about."),
+    "--ordinal": _flag("The labels are in order."),
+    "--weight": _takes("COLUMN", "Each event's weight."),
+    "--question": _takes("COLUMN", "Each event's question."),
+    "--tags": _takes("COLUMN,...", "Columns to keep as tags."),
+    "--covariates": _takes("COLUMN,...", "Columns to keep as covariates."),
+    "--where": _takes("COLUMN=A,B", "Only these rows; or != for the rest.", multiple=True),
+    "--round": _takes("ID", "In a hub: only this round, with all its tasks.", multiple=True),
+    "--market": _flag("In ForecastBench files: add the markets' prices as the model `market`."),
+    "--model-id": _takes("ID", "The id to give the files' one model."),
+    "--model-version": _takes("TEXT", "The version of every forecast's model."),
+    "--data-version": _takes("TEXT", "The version of every forecast's data."),
+}
+_PLAN = {
+    "--score": _choice(["brier", "log", "rps"], "The score that ranks.  [default: brier]"),
+    "--benchmark": _takes(
+        "WHAT", "uniform, base-rate, a probability, A=0.2,B=0.8, or a model.  [default: uniform]"
+    ),
+    "--base-rate-window": _takes("N", "Use only the latest N outcomes.", type=int),
+    "--base-rate-by": _takes("TAG", "Keep a base rate for each value of this tag."),
+    "--clip": _takes("P", "For log loss, hold probabilities within P of 0 and 1.", type=float),
+    "--brier-scale": _choice(["half", "sum", "mean"], "[default: half if binary, else sum]"),
+    "--log-base": _choice(["e", "2"], "[default: e]"),
+    "--matching": _choice(["intersection", "benchmark_fill"], "[default: intersection]"),
+    "--min-coverage": _takes("SHARE", "The least to be ranked.  [default: 0.8]", type=float),
+    "--lead-time": _takes("DURATION", "Score the forecasts that stood this long before closing."),
+    "--max-age": _takes("DURATION", "A forecast older than this counts as missing."),
+    "--period": _takes("DURATION", "Origins within one are a step for verdicts.  [default: P1D]"),
+    "--alpha": _takes("LEVEL", "The level of tests and intervals.  [default: 0.05]", type=float),
+}
+
+history_options = options(
+    click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path)),
+    option_group("layout", _LAYOUT),
+    option_group("plan", _PLAN),
+    reading_options,
+)
+"""Passes `files`, and the dicts `layout`, `plan` and `reading` of the options that were given."""

@@ -1,0 +1,115 @@
+"""Loads a history into a study: finds what is new, checks all of it, and only then sends it."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+
+import orjson
+import polars as pl
+
+from forecast_ledger.client import Client
+from forecast_ledger.client.errors import LoadInterrupted
+from forecast_ledger.client.tables import Table
+from forecast_ledger.files.histories import admission
+from forecast_ledger.files.histories.history import (
+    History,
+    Record,
+    blaming,
+    event_records,
+    forecast_records,
+    resolution_records,
+)
+from forecast_ledger.files.histories.novelty import Novelty, novelty
+from forecast_ledger.records.events import EventRead
+from forecast_ledger.records.listings import Columns
+from forecast_ledger.records.refusals import Unavailable
+from forecast_ledger.records.studies import StudyCreate
+
+_LISTED_SINGLY = 20
+
+
+@dataclass(frozen=True)
+class Import:
+    client: Client
+    study: StudyCreate
+    exists: bool
+    history: History
+    update: bool
+    correct: str | None
+    """The reason for outcomes that replace stored ones."""
+
+    def run(self, *, dry_run: bool) -> tuple[dict[str, dict[str, int]], list[str]]:
+        """How many rows of each kind were new and already there, and what was left out."""
+        events, forecasts = self._stored()
+        new = novelty(
+            self.history,
+            self.study,
+            events,
+            forecasts,
+            now=admission.now(),
+            update=self.update,
+            correct=bool(self.correct),
+        )
+        self._check(new)
+        if not dry_run:
+            last = max((max(stored["position"], default=0) for stored in forecasts), default=0)
+            self._send(new, after=last)
+        counts = int(new.events["new"].sum()), len(new.forecasts), len(new.resolved)
+        summary = {
+            kind: {"new": count, "already_there": new.already[kind]}
+            for kind, count in zip(("events", "forecasts", "resolutions"), counts, strict=True)
+        }
+        return summary, new.notes
+
+    def _stored(self) -> tuple[Columns, list[Columns]]:
+        if not self.exists:
+            return Table(EventRead).to_columns(), []
+        models = self.history.forecasts["model"].unique().to_list()
+        forecasts = [
+            self.client.list_forecasts(self.study.id, model=model).to_columns()
+            for model in (models if len(models) <= _LISTED_SINGLY else [None])
+        ]
+        return self.client.list_events(self.study.id).to_columns(), forecasts
+
+    def _check(self, new: Novelty) -> None:
+        """Rows about new events go before the rules here, and the rest before the server."""
+        ours = new.for_new_events(self.history)
+        admission.check(ours, self.study)
+        if not self.exists:
+            return
+        client, study = self.client, self.study.id
+        if len(rows := new.forecasts.filter(~pl.col("event").is_in(ours.events["id"].implode()))):
+            with blaming(rows):
+                client.submit_forecasts(study, forecast_records(rows), dry_run=True)
+        if len(rows := new.resolved.filter(~pl.col("new"))):
+            with blaming(rows):
+                client.resolve_events(study, self._resolutions(rows), dry_run=True)
+        if len(rows := ours.events.head(1)):  # Only a key that may do everything defines events.
+            with blaming(rows):
+                client.define_events(study, event_records(rows), dry_run=True)
+
+    def _send(self, new: Novelty, *, after: int) -> None:
+        client, study = self.client, self.study.id
+        if not self.exists:
+            client.register_study(self.study)
+        try:
+            if len(rows := new.events.filter("new")):
+                with blaming(rows):
+                    client.define_events(study, event_records(rows))
+            if len(rows := new.forecasts):
+                # The same rows on the same state get the same key, so that two runs at once, or a
+                # request that outlives its run, add them once.
+                records = forecast_records(rows)
+                key = f"import-{after}-{sha256(orjson.dumps(records)).hexdigest()}"
+                with blaming(rows):
+                    client.submit_forecasts(study, records, idempotency_key=key)
+            if len(rows := new.resolved):
+                with blaming(rows):
+                    client.resolve_events(study, self._resolutions(rows))
+        except LoadInterrupted as stopped:
+            raise Unavailable(f"{stopped.detail} Run the same command again to finish.") from None
+
+    def _resolutions(self, rows: pl.DataFrame) -> list[Record]:
+        records = resolution_records(rows, self.history.kind)
+        for row in rows["correction"].arg_true():
+            records[row] |= {"correction": True, "reason": self.correct}
+        return records

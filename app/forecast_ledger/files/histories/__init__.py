@@ -1,0 +1,1 @@
+"""Reads whole sets of events, forecasts and outcomes from the layouts that people have."""

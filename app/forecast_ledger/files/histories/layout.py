@@ -1,0 +1,60 @@
+"""What a user can say about where things are in their files."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from forecast_ledger.records.fields import Distinct, ModelId, Name
+from forecast_ledger.records.times import Duration
+
+
+def _split(value: object) -> object:
+    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+
+Names = Annotated[list[Name], BeforeValidator(_split), Distinct]
+
+
+class Layout(BaseModel):
+    """Each field is the option of the same name. Most name a column."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    outcome: str | None = None
+    time: str | None = None
+    resolves: str | None = None
+    issued: str | None = None
+    id: Names = []
+    question: str | None = None
+    weight: str | None = None
+    tags: Names = []
+    covariates: Names = []
+    model: str | None = None
+    probability: str | None = None
+    label: str | None = None
+    labels: Names = []
+    ordinal: bool = False
+
+    models: Names = []
+    where: list[str] = []
+    horizon: Duration | None = None
+    model_id: ModelId | None = None
+    model_version: Name | None = None
+    data_version: Name | None = None
+    round: list[str] = []
+    market: bool = False
+
+    benchmark: str | None = Field(None, description="A model to read even if `models` lacks it.")
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that were named, other than those of models."""
+        single = (self.outcome, self.time, self.resolves, self.issued, self.question, self.weight)
+        named = (*single, self.model, self.probability, self.label)
+        return [*filter(None, named), *self.id, *self.tags, *self.covariates]
+
+    @property
+    def wanted_models(self) -> list[str]:
+        """Empty if all are."""
+        extra = [self.benchmark] if self.models and self.benchmark else []
+        return list(dict.fromkeys(self.models + extra))

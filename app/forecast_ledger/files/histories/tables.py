@@ -1,0 +1,151 @@
+"""Reads a table of forecasts: wide, with a column a model, or long, with a row a forecast."""
+
+from pathlib import Path
+
+import polars as pl
+
+from forecast_ledger.files import cells, dates
+from forecast_ledger.files.histories import columns, gathering
+from forecast_ledger.files.histories.history import History, StudyKind, places
+from forecast_ledger.files.histories.layout import Layout
+from forecast_ledger.files.histories.table_events import TableEvents
+from forecast_ledger.files.table import Table, counted, folded, listed
+from forecast_ledger.records.refusals import Invalid
+
+_REPEATED = (
+    "If they are different events, tell them apart with --id COLUMN,COLUMN; if one is an update, "
+    "name the column of its time with --issued; otherwise remove one."
+)
+
+
+def expected_columns(layout: Layout) -> list[str]:
+    usual = [name for names in columns.USUAL_NAMES.values() for name in names]
+    return [*layout.columns, *layout.models, *usual]
+
+
+def read_history(table: Table, layout: Layout, path: Path) -> History:
+    if not len(table):
+        table.refuse_whole("empty_file", "has a header but no rows.")
+    table = table.only(gathering.meeting(table.cells, layout.where, table.unit, table.notes))
+    layout = columns.settle(table, layout)
+    _check(layout)
+    if layout.model and layout.models:
+        table = _of_models(table, layout.model, layout.wanted_models)
+    of_models = columns.probability_columns(table, layout)
+    found = TableEvents(table, layout)
+    events = found.frame(source=path.name)
+    stated = _stated(table, layout, found, of_models)
+
+    kind: StudyKind = "binary"
+    if layout.labels or layout.label:
+        kind = "ordinal" if layout.ordinal else "categorical"
+    key = [name for name in ("event", "model", "issued_at", "label") if name in stated.columns]
+    if len(events) < len(table):
+        gathering.refuse_repeats(stated, key, _REPEATED)
+    forecasts = stated if kind == "binary" else gathering.distributions(stated, events)
+    return History.of(kind, events, forecasts, table.notes)
+
+
+def _check(layout: Layout) -> None:
+    for option, wrong, message in (
+        ("--ordinal", layout.ordinal and not layout.labels, "Give their order with --labels."),
+        ("--resolves", layout.resolves and layout.horizon is not None, "Use this or --horizon."),
+        (
+            "--time",
+            not layout.time and (layout.resolves or layout.issued or layout.horizon is not None),
+            "Name the column that holds each event's origin, from which other times are reckoned.",
+        ),
+        (
+            "--probability",
+            layout.probability and layout.labels and not layout.label,
+            "One column holds one label's probability. Name the column of labels with --label.",
+        ),
+        (
+            "--models",
+            layout.probability and layout.models and not layout.model,
+            "Name the column that holds these ids with --model, or leave out --probability.",
+        ),
+    ):
+        if wrong:
+            raise Invalid.about(option, "not_allowed", message)
+
+
+def _of_models(table: Table, column: str, names: list[str]) -> Table:
+    models = cells.required(table, column, cells.texts(table, column), "a model")
+    chosen = gathering.choose(names, models.unique(maintain_order=True), "--models", "model")
+    kept = table.only(models.is_in(chosen))
+    table.notes.append(f"Left out {counted(len(table) - len(kept), table.unit)} of other models.")
+    return kept
+
+
+def _stated(
+    table: Table, layout: Layout, events: TableEvents, of_models: columns.Columns
+) -> pl.DataFrame:
+    """A row for each probability in the table."""
+    rows = places(table).with_columns(event=events.ids)
+    if layout.issued:
+        issued = dates.instants(table, layout.issued)
+        rows = rows.with_columns(issued_at=issued)
+    if events.labels is not None:
+        rows = rows.with_columns(label=events.labels)
+    for version in columns.VERSIONS:
+        if column := table.find(version):
+            rows = rows.with_columns(cells.texts(table, column).alias(version))
+    models = None
+    if layout.model:
+        models = cells.required(table, layout.model, cells.texts(table, layout.model), "a model")
+        if not layout.models:
+            _refuse_lookalikes(table, layout.model, models)
+
+    parts, gaps = [], {}
+    for model, by_label in of_models.items():
+        for label, column in by_label.items():
+            values = cells.probabilities(table, column)
+            if layout.issued:
+                undated = issued.is_null() & values.is_not_null()
+                table.refuse(undated, layout.issued, "missing", ", but its forecast needs a time.")
+            if values.has_nulls():
+                gaps[column] = values.is_null()
+            part = rows.with_columns(
+                model=pl.lit(model) if models is None else models, probability=values
+            )
+            parts.append(part if label is None else part.with_columns(label=pl.lit(label)))
+    _note_gaps(table, gaps)
+    stated = pl.concat(parts).filter(pl.col("probability").is_not_null())
+    if table.reading.percent:
+        _refuse_mixed_scales(table, of_models, stated)
+    return stated
+
+
+def _refuse_mixed_scales(table: Table, of_models: columns.Columns, stated: pl.DataFrame) -> None:
+    """A model that never passes 1%, among others that do, most likely wrote fractions."""
+    highest = stated.group_by("model", maintain_order=True).agg(pl.col("probability").max())
+    low = highest.filter(pl.col("probability").is_between(0, 0.01, closed="right"))["model"]
+    signed = any(
+        table[c].str.ends_with("%").any() for of in of_models.values() for c in of.values()
+    )
+    if len(low) and not signed and (highest["probability"] > 0.1).any():
+        message = (
+            f"has nothing over 1 for {listed(low)}, which --percent would read as under 1%, but "
+            "other models pass 10%. Put all on one scale, or write % after each percentage."
+        )
+        table.refuse_whole("ambiguous_number", message)
+
+
+def _note_gaps(table: Table, gaps: dict[str, pl.Series]) -> None:
+    if gaps:
+        count = counted(sum(int(gap.sum()) for gap in gaps.values()), "cell")
+        first = table.place(min(gap.arg_true()[0] for gap in gaps.values()))
+        table.notes.append(f"No forecast in {count} of {listed(gaps, 10)}, the first on {first}.")
+
+
+def _refuse_lookalikes(table: Table, column: str, models: pl.Series) -> None:
+    """A slip in one model's name would otherwise make a second model of it."""
+    first: dict[str, str] = {}
+    for model in models.unique(maintain_order=True):
+        if (other := first.setdefault(folded(model).rstrip("."), model)) != model:
+            advice = (
+                f", but an earlier one has {listed([other])}. Spell them alike or, if they are "
+                "two models, list every model with --models."
+            )
+            table.refuse(models == model, column, "ambiguous_model", advice)
