@@ -6,6 +6,7 @@ import json
 import os
 import pty
 import re
+import signal
 import subprocess
 import uuid
 from contextlib import suppress
@@ -210,3 +211,23 @@ def test_a_terminal_gets_a_progress_bar_and_harmless_csv(run, study):
 def test_a_missing_server_or_key_is_explained(run, study, dead_url):
     assert "forecast-ledger serve" in run(f"studies list --url {dead_url}", status=1).stderr
     assert "Set LEDGER_KEY" in run(f"leaderboard {study.id} --key ''", status=1).stderr
+
+
+def test_a_zone_is_named_the_same_way_for_tables_and_json(run, study):
+    row = {"question": "?", "closes_at": "2020-01-01 06:00", "resolves_at": "2020-01-02 06:00"}
+    save("e.json", json.dumps({"id": "x", **row}))
+    save("e.csv", f"id,{','.join(row)}\nx,{','.join(row.values())}\n")
+    assert "Stored 1 event" in run(f"events define {study.id} e.json --timezone utc").stdout
+    assert "1 already there" in run(f"events define {study.id} e.csv --timezone utc").stdout
+    assert "timezone: " in run(f"events define {study.id} e.json --timezone Mars", status=1).stderr
+
+
+def test_an_interrupt_says_how_to_finish(run, proxy, study):
+    save("f.csv", HEADER + "00,m,0.5,1,1\n01,m,0.5,1,1\n")
+    line = f"forecasts submit {study.id} f.csv --batch-rows 1"
+    with subprocess.Popen([*COMMAND, *line.split()], stderr=subprocess.PIPE, text=True) as process:
+        proxy.will_on_writes(forward, lambda exchange: process.send_signal(signal.SIGINT))
+        said = process.stderr.read()
+    assert (process.returncode, "Traceback" in said) == (1, False)
+    run(f"{line} {re.search('--idempotency-key .+', said)[0]}")
+    assert study.counts()["forecasts"] == 2

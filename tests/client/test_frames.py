@@ -49,8 +49,8 @@ def test_a_frame_with_gaps_and_dotted_columns_is_the_same_as_dicts(client, serve
     ]
     assert study.send("events", *again)["skipped"] == 2
 
-    stated = {"event": ["01", "02"], "probabilities.2": [0.25, 1], "probabilities.1": [0.75, 0.0]}
-    stated |= {"data_cutoff": [PAST - DAY, None], "probabilities.2": [0.25, 1.0]}
+    stated = {"event": ["01", "02"], "probabilities.2": [0.25, 1.0], "probabilities.1": [0.75, 0.0]}
+    stated["data_cutoff"] = [PAST - DAY, None]
     client.submit_forecasts(study.id, library.DataFrame(stated), **VERSIONS)
     first, second = client.list_forecasts(study.id)
     assert (first.probabilities, first.data_cutoff) == ({"1": 0.75, "2": 0.25}, PAST - DAY)

@@ -5,6 +5,7 @@ import traceback
 import pytest
 
 from forecast_ledger import Client, Refusal
+from forecast_ledger.cli.commands import serve
 from forecast_ledger.client import (
     Forbidden,
     Invalid,
@@ -12,6 +13,7 @@ from forecast_ledger.client import (
     UnexpectedReply,
     destination,
 )
+from forecast_ledger.client.destination import DEFAULT_URL
 from tests.support.proxy import Proxy, answer
 from tests.support.servers import ADMIN_KEY
 from tests.support.studies import Study, event
@@ -34,6 +36,11 @@ def test_with_no_settings_it_is_the_local_servers_admin(default_server, server):
     study = Study(server)
     assert Client().get_study(study.id).id == study.id
     assert Client(f"{default_server.url}/").get_study(study.id).id == study.id
+
+
+def test_the_default_address_is_the_one_that_serve_listens_on():
+    defaults = {option.name: option.default for option in serve.command.params}
+    assert "http://{host}:{port}".format(**defaults) == DEFAULT_URL
 
 
 def test_the_local_admin_key_goes_to_no_other_server(default_server, server, monkeypatch):

@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import tzinfo
 from functools import cache, lru_cache, partial
 from typing import Any, Protocol
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
 from forecast_ledger.client.values import Unfit, instant, native, plain, text
+from forecast_ledger.files.reading import CellOptions
 from forecast_ledger.records.refusals import Faults, Invalid
+from forecast_ledger.records.validation import validate
 
 Row = dict[str, Any]
 Convert = Callable[[Any], Any]
@@ -115,11 +117,9 @@ def _converters(zone: tzinfo | None, is_binary: Callable[[], bool]) -> dict[str,
 
 
 def _zone(timezone: str | tzinfo | None) -> tzinfo | None:
-    try:
-        return ZoneInfo(timezone) if isinstance(timezone, str) else timezone
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        message = "There is no such zone. Give a name such as UTC or Europe/Paris."
-        raise Invalid.about("timezone", "unknown_choice", message) from None
+    if timezone is None or isinstance(timezone, tzinfo):
+        return timezone
+    return ZoneInfo(str(validate(CellOptions, {"timezone": timezone}).timezone))
 
 
 def _fields_of_each(rows: Any) -> Iterator[Iterable[tuple[Any, Any]] | None]:

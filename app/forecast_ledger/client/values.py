@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from decimal import Decimal
 from typing import Any
 
@@ -105,10 +105,12 @@ def _in_utc(value: datetime, zone: tzinfo | None) -> datetime:
     if value.tzinfo is None:
         if zone is None:
             raise Unfit("no_time_zone", f"{value} has no time zone. Give it one, such as UTC.")
-        if zone.utcoffset(value.replace(fold=0)) != zone.utcoffset(value.replace(fold=1)):
+        offset = zone.utcoffset(value.replace(fold=0))
+        if offset is None or offset != zone.utcoffset(value.replace(fold=1)):
             message = f"The clocks of {zone} skip or repeat {value}. Send it with its offset."
             raise Unfit("invalid_time", message)
-        value = value.replace(tzinfo=zone)
+        # Attached to a time, a zone of pytz would give its oldest offset, whatever the date.
+        value = value.replace(tzinfo=timezone(offset))
     try:
         return value.astimezone(UTC)
     except OverflowError:
