@@ -51,7 +51,8 @@ class _Supposing(Reference):
 
     def step(self, number, events, a, b):
         step = SimpleNamespace(d=0, low=0, high=0, weight=0, sealed=False)
-        step.pending = self.live and number == (self.at - EPOCH) // self.plan.period
+        under_way = number == (self.at - EPOCH) // self.plan.period
+        step.pending = under_way and self.live and not self.final
         fills = self.plan.matching == "benchmark_fill" and "@benchmark"
         for event in events:
             if self.at <= event.closes_at:

@@ -97,7 +97,7 @@ def _range_adaptive(timeline: Timeline, pairs: tuple[Pair, ...], purpose: str) -
     plan, count = timeline.panel.scope.plan, len(pairs)
     wealth = np.zeros((len(sequences.STAKES), 2, count))
     sums, counts = np.zeros((4, count)), np.zeros((3, count), np.intp)
-    units = np.full(count, plan.reference_weight or 0.0)
+    units = np.full(count, timeline.unit)
     for block in timeline.blocks(pairs, purpose):
         totals = block.summary(partial(_totals, units=units), units.tobytes())
         wealth += totals.wealth

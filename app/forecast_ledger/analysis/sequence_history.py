@@ -59,8 +59,7 @@ def anytime_result(timeline: Timeline, pair: Pair, *, confirmatory: bool) -> Any
 
 def replay(timeline: Timeline, steps: Steps) -> Replay:
     """At each moment, the later periods that had already opened count at their worst."""
-    units = np.array([timeline.panel.scope.plan.reference_weight or 0.0])
-    staked, periods = anytime.bets(steps, units), timeline.periods
+    staked, periods = anytime.bets(steps, np.array([timeline.unit])), timeline.periods
     resolved = np.flatnonzero(steps.resolved[0])
     opened = periods.opens.searchsorted(np.maximum.accumulate(periods.ends))[resolved]
     opened = np.maximum(opened, resolved + 1)

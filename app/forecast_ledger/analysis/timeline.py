@@ -31,6 +31,8 @@ _NULLIFIED, _PENDING, _SEALED = -1, -2, -3
 _BLOCK_EVENTS, _BLOCK_PAIRS, _PERIOD_COST = 768, 500, 20
 _CHUNK_VALUES = 1 << 17
 _TABLES_HELD = 32
+_WEIGHT_SCALE = 2.0**200
+"""Multiplying by it is exact, and keeps the tiniest weights from losing digits."""
 
 
 class Steps(NamedTuple):
@@ -81,6 +83,8 @@ class Timeline:
     def __init__(self, panel: Panel, score: Score) -> None:
         self.panel, self.score = panel, score
         scope, origins, snapshot = panel.scope, panel.origins, panel.scope.snapshot
+        self.unit = (scope.plan.reference_weight or 0) * _WEIGHT_SCALE
+        """The weight that the plan gives one step, or 0 if that is left to each pair."""
         history = snapshot.resolutions
         recorded_at = np.append(history.recorded_at, NOT_STATED)[history.first_outcome]
         excluded_later = origins.exclusions["known_early"] & (recorded_at >= origins.times)
@@ -89,7 +93,7 @@ class Timeline:
 
         codes = np.where(origins.resolved, origins.outcomes, _PENDING).astype(np.int16)
         codes[origins.states["void"] | excluded_later] = _NULLIFIED
-        if snapshot.study.live:
+        if snapshot.study.live and not scope.final:
             # Until a period is over, more events may join it.
             length = to_micros(scope.plan.period)
             codes[origins.times >= snapshot.at // length * length] = _PENDING
@@ -133,12 +137,16 @@ class Timeline:
     def _sums(
         self, pairs: Sequence[Pair], events: Ints, codes: Ints, firsts: Ints, width: int
     ) -> Floats:
-        table = lru_cache(_TABLES_HELD)(lambda name: self._table(name, events, codes, width))
-        weights = self.panel.scope.snapshot.weights.take(events)
+        count = len(events)
+        filler = _Table(np.zeros(count, bool), np.zeros((max(width, 2), count)), np.zeros(count))
+        if self.panel.scope.plan.matching == "benchmark_fill":
+            filler = self._table(BENCHMARK, events, codes, filler)
+        table = lru_cache(_TABLES_HELD)(lambda name: self._table(name, events, codes, filler))
+        weights = self.panel.scope.snapshot.weights.take(events) * _WEIGHT_SCALE
         sealed, pending = codes == _SEALED, codes <= _PENDING
         widest = self.panel.scorer.widest(self.score, width)
         sums = np.zeros((len(Steps._fields), len(pairs), len(firsts)))
-        size = max(_CHUNK_VALUES // (len(events) * max(width, 2)), 1)
+        size = max(_CHUNK_VALUES // filler.possible.size, 1)
         for start in range(0, len(pairs), size):
             chunk = pairs[start : start + size]
             places = {name: n for n, name in enumerate(dict.fromkeys(chain(*chunk)))}
@@ -155,16 +163,18 @@ class Timeline:
                 np.add.reduceat(weighted, firsts, axis=1, out=row[start : start + size])
         return sums
 
-    def _table(self, name: str, events: Ints, codes: Ints, width: int) -> _Table:
-        panel = self.panel
-        present, possible = np.zeros(len(events), bool), np.zeros((max(width, 2), len(events)))
-        for source in (
-            [name, BENCHMARK] if panel.scope.plan.matching == "benchmark_fill" else [name]
-        ):
-            gaps = np.flatnonzero(~present)
-            found, track = panel.forecasters.track(source).find(events[gaps])
-            if len(track):
-                present[gaps[found]] = True
-                possible[:, gaps[found]] = panel.scorer.possible(self.score, track.probabilities())
-        realised = possible[np.maximum(codes, 0), np.arange(len(events))]
-        return _Table(present, possible, np.where(codes >= 0, realised, 0))
+    def _table(self, name: str, events: Ints, codes: Ints, filler: _Table) -> _Table:
+        """A forecaster's own forecasts, and elsewhere those of `filler`."""
+        found, track = self.panel.forecasters.track(name).find(events)
+        if not len(track):
+            return filler
+        own = np.flatnonzero(found)
+        losses = self.panel.scorer.possible(self.score, track.probabilities())
+        outcomes, possible, realised = (
+            codes.take(own),
+            filler.possible.copy(),
+            filler.realised.copy(),
+        )
+        possible[:, own] = losses
+        realised[own] = np.where(outcomes >= 0, losses[outcomes.clip(0), np.arange(len(own))], 0)
+        return _Table(filler.present | found, possible, realised)
