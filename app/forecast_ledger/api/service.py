@@ -1,7 +1,7 @@
 """What one server process holds for all its requests."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -30,6 +30,8 @@ class Service:
         # Separate pools, so that neither heavy reads nor huge bodies queue ahead of a small write.
         self._analysts = ThreadPoolExecutor(4, thread_name_prefix="analyse")
         self._parsers = ThreadPoolExecutor(8, thread_name_prefix="parse")
+        # Exports take turns on one thread, so that any number of them slow writes no more than one.
+        self._exporter = ThreadPoolExecutor(1, thread_name_prefix="export")
 
     async def analyse(self, work: Callable[[], Value]) -> Value:
         return await asyncio.get_running_loop().run_in_executor(self._analysts, work)
@@ -39,7 +41,13 @@ class Service:
             return work()
         return await asyncio.get_running_loop().run_in_executor(self._parsers, work)
 
+    async def export(self, chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
+        loop = asyncio.get_running_loop()
+        while chunk := await loop.run_in_executor(self._exporter, next, chunks, b""):
+            yield chunk
+
     def close(self) -> None:
+        self._exporter.shutdown()
         self._analysts.shutdown()
         self._parsers.shutdown()
         self.catalogue.close()

@@ -5,8 +5,10 @@ model and closing time, so that each group of rows can be opened when its own ev
 """
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from hashlib import sha256
 from typing import Literal, Self, cast, get_args
 
@@ -20,6 +22,7 @@ SEED_BYTES = 32
 EntryKind = Literal["study", "plan", "events", "forecasts", "resolutions"]
 
 TIME = rb"[1-8]\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.(?!0{6})\d{6})?Z"
+_TIME = re.compile(TIME)
 
 # An entry has exactly one spelling, so whatever matches encodes to the same bytes again.
 _ENTRY = re.compile(
@@ -74,11 +77,12 @@ class Entry:
         )
 
 
+@lru_cache(4096)  # Groups share few closing times.
 def decode_time(text: bytes) -> int:
-    try:
-        return to_micros(datetime.fromisoformat(text.decode()))
-    except (ValueError, TypeError):
-        raise Unsound("malformed", "A time in it does not exist.") from None
+    with suppress(ValueError):
+        if _TIME.fullmatch(text):
+            return to_micros(datetime.fromisoformat(text.decode()))
+    raise Unsound("malformed", "A time in it does not exist.")
 
 
 def group_salt(seed: bytes, index: int) -> bytes:

@@ -35,4 +35,5 @@ async def export_study(reader: Reader, query: Annotated[AsOfQuery, Query()]) -> 
     )
     items = (item.opening if isinstance(item, StoredEntry) else item for item in stored)
     name = {"Content-Disposition": f'attachment; filename="{study.id}.jsonl"'}
-    return StreamingResponse(write_export(header, items), 200, HEADERS | name, MEDIA_TYPE)
+    chunks = service.export(write_export(header, items))
+    return StreamingResponse(chunks, 200, HEADERS | name, MEDIA_TYPE)
