@@ -111,6 +111,7 @@ def test_a_bad_authority_is_reported_and_holds_up_no_write(open_site, authoritie
         "cannot be reached": lambda query: (None, b""),
         "64 KiB": lambda query: (200, bytes(70_000)),
         "certificate": stranger.honest,
+        "far from the ledger's": lambda query: authority.honest(query, accuracy=3600),
         "Nonce mismatch": lambda query: authority.honest(other_text),
     }.items():
         authority.answer = answer

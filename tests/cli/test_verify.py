@@ -98,7 +98,7 @@ def test_what_was_kept_is_checked(study, tmp_path):
     kept = {
         "checkpoint": download(study, "log/checkpoint"),
         "saved-on-windows": b"\xef\xbb\xbf"
-        + download(study, "log/checkpoint").replace(b"\n", b"\r\n"),
+        + download(study, "log/checkpoint").replace(b"\n", b" \r\n"),
         "tlog-proof": download(study, "log/receipts/6"),
         "reply": json.dumps(study.receipt, indent=2),
         "replies": f"{json.dumps(other)}\n{json.dumps(study.receipt)}\n",

@@ -141,6 +141,12 @@ BROKEN_RULES = {
         "already",
     ),
     "an event defined twice": (repeat(1), "rule_broken", 8, "repeats"),
+    "a plan with no scale": (
+        lambda f: f.edit(4, '"brier_scale":"half",', ""),
+        "rule_broken",
+        4,
+        "otherwise",
+    ),
     "a second registration": (repeat(0), "rule_broken", 8, "once"),
     "no registration": (lambda f: f.log.pop(0), "rule_broken", 0, "once"),
     "time running backwards": (lambda f: swap(f.log, 2, 3), "time_backwards", 3, "not after"),
@@ -170,6 +176,13 @@ def test_not_even_the_key_can_sign_away_a_rule(study, forgery, name):
     report = verify(bytes(forgery.recommit().sign(study.signing_key)), study.verifier_key)
     assert faults(report) == [(code, position)]
     assert words in report["problems"][0]["message"]
+
+
+def test_a_plan_from_before_a_field_existed_still_verifies(study, forgery):
+    for position in (0, 4):
+        forgery.edit(position, '"alpha":0.05,', "")
+    report = verify(bytes(forgery.recommit().sign(study.signing_key)), study.verifier_key)
+    assert report["leaderboard"]["plan"]["alpha"] == 0.05
 
 
 def test_only_the_key_can_move_the_instant(study, forgery):
@@ -209,7 +222,7 @@ def test_no_damaged_byte_and_no_cut_goes_unnoticed(study):
 
 
 def test_a_checkout_on_windows_changes_nothing(study):
-    assert check(study, b"\xef\xbb\xbf" + study.export.replace(b"\n", b"\r\n")).ok
+    assert check(study, b"\xef\xbb\xbf" + study.export.replace(b"\n", b"\r\n") + b"\r\n\r\n").ok
 
 
 class Endless(io.RawIOBase):

@@ -9,7 +9,17 @@ from forecast_ledger.ledger.state import TABLES
 from forecast_ledger.proofs.merkle import Frontier
 from forecast_ledger.store import schema
 from tests.support.forging import Forgery
-from tests.support.proofs import audit, download, faults, key_of, run, saved, season, triggers_off
+from tests.support.proofs import (
+    audit,
+    download,
+    faults,
+    key_of,
+    run,
+    saved,
+    season,
+    triggers_off,
+    verify,
+)
 from tests.support.studies import DAY, Study, event, forecast, history
 
 
@@ -147,6 +157,13 @@ def test_a_change_is_traced_to_its_entry(study, name):
     changes, code, position = CHANGES[name]
     tamper(study, *changes)
     assert faults(audit(study.server.site, study.id)) == [(code, position)]
+
+
+@pytest.mark.parametrize("name", ["a probability", "a sealed probability", "an outcome"])
+def test_an_export_is_made_of_the_stored_rows(study, name):
+    changes, code, position = CHANGES[name]
+    tamper(study, *changes)
+    assert faults(verify(download(study), key_of(study))) == [(code, position)]
 
 
 def frontier_of(log):

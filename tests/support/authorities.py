@@ -18,7 +18,6 @@ signer_digest = sha256
 default_policy = 1.2.3.4.1
 digests = sha256
 ess_cert_id_alg = sha256
-accuracy = secs:1
 """
 _NEW_CERTIFICATE = "req -x509 -days 2 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256"
 
@@ -30,7 +29,6 @@ class Authority:
         if not shutil.which("openssl"):
             lacking("openssl is not installed.")
         self.folder, self.root, self._turn = folder, folder / "root.pem", threading.Lock()
-        (folder / "tsa.cnf").write_text(_CONFIGURATION)
         (folder / "serial").write_text("01\n")
         self.openssl(f"{_NEW_CERTIFICATE} -subj /CN=root -keyout root.key -out root.pem")
         self.openssl(
@@ -65,8 +63,9 @@ class Authority:
         command = ["openssl", *arguments.split()]
         subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
 
-    def honest(self, query):
+    def honest(self, query, accuracy=1):
         with self._turn:
+            (self.folder / "tsa.cnf").write_text(f"{_CONFIGURATION}accuracy = secs:{accuracy}\n")
             (self.folder / "query").write_bytes(query)
             self.openssl("ts -reply -config tsa.cnf -queryfile query -out reply")
             return 200, (self.folder / "reply").read_bytes()

@@ -69,7 +69,7 @@ def read_kept(files: Sequence[Path], keys: Collection["VerifierKey"]) -> list["K
         with _reading(path):
             text = _text(path)
             if not text.startswith("{"):
-                kept += kept_signed(str(path), f"{text}\n", keys)
+                kept += kept_signed(str(path), _as_signed(text), keys)
             # The client keeps the receipts of all its studies in one file.
             elif own := [receipt for receipt in _receipts(text) if receipt.study in studies]:
                 kept += [kept_reply(str(path), receipt) for receipt in own]
@@ -101,6 +101,11 @@ def read_roots(files: Sequence[Path]) -> list["Certificate"]:
         with _reading(path):
             roots += load_pem_x509_certificates(_text(path).encode())
     return roots
+
+
+def _as_signed(text: str) -> str:
+    """A note that was pasted from a terminal may have spaces at the ends of its lines."""
+    return "".join(f"{line.rstrip()}\n" for line in text.split("\n"))
 
 
 def _receipts(text: str) -> list["Receipt"]:

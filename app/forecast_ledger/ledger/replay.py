@@ -24,7 +24,7 @@ from forecast_ledger.records.refusals import Invalid, Refusal
 from forecast_ledger.records.resolutions import Resolution
 from forecast_ledger.records.studies import StudyCreate
 from forecast_ledger.records.times import format_instant
-from forecast_ledger.records.validation import validate_rows
+from forecast_ledger.records.validation import validate, validate_rows
 
 _MODEL_ID = TypeAdapter(ModelId)
 _DEFERRED = [name for name in TABLES if name not in ADMISSION_TABLES]
@@ -110,9 +110,10 @@ class Replay:
             case "resolutions":
                 return ResolutionWrite(self.ledger, validate_rows(Resolution, records))
             case "plan":
-                return PlanWrite(self.ledger.study, validate_rows(Plan, [next(records)])[0])
+                plan = validate(Plan, next(records))
+                return PlanWrite(self.ledger.study, plan, logged=True)
             case "study":
-                write = StudyWrite(validate_rows(StudyCreate, [next(records)])[0])
+                write = StudyWrite(validate(StudyCreate, next(records)), logged=True)
                 self.ledger = Ledger(write.study)
                 return write
 

@@ -5,7 +5,6 @@ from base64 import b64decode
 from codecs import BOM_UTF8
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import BinaryIO, Self
 
 import orjson
@@ -103,7 +102,7 @@ class ExportReader:
     """Holds one entry at a time. It checks the layout, and nothing of what the lines say."""
 
     def __init__(self, file: BinaryIO) -> None:
-        self._read = partial(file.readline, LINE_BYTES + 1)
+        self._file = file
         self._line_number, self._entry_bytes = 1, 0
         self._position: int | None = None
         self.header = Header.decode(file.readline(_NOTE_BYTES).removeprefix(BOM_UTF8))
@@ -122,7 +121,7 @@ class ExportReader:
                 self._position = max(self._position - (not line.startswith(b'{"entry"')), 0)
                 raise self._malformed("should start the next entry, and does not")
         self._position = None
-        if self._read().strip() or self._read():
+        if self._file.read(_NOTE_BYTES).strip() or self._file.read(1):
             raise self._malformed("ends the export, but more follows")
 
     def _opening(self, text: bytes, leaf: bytes) -> Opening:
@@ -166,7 +165,7 @@ class ExportReader:
             raise self._malformed("is not valid JSON") from None
 
     def _line(self) -> bytes:
-        line = self._read()
+        line = self._file.readline(LINE_BYTES + 1)
         self._line_number += 1
         self._entry_bytes += len(line)
         if len(line) > LINE_BYTES or self._entry_bytes > ENTRY_BYTES:

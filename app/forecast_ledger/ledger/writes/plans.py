@@ -20,14 +20,15 @@ class PlanWrite(Write):
     kind: ClassVar[EntryKind] = "plan"
     size = 1
 
-    def __init__(self, study: Study, plan: Plan, *, prefix: str = "") -> None:
+    def __init__(self, study: Study, plan: Plan, *, prefix: str = "", logged: bool = False) -> None:
+        """A `logged` plan gains no defaults: it may be from before some field existed."""
         if plan.primary_score == "rps" and study.kind != "ordinal":
             message = "The ranked probability score needs an ordinal study. Choose brier or log."
             raise Invalid.about(f"{prefix}primary_score", "not_allowed", message)
         if isinstance(plan.benchmark, ConstantBenchmark):
             _check_constant(study, plan.benchmark, f"{prefix}benchmark")
         self.plan = plan
-        self.document = _document(study, plan)
+        self.document = _document(study, plan, logged=logged)
 
     def manifest(self) -> bytes:
         return array([self.document.encode()])
@@ -48,12 +49,12 @@ class StudyWrite(PlanWrite):
 
     kind = "study"
 
-    def __init__(self, registration: StudyCreate) -> None:
+    def __init__(self, registration: StudyCreate, *, logged: bool = False) -> None:
         self.study = Study(**{name: getattr(registration, name) for name in Study.model_fields})
         if self.study.binary and self.study.outcomes:
             message = "A binary study has no labels. Remove them, or set kind to categorical."
             raise Invalid.about("outcomes", "not_allowed", message)
-        super().__init__(self.study, registration.plan, prefix="plan.")
+        super().__init__(self.study, registration.plan, prefix="plan.", logged=logged)
 
     def manifest(self) -> bytes:
         return array([study_record(self.study, self.document)])
@@ -65,9 +66,9 @@ def study_record(study: Study, plan_document: str) -> bytes:
     return canonical.encode(canonical.form(fields))
 
 
-def _document(study: Study, plan: Plan) -> str:
+def _document(study: Study, plan: Plan, *, logged: bool) -> str:
     """The plan with its defaults written out, so that no later default can change its meaning."""
-    fields = plan.model_dump(mode="json")
+    fields = plan.model_dump(mode="json", exclude_unset=logged)
     fields["brier_scale"] = plan.brier_scale or ("half" if study.binary else "sum")
     fields["clip"] = plan.clip or canonical.NULL
     return canonical.encode(canonical.form(fields)).decode()
