@@ -92,7 +92,7 @@ def test_awkward_text_and_numbers_survive(server, names, tag, prose, covariate, 
 
 
 def check_as_documented(export):
-    """A second verifier of the commitments, which follows docs/log-format.md and no code of ours."""
+    """A second verifier of the commitments, written from docs/log-format.md alone."""
     header, *lines, end = [json.loads(line, parse_int=float) for line in export.split(b"\n")[:-1]]
     lines, position = iter(lines), -1
     for position, line in enumerate(lines):
