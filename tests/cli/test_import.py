@@ -184,3 +184,22 @@ def test_forecastbench_can_be_run_live(server, tmp_path):
     board = study.board()
     assert scores(board) == approx({"m": (0.04 + 0.01) / 2})
     assert board["origins"]["pending"] == 1
+
+
+def test_a_hubs_files_as_a_spreadsheet_saves_them(tmp_path):
+    hub(tmp_path, 2020)
+    output, outcomes = model_output(tmp_path, 2020), oracle(tmp_path, 2020, "up")
+    text = output.read_text().replace("\n", ",remarks\r\n").replace("2020-01-17", "1/17/2020")
+    output.write_text(text.replace("location", " Location").replace("10,1,", "10,1.0,"))
+    board = succeeds("score", tmp_path)
+    assert scores(board) == approx({"team-m": 0.14})
+    assert "Left out 'remarks'" in board["stderr"]
+    outcomes.write_text(outcomes.read_text().replace(",01,", ",1,"))
+    assert "Line 2 of oracle-output.csv: The task id '1' has lost" in fails("score", tmp_path)
+
+
+def test_a_misspelled_resolution_is_not_taken_for_another_questions(tmp_path):
+    *_, resolutions = forecastbench(tmp_path, 2020)
+    assert scores(succeeds("score", tmp_path)) == approx({"Lab/big": 0.025})
+    resolutions.write_text(resolutions.read_text().replace("GDP", "gdp"))
+    assert "Resolution 3 of resolutions.json" in fails("score", tmp_path)

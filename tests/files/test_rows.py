@@ -197,6 +197,7 @@ def test_a_mark_is_for_thousands_only_when_the_table_or_the_user_says_so():
     assert "--decimal" in refusal(
         workbook(a=[["id", "weight"], ["a", "1.000"], ["b", "2,5"]]), "events"
     )
+    assert "Give a weight" in column_refusal("weight", ["2", "NA"])
     assert column("probability", ["1,000", "0,125"], "forecasts") == [1, 0.125]
 
 

@@ -1,5 +1,6 @@
 """Reads a column of text as numbers, probabilities, yes and no, or names."""
 
+import numpy as np
 import polars as pl
 
 from forecast_ledger.files import numerals
@@ -53,8 +54,8 @@ def loose_numbers(
     """A column's small numbers, and which cells are neither a number nor missing."""
     cells = table[column]
     plain = (cells + "e-2" if percent else cells).cast(pl.Float64, strict=False)
-    if not table.reading.missing and plain.is_finite().sum() == cells.count():
-        return plain, pl.repeat(False, len(cells), eager=True)
+    if not table.reading.missing and np.isfinite(plain.to_numpy()).sum() == cells.count():
+        return plain, pl.Series(np.zeros(len(cells), bool))
     cells = stated(table, column)
     values = blank(plain, cells.is_null() | ~plain.is_finite())
     if len(odd := (values.is_null() & cells.is_not_null()).arg_true()):
@@ -87,7 +88,7 @@ def probabilities(table: Table, column: str) -> pl.Series:
         option = reading.option("missing", cell[:30])
         return f", which is not a probability. If it marks a missing forecast, use {option}."
 
-    table.refuse(~values.is_between(0, 1), column, "out_of_range", out_of_range)
+    table.refuse((values < 0) | (values > 1), column, "out_of_range", out_of_range)
     return values.abs()  # -0.0 is zero.
 
 

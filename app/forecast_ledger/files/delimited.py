@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Set
 from itertools import islice
 
 import polars as pl
@@ -23,7 +23,7 @@ _RULE = re.compile(r"[-=_ ]{3,}")
 csv.field_size_limit(limits.BODY_BYTES)
 
 
-def read_delimited(text: str, reading: Reading, expected: Collection[str]) -> Table:
+def read_delimited(text: str, reading: Reading, expected: Set[str]) -> Table:
     separator, start = _find_layout(text, expected)
     if reading.request:
         _check_size(text, separator)
@@ -46,7 +46,7 @@ def read_delimited(text: str, reading: Reading, expected: Collection[str]) -> Ta
     return Table(*headers.tidy(body, header, lines), reading, separator=separator, notes=notes)
 
 
-def _find_layout(text: str, expected: Collection[str]) -> tuple[str, int]:
+def _find_layout(text: str, expected: Set[str]) -> tuple[str, int]:
     """The separator that gives the likeliest header, and the number of rows above that header."""
     layouts = []
     for separator in _SEPARATORS:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence, Set
+from itertools import accumulate
 
 import polars as pl
 
@@ -15,6 +16,8 @@ UNNAMED = "(column {})"
 
 Row = Sequence[str | None]
 
+_LONGEST = 500
+_SCANNED_CELLS = 20_000
 _NUMBER = re.compile(r"[-+]?[\d.,]+%?")
 
 
@@ -22,15 +25,20 @@ def filled(row: Row) -> list[str]:
     return [text for cell in row if cell and (text := cell.strip())]
 
 
-def likeness(row: Row, expected: Collection[str]) -> tuple[int, int]:
-    """How much a row is like the header: the expected names in it, then its width."""
+def likeness(row: Row, expected: Set[str]) -> tuple[int, int]:
+    """How much a row is like the header: the expected names, folded, in it, then its width."""
     cells = filled(row[: COLUMNS + 1])
-    return len({folded(cell[:100]) for cell in cells} & set(map(folded, expected))), len(cells)
+    return len({folded(cell) for cell in cells if len(cell) <= _LONGEST} & expected), len(cells)
 
 
-def find_header(rows: Sequence[Row], expected: Collection[str]) -> int:
+def find_header(rows: Sequence[Row], expected: Set[str]) -> int:
     """The first row with the most expected names, of those that are not far too narrow."""
-    scores = [likeness(row, expected) for row in rows]
+    sizes = accumulate(map(len, rows), initial=0)
+    scores = [
+        likeness(row, expected)
+        for row, size in zip(rows, sizes, strict=False)
+        if size < _SCANNED_CELLS
+    ]
     widths = sorted(width for _, width in scores if width)
     usual = widths[len(widths) // 2] if widths else 0
     ranks = [(hits, 2 * width > usual) for hits, width in scores]

@@ -10,7 +10,7 @@ from pathlib import Path
 from forecast_ledger.files import typed
 from forecast_ledger.files.delimited import read_delimited
 from forecast_ledger.files.reading import Reading
-from forecast_ledger.files.table import Table
+from forecast_ledger.files.table import Table, folded
 from forecast_ledger.files.workbooks import read_workbook
 from forecast_ledger.records.refusals import Invalid, Refusal, TooLarge
 
@@ -23,14 +23,15 @@ _JSON = re.compile(r'\s*((#|//|```).*\n\s*){0,9}(\{\s*["}]|\[\s*[{\]])')
 def read_table(source: Path | bytes, reading: Reading, expected: Collection[str] = ()) -> Table:
     """`expected` are names of columns, by which the header is told from a title above it."""
     data = source if isinstance(source, bytes) else read_bytes(source)
+    names = set(map(folded, expected))
     if not reading.request and data.startswith(b"PAR1") and b"\0" in data:
         return typed.read_parquet(data, reading)
     if not reading.request and data.startswith(_WORKBOOKS):
-        return read_workbook(data, reading, expected)
+        return read_workbook(data, reading, names)
     text = decode(data, reading)
     if not reading.request and _JSON.match(text):
         return typed.read_json(text, reading)
-    return read_delimited(text, reading, expected)
+    return read_delimited(text, reading, names)
 
 
 def read_named(path: Path, reading: Reading, expected: Collection[str]) -> Table:

@@ -94,6 +94,9 @@ def _values(table: Table, column: str, target: Target, *, binary: bool | None) -
             values = cells.probabilities(table, column)
         case ("weight" | "covariates", _):
             values = cells.numbers(table, column)
+            if target[0] == "weight":
+                unknown = values.is_null() & table[column].is_not_null()
+                table.refuse(unknown, column, "missing", ". Give a weight, or a blank for 1.")
         case (name, _) if name in _TIMES:
             values = dates.spell_instants(dates.instants(table, column))
         case ("correction", _):

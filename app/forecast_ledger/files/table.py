@@ -1,6 +1,5 @@
 """A table of text that knows where each of its rows came from."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
@@ -14,12 +13,13 @@ from forecast_ledger.files.reading import Reading
 from forecast_ledger.records import limits
 from forecast_ledger.records.refusals import Fault, Invalid
 
-_QUOTED_LENGTH = 60
+_QUOTED_LENGTH = 160
+_JOINERS = str.maketrans("", "", "_-")
 
 
 def folded(name: str) -> str:
     """A name without its case, spaces and punctuation between words."""
-    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split()).translate(_JOINERS)
 
 
 def quoted(text: str) -> str:

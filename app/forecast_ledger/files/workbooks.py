@@ -3,7 +3,7 @@
 import io
 import re
 import zlib
-from collections.abc import Collection
+from collections.abc import Set
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
@@ -26,7 +26,7 @@ _DAMAGE = (
 _CELL = r"(?s)<(?:\w+:)?c (?:[^>]*/>|.*?</(?:\w+:)?c>)"
 
 
-def read_workbook(data: bytes, reading: Reading, expected: Collection[str]) -> Table:
+def read_workbook(data: bytes, reading: Reading, expected: Set[str]) -> Table:
     try:
         archive = _open(data)
         book = fastexcel.read_excel(data)
@@ -45,7 +45,7 @@ def read_workbook(data: bytes, reading: Reading, expected: Collection[str]) -> T
     return Table(*headers.tidy(body, top[start], lines), reading, unit="row", notes=notes)
 
 
-def _choose_sheet(book: fastexcel.ExcelReader, reading: Reading, expected: Collection[str]) -> str:
+def _choose_sheet(book: fastexcel.ExcelReader, reading: Reading, expected: Set[str]) -> str:
     names = book.sheet_names
     if reading.sheet in names:
         return reading.sheet

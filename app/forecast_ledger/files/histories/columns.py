@@ -2,6 +2,9 @@
 
 import re
 
+import numpy as np
+import polars as pl
+
 from forecast_ledger.files import cells
 from forecast_ledger.files.histories.gathering import choose
 from forecast_ledger.files.histories.layout import Layout
@@ -22,7 +25,7 @@ VERSIONS = ("model_version", "data_version")
 Columns = dict[str, dict[str | None, str]]
 """The columns of each model, by label. Where a model has just one, its label is None."""
 
-_SAMPLED = 2_000
+_SAMPLED = 10_000
 
 
 def settle(table: Table, layout: Layout) -> Layout:
@@ -70,7 +73,7 @@ def probability_columns(table: Table, layout: Layout) -> Columns:
         for column in columns.values()
     }
     taken = {model: of for model, of in found.items() if not all(map(reasons.get, of.values()))}
-    read = [column for columns in taken.values() for column in columns.values()]
+    read = dict.fromkeys(column for columns in taken.values() for column in columns.values())
     left = _left_out(
         {c: reasons.get(c) or "not a column for each label" for c in free if c not in read}
     )
@@ -100,12 +103,13 @@ def _why_not(table: Table, column: str, *, zero_one: bool = False) -> str | None
     """
     if folded(column) in ("weight", "weights"):
         return "name it with --weight to weigh by it"
-    spread = (table[column].is_first_distinct() & table[column].is_not_null()).arg_true()
-    sample = table.at(spread.gather_every(len(spread) // _SAMPLED + 1), column)
+    written = np.flatnonzero(table[column].is_not_null().to_numpy())
+    sample = table.at(pl.Series(written[:: len(written) // _SAMPLED + 1]), column)
     values, unreadable = cells.loose_numbers(sample, column, percent=bool(table.reading.percent))
-    inside = int(values.is_between(0, 1, closed="none").sum())
-    outside = ~values.is_between(0, 1).fill_null(True)
-    strays = int((outside | unreadable).sum())
+    distinct = np.unique(values.drop_nulls().to_numpy())
+    inside = np.count_nonzero((distinct > 0) & (distinct < 1))
+    strays = np.count_nonzero((distinct < 0) | (distinct > 1))
+    strays += sample[column].filter(unreadable).n_unique()
     if inside and inside >= strays:
         return None
     if unreadable.any():
@@ -114,8 +118,8 @@ def _why_not(table: Table, column: str, *, zero_one: bool = False) -> str | None
         return "empty"
     if not strays:
         return None if zero_one else "only 0 and 1"
-    if not table.reading.percent and values.drop_nulls().is_between(0, 100).all():
-        row = outside.arg_true()[0]
+    if not table.reading.percent and distinct[0] >= 0 and distinct[-1] <= 100:
+        row = (values > 1).arg_true()[0]
         return f"{sample.place(row)} has {sample[column][row]}; for percentages use --percent"
     return "not from 0 to 1"
 

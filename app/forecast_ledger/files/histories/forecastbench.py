@@ -11,7 +11,7 @@ from forecast_ledger.files.histories.forecastbench_sets import PARTS, Found, rea
 from forecast_ledger.files.histories.history import History, refuse_rows
 from forecast_ledger.files.histories.layout import Layout
 from forecast_ledger.files.reading import Reading
-from forecast_ledger.files.table import counted
+from forecast_ledger.files.table import counted, folded
 from forecast_ledger.records.refusals import Invalid
 
 MARKET = "market"
@@ -88,6 +88,11 @@ def _add_outcomes(
 ) -> pl.DataFrame:
     """A market question has an entry for several dates, of which the latest stands."""
     ours = resolutions.filter(pl.col("id").is_in(events["id"].implode()))
+    strangers = resolutions.join(ours, on="id", how="anti")
+    waiting = {folded(event).replace(".", "") for event in set(events["id"]) - set(ours["id"])}
+    near = [folded(event).replace(".", "") in waiting for event in strangers["id"]]
+    message = "The id {id} is nearly, but not exactly, a question's. Spell it as the question does."
+    refuse_rows(strangers.filter(pl.Series(near, dtype=pl.Boolean)), "unknown_event", message)
     skipped["resolution|of other questions"] += len(resolutions) - len(ours)
     latest = ours.filter(pl.col("day").eq_missing(pl.col("day").max().over("id")))
     decided = latest.filter("resolved").unique(["id", "outcome"], keep="first", maintain_order=True)

@@ -26,6 +26,8 @@ def meeting(frame: pl.DataFrame, where: Sequence[str], noun: str, notes: list[st
             message = f"No {noun} has {quoted(absent[0])} as its {column}. There are {seen}."
             raise Invalid.about("--where", "unknown_choice", message)
         wanted &= cells.is_in(accepted.implode()) != name.endswith("!")
+    if where and not wanted.any():
+        raise Invalid.about("--where", "empty_file", f"No {noun} meets all the conditions.")
     if where:
         left = counted(len(frame) - int(wanted.sum()), noun)
         notes.append(f"Left out {left} by --where {' and '.join(where)}.")

@@ -102,6 +102,8 @@ def add_outcomes(
         return events
     oracle = pl.concat([_read_oracle(path, reading, notes) for path in paths], how="diagonal")
     shared = [name for name in oracle.columns if name.startswith(TASK) and name in events.columns]
+    for name in shared:
+        _refuse_lost_zeros(oracle, name, events[name].drop_nulls().unique())
     # An outcome that does not depend on a task id leaves it missing, and resolves all its values.
     pattern = pl.concat_str([pl.lit(""), *(pl.col(n).is_null().cast(pl.String) for n in shared)])
     matches = []
@@ -122,6 +124,15 @@ def add_outcomes(
     if count := events["outcome"].null_count():
         notes.append(f"The oracle has no outcome of {counted(count, 'event')}.")
     return events
+
+
+def _refuse_lost_zeros(oracle: pl.DataFrame, name: str, values: pl.Series) -> None:
+    """A spreadsheet saves location 01 as 1, which would leave its events with no outcome."""
+    shortened = values.str.strip_chars_start("0")
+    lost = shortened.filter(~shortened.is_in(values.implode()))
+    rows = oracle.filter(pl.col(name).is_in(lost.implode())).rename({name: "value"})
+    message = "The task id {value} has lost its leading zero. Save the column as text."
+    refuse_rows(rows, "unknown_event", message)
 
 
 def _read_oracle(path: Path, reading: Reading, notes: list[str]) -> pl.DataFrame:

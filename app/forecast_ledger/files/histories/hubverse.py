@@ -47,7 +47,7 @@ def read_hub(hub: Path, layout: Layout, reading: Reading, progress: Progress) ->
     tables = (
         (path, read_named(path, reading, hub_files.OUTPUT_COLUMNS)) for path in progress(paths)
     )
-    stated = _stated(tables, layout, notes)
+    stated = _stated(tables, layout, notes, {name for one in targets for name in one.allowed})
     parts = [_round_events(targets, round_id) for round_id in layout.round]
     events = pl.concat([_distinct_events(stated), *parts], how="diagonal_relaxed")
     events = _wanted(events.unique("id", keep="first", maintain_order=True), layout, notes)
@@ -95,8 +95,13 @@ def _output_files(folder: Path, layout: Layout, notes: list[str]) -> list[Path]:
     return paths
 
 
-def _stated(tables: Iterable[tuple[Path, Table]], layout: Layout, notes: list[str]) -> pl.DataFrame:
-    """A row for each probability, with its event's id and task ids."""
+def _stated(
+    tables: Iterable[tuple[Path, Table]],
+    layout: Layout,
+    notes: list[str],
+    task_ids: set[str] | None = None,
+) -> pl.DataFrame:
+    """A row for each probability, with its event's id. By default any column is a task id."""
     skipped, texts = Counter[str](), dict.fromkeys(("unit", "file", "model", "label"), pl.String)
     parts = [pl.DataFrame(schema={**texts, "line": pl.Int64, "probability": pl.Float64})]
     for path, table in tables:
@@ -108,6 +113,9 @@ def _stated(tables: Iterable[tuple[Path, Table]], layout: Layout, notes: list[st
         notes += table.notes
     notes += [f"Left out {counted(count, 'row')} {why}." for why, count in skipped.items() if count]
     stated = pl.concat(parts, how="diagonal")
+    if task_ids and (extra := sorted(set(_task_ids(stated).columns) - task_ids - {"round"})):
+        notes.append(f"Left out {listed(extra)}: not task ids of a pmf target.")
+        stated = stated.drop(TASK + name for name in extra)
     return stated.with_columns(event=hub_files.event_ids(stated.columns))
 
 

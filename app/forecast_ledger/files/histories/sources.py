@@ -27,8 +27,6 @@ def read_history(
 ) -> History:
     """A table, a hubverse hub, a model's hubverse files, or ForecastBench files or their folder."""
     history = _read(list(dict.fromkeys(paths)), layout, reading, progress)
-    if history.events.is_empty():
-        raise Invalid.about("--where", "empty_file", "No event meets all the conditions.")
     if layout.model_id and history.forecasts["model"].n_unique() > 1:
         models = listed(history.forecasts["model"].unique(maintain_order=True))
         message = f"The files hold {models}, and this names one. Choose it with --models."
@@ -77,8 +75,10 @@ def _read(
 
 def _is_one_object(path: Path) -> bool:
     """Whether a file starts as JSON, and not as JSON Lines."""
+    if not path.is_file():
+        return False  # A pipe can be read only once.
     with suppress(OSError), path.open("rb") as file:
-        start = file.read(1 << 16) if path.is_file() else b""
+        start = file.read(1 << 16)
         opening = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
         return opening.startswith(b"{") and not _SECOND_OBJECT.search(start)
     return False

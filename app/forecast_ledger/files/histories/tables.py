@@ -1,17 +1,22 @@
 """Reads a table of forecasts: wide, with a column a model, or long, with a row a forecast."""
 
+from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from forecast_ledger.files import cells, dates
 from forecast_ledger.files.histories import columns, gathering
-from forecast_ledger.files.histories.history import History, StudyKind, places
+from forecast_ledger.files.histories.history import History, StudyKind, places, refuse_rows
 from forecast_ledger.files.histories.layout import Layout
 from forecast_ledger.files.histories.table_events import TableEvents
 from forecast_ledger.files.table import Table, counted, folded, listed
 from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.scoring.arrays import Mask
 
+_UNDATED = "The forecast by {model} has no time in the column of --issued. Give it one."
 _REPEATED = (
     "If they are different events, tell them apart with --id COLUMN,COLUMN; if one is an update, "
     "name the column of its time with --issued; otherwise remove one."
@@ -84,36 +89,38 @@ def _stated(
     """A row for each probability in the table."""
     rows = places(table).with_columns(event=events.ids)
     if layout.issued:
-        issued = dates.instants(table, layout.issued)
-        rows = rows.with_columns(issued_at=issued)
+        rows = rows.with_columns(issued_at=dates.instants(table, layout.issued))
     if events.labels is not None:
         rows = rows.with_columns(label=events.labels)
     for version in columns.VERSIONS:
         if column := table.find(version):
             rows = rows.with_columns(cells.texts(table, column).alias(version))
-    models = None
     if layout.model:
         models = cells.required(table, layout.model, cells.texts(table, layout.model), "a model")
         if not layout.models:
             _refuse_lookalikes(table, layout.model, models)
 
-    parts, gaps = [], {}
-    for model, by_label in of_models.items():
-        for label, column in by_label.items():
-            values = cells.probabilities(table, column)
-            if layout.issued:
-                undated = issued.is_null() & values.is_not_null()
-                table.refuse(undated, layout.issued, "missing", ", but its forecast needs a time.")
-            if values.has_nulls():
-                gaps[column] = values.is_null()
-            part = rows.with_columns(
-                model=pl.lit(model) if models is None else models, probability=values
-            )
-            parts.append(part if label is None else part.with_columns(label=pl.lit(label)))
-    _note_gaps(table, gaps)
-    stated = pl.concat(parts).filter(pl.col("probability").is_not_null())
+        rows = rows.with_columns(model=models)
+    stated = _stacked(table, rows, of_models)
+    if layout.issued:
+        refuse_rows(stated.filter(pl.col("issued_at").is_null()), "missing", _UNDATED)
     if table.reading.percent:
         _refuse_mixed_scales(table, of_models, stated)
+    return stated
+
+
+def _stacked(table: Table, rows: pl.DataFrame, of_models: columns.Columns) -> pl.DataFrame:
+    """Each cell that holds a probability, with its row of `rows` and its column's meaning."""
+    heads = [(model, *pair) for model, of in of_models.items() for pair in of.items()]
+    models, labels, names = zip(*heads, strict=True)
+    values = np.concatenate([cells.probabilities(table, name).to_numpy() for name in names])
+    blank = np.isnan(values)
+    _note_gaps(table, names, blank.reshape(len(names), len(table)))
+    of_column, of_row = np.divmod(np.flatnonzero(~blank), len(table))
+    stated = rows[of_row].with_columns(probability=values[~blank])
+    for name, of_heads in (("model", models), ("label", labels)):
+        if name not in rows.columns and of_heads[0] is not None:
+            stated = stated.with_columns(pl.Series(name, of_heads).gather(of_column))
     return stated
 
 
@@ -132,11 +139,12 @@ def _refuse_mixed_scales(table: Table, of_models: columns.Columns, stated: pl.Da
         table.refuse_whole("ambiguous_number", message)
 
 
-def _note_gaps(table: Table, gaps: dict[str, pl.Series]) -> None:
-    if gaps:
-        count = counted(sum(int(gap.sum()) for gap in gaps.values()), "cell")
-        first = table.place(min(gap.arg_true()[0] for gap in gaps.values()))
-        table.notes.append(f"No forecast in {count} of {listed(gaps, 10)}, the first on {first}.")
+def _note_gaps(table: Table, names: Sequence[str], blank: Mask) -> None:
+    if blank.any():
+        count = counted(int(np.count_nonzero(blank)), "cell")
+        with_gaps = listed(compress(names, blank.any(1)), 10)
+        first = table.place(int(blank.any(0).argmax()))
+        table.notes.append(f"No forecast in {count} of {with_gaps}, the first on {first}.")
 
 
 def _refuse_lookalikes(table: Table, column: str, models: pl.Series) -> None:
