@@ -31,6 +31,8 @@ def table(tmp_path):
     [
         (WIDE, []),
         (LONG, []),
+        (WIDE, ["--id", "date", "--tags", "date", "--horizon", "P1D"]),
+        (WIDE.replace("0.8", "80%"), []),
         ("Title\n\n" + WIDE.upper().replace(",", ";").replace(".", ","), ["--models", "a,b"]),
         ("a,b,y\n80,50,yes\n30,10,no\n", ["--outcome", "y", "--percent"]),
         (WIDE + "2020-01-03,0.9,0.9,NA\n", []),
@@ -158,6 +160,11 @@ def test_the_zone_decides_which_forecasts_were_in_time(table):
         (WIDE, ["--market"], "does not apply to a table"),
         (WIDE.replace("outcome", "y"), [], "--outcome"),
         (WIDE[:17], [], "no rows"),
+        (WIDE.replace(",a,", ",^a$,"), [], "reads as a pattern"),
+        (WIDE, ["--timezone", "Factory"], "time zone"),
+        ("a,outcome\n80%,1\n30%,0\n1,0\n", [], "Line 4 has '1' with no sign"),
+        ("date,l,a,outcome\n2020-01-01,0,0.7,1\n2020-01-01,1,0.3,\n", ["--label", "l"], "a mark"),
+        ('{"a": 1e999, "outcome": 1, "b": [99999999999999999999999]}', ["--models", "a"], "'inf'"),
         (
             LONG.replace("y,", "x,").replace(",0\n", ",1\n"),
             [],

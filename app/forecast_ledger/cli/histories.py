@@ -115,8 +115,6 @@ def read_snapshot(
         )
         raise Invalid.about(None, "missing", message)
     snapshot = snapshot_of(history, registration("files", history, plan), at=at)
-    if count := history.events["outcome"].null_count():
-        note(f"There is no outcome of {counted(count, 'event')}.")
     early = history.resolved["resolves_at"] > snapshot.at
     if early.any():
         outcomes = counted(int(early.sum()), "outcome")

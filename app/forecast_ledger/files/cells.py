@@ -73,13 +73,13 @@ def probabilities(table: Table, column: str) -> pl.Series:
     reading = table.reading
     values, unreadable = loose_numbers(table, column, percent=bool(reading.percent))
     _refuse_non_numbers(table, column, unreadable)
-    if reading.percent is None and "%" in column:
+    signed = table[column].str.ends_with("%")
+    if reading.percent is None and ("%" in column or 2 * signed.sum() > values.count()):
         advice = (
-            f" under a heading with %. Use {reading.option('percent')} if the column runs from 0 "
-            f"to 100, or {reading.option('percent', 'false')} if from 0 to 1."
+            f" with no sign, where the heading or most cells have %. If such cells run to 100, use "
+            f"{reading.option('percent')}; if to 1, {reading.option('percent', 'false')}."
         )
-        bare = values.is_not_null() & ~table[column].str.ends_with("%")
-        table.refuse(bare, column, "ambiguous_number", advice)
+        table.refuse((values > 0) & ~signed, column, "ambiguous_number", advice)
 
     def out_of_range(row: int) -> str:
         cell = table[column][row]

@@ -13,6 +13,7 @@ from forecast_ledger.files import cells
 from forecast_ledger.files.reading import DateOrder
 from forecast_ledger.files.table import Table
 from forecast_ledger.records import limits
+from forecast_ledger.records.refusals import Invalid
 
 _ISO = (
     r"^[0-9]{4}-[0-9]{2}-[0-9]{2}"
@@ -66,7 +67,11 @@ def instants(table: Table, column: str, *, timezone: str | None = None) -> pl.Se
     if zone is None:
         option = table.reading.option("timezone", "UTC")
         refuse(~has_offset, "invalid_time", f", with no offset. Name the zone, as in {option}.")
-    local = naive.dt.replace_time_zone(zone, ambiguous="null", non_existent="null")
+    try:
+        local = naive.dt.replace_time_zone(zone, ambiguous="null", non_existent="null")
+    except pl.exceptions.ComputeError:  # The system's zones include files that are no place.
+        message = f"{zone} is not a place's time zone. Name one such as Europe/Paris."
+        raise Invalid.about("timezone", "unknown_choice", message) from None
     micros = aware.dt.epoch("us").fill_null(local.dt.epoch("us"))
     advice = f", which the clocks of {zone} skip or repeat. Write its offset, such as +01:00."
     refuse(micros.is_null(), "ambiguous_time", advice)

@@ -80,6 +80,10 @@ def tidy(body: pl.DataFrame, header: Row, lines: pl.Series) -> tuple[pl.DataFram
     if count > 1:
         message = f"The header has {quoted(name)} {count} times. Give each column its own name."
         raise Invalid.about(None, "duplicate_column", message)
+    for column in columns:
+        if column.name.startswith("^") and column.name.endswith("$"):  # polars would run it.
+            message = f"The heading {quoted(column.name)} reads as a pattern. Remove its ^ or $."
+            raise Invalid.about(None, "invalid_text", message)
     cells = pl.DataFrame(columns)
     if all(column.has_nulls() for column in columns):
         used = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()

@@ -4,11 +4,11 @@ Their values are written out as text, exactly, so that one set of rules reads ev
 """
 
 import io
+import json
 import re
 from typing import Any
 
 import jiter
-import orjson
 import polars as pl
 
 from forecast_ledger.files import headers
@@ -52,7 +52,7 @@ def _spelled(value: object) -> str | None:
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     if isinstance(value, bool | list | dict):
-        return orjson.dumps(value, default=str).decode()
+        return json.dumps(value, default=str)
     return str(value)
 
 

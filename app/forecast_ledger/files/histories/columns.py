@@ -36,7 +36,9 @@ def settle(table: Table, layout: Layout) -> Layout:
             found[part] = table.column(name)
     for part in ("id", "tags", "covariates"):
         found[part] = [table.column(name) for name in getattr(layout, part)]
-    taken = set(map(folded, layout.columns + layout.wanted_models))
+    # A column that names or tags an event may play another part too.
+    alone = set(layout.columns) - {*layout.id, *layout.tags}
+    taken = set(map(folded, [*alone, *layout.wanted_models]))
     usual = {part: names for part, names in USUAL_NAMES.items() if part not in found}
     if layout.horizon is not None:
         usual.pop("resolves", None)
@@ -79,7 +81,9 @@ def probability_columns(table: Table, layout: Layout) -> Columns:
     )
     if not taken:
         option = "--probability" if layout.model else "--models"
-        table.refuse_whole("no_probabilities", f"has no probabilities. {left} Or use {option}.")
+        table.refuse_whole(
+            "no_probabilities", f"has no probabilities. Name them with {option}. {left}".strip()
+        )
     if layout.model and len(taken) > 1:
         message = f"has probabilities in {listed(read)}. Name one column with --probability."
         table.refuse_whole("ambiguous_column", message)
@@ -112,6 +116,9 @@ def _why_not(table: Table, column: str, *, zero_one: bool = False) -> str | None
     strays += sample[column].filter(unreadable).n_unique()
     if inside and inside >= strays:
         return None
+    if inside and unreadable.any():
+        row = unreadable.arg_true()[0]
+        return f"{sample.place(row)} has {quoted(sample[column][row])}"
     if unreadable.any():
         return "not numbers"
     if not values.count():

@@ -13,7 +13,7 @@ from forecast_ledger.files.histories.hub_config import task_name
 from forecast_ledger.files.reader import read_named
 from forecast_ledger.files.reading import Reading
 from forecast_ledger.files.record_columns import is_row_count
-from forecast_ledger.files.table import Table, counted
+from forecast_ledger.files.table import Table
 
 OUTPUT_COLUMNS = ("output_type", "output_type_id", "value")
 TASK = "tags."
@@ -120,10 +120,7 @@ def add_outcomes(
     message = "The event {id} has more than one label with an oracle_value of 1. Mark just one."
     refuse_rows(occurred.filter(pl.col("id").is_duplicated()), "invalid_outcome", message)
     outcomes = occurred.select("id", "outcome", "data_version", source="file")
-    events = events.join(outcomes, on="id", how="left", maintain_order="left")
-    if count := events["outcome"].null_count():
-        notes.append(f"The oracle has no outcome of {counted(count, 'event')}.")
-    return events
+    return events.join(outcomes, on="id", how="left", maintain_order="left")
 
 
 def _refuse_lost_zeros(oracle: pl.DataFrame, name: str, values: pl.Series) -> None:

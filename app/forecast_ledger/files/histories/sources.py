@@ -15,7 +15,7 @@ from forecast_ledger.files.histories.history import History
 from forecast_ledger.files.histories.layout import Layout
 from forecast_ledger.files.reader import read_named, read_table
 from forecast_ledger.files.reading import Reading
-from forecast_ledger.files.table import listed
+from forecast_ledger.files.table import counted, listed
 from forecast_ledger.records.refusals import Invalid
 
 _ANYWHERE = {"where", "model_id", "model_version", "data_version", "benchmark"}
@@ -31,6 +31,8 @@ def read_history(
         models = listed(history.forecasts["model"].unique(maintain_order=True))
         message = f"The files hold {models}, and this names one. Choose it with --models."
         raise Invalid.about("--model-id", "not_allowed", message)
+    if 0 < (count := history.events["outcome"].null_count()) < len(history.events):
+        history.notes.append(f"There is no outcome of {counted(count, 'event')}.")
     given = {
         "model": layout.model_id,
         **layout.model_dump(include={"model_version", "data_version"}),

@@ -119,6 +119,10 @@ class TableEvents:
         if self.labels is not None and not unreadable.any():
             marks = self._rows.with_columns(flag=flags).select(pl.col("flag").any().over("event"))
             occurred = marks.to_series()
+            lone = occurred & flags.is_null()
+            if lone.any() and not (~flags).any() and self.labels.is_in(["1"]).any():
+                advice = ", so 1 could be a label or a mark. Fill in the column on every row."
+                table.refuse(lone, column, "invalid_outcome", advice)
             if (occurred & ~flags).any():  # Had these been labels, each event would have just one.
                 return self._marked(column, self.labels, flags, occurred)
         return self._as_labels(column, cells.texts(table, column), gaps=True)

@@ -142,7 +142,7 @@ def _refuse_mixed_scales(table: Table, of_models: columns.Columns, stated: pl.Da
 def _note_gaps(table: Table, names: Sequence[str], blank: Mask) -> None:
     if blank.any():
         count = counted(int(np.count_nonzero(blank)), "cell")
-        with_gaps = listed(compress(names, blank.any(1)), 10)
+        with_gaps = listed(compress(names, np.asarray(blank.any(1))), 10)
         first = table.place(int(blank.any(0).argmax()))
         table.notes.append(f"No forecast in {count} of {with_gaps}, the first on {first}.")
 
