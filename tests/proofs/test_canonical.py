@@ -3,6 +3,7 @@
 import math
 import random
 import struct
+import tracemalloc
 
 import rfc8785
 from hypothesis import given, settings
@@ -44,3 +45,12 @@ def test_numbers_of_every_size_and_at_every_change_of_notation():
 def test_every_character():
     text = "".join(chr(code) for code in range(0x11000) if not 0xD800 <= code <= 0xDFFF)
     assert encode(text) == rfc8785.dumps(text)
+
+
+def test_a_short_encoding_takes_little_memory():
+    tracemalloc.start()
+    try:
+        rows = [encode([number]) for number in range(1_000)]
+        assert tracemalloc.get_traced_memory()[0] < 200 * len(rows)
+    finally:
+        tracemalloc.stop()

@@ -35,7 +35,8 @@ def form(value: object) -> Form:
 
 def encode(value: Form) -> bytes:
     """Datetimes, which must be in UTC, become RFC 3339 text with six decimals or none."""
-    return orjson.dumps(value, option=orjson.OPT_UTC_Z)
+    # Copied, because orjson's result keeps a buffer of kilobytes however short it is.
+    return memoryview(orjson.dumps(value, option=orjson.OPT_UTC_Z)).tobytes()
 
 
 def _utf16(key: str) -> bytes:
