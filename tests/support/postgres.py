@@ -26,9 +26,9 @@ def free_port():
 
 
 class Cluster:
-    def __init__(self, programs):
+    def __init__(self, programs, *, parent=None):
         self.programs, self.port = programs, free_port()
-        self.folder = Path(tempfile.mkdtemp(prefix="ledger-postgres-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="ledger-postgres-", dir=parent))
         # PostgreSQL refuses to run as root.
         self._user = "nobody" if os.geteuid() == 0 else None
         if self._user:
@@ -44,6 +44,13 @@ class Cluster:
     def start(self):
         options = f"-p {self.port} -k {self.folder} -h 127.0.0.1 -c max_connections=200"
         self._run("pg_ctl", "start", "-w", "-l", self.folder / "log", "-o", options)
+
+    def ensure_running(self):
+        """PostgreSQL stops if it cannot write its log. This does what its supervisor would."""
+        try:
+            self._run("pg_ctl", "status")
+        except subprocess.CalledProcessError:
+            self.start()
 
     def crash(self):
         self._run("pg_ctl", "stop", "-w", "-m", "immediate")

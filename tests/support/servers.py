@@ -18,8 +18,8 @@ COMMAND = (sys.executable, "-m", "forecast_ledger")
 class Site:
     """A database and a data directory, which any number of servers may share."""
 
-    def __init__(self, folder, database_url=None):
-        self.folder, self.data_dir = folder, folder / "data"
+    def __init__(self, folder, database_url=None, *, data_dir=None):
+        self.folder, self.data_dir = folder, data_dir or folder / "data"
         self.database_url = database_url
         self.is_postgres = database_url is not None
         self.servers = []
