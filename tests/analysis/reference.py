@@ -17,10 +17,14 @@ class Reference:
         self.final = False
         if self.live and self.plan.ends_at:
             counted = [e for e in self.events if self._exclusion(e) in (None, "known_early")]
-            last = max([self.plan.ends_at, *(event.resolves_at for event in counted)])
+            last = max([self.plan.ends_at, *map(self._awaited_until, counted)])
             if last + self.plan.settlement <= at:
                 self.final = True
                 self._read(study.log, last + self.plan.settlement)
+
+    def _awaited_until(self, event):
+        voids = [time for time, row in self._records(Resolution, event) if row.status == "void"]
+        return min([event.resolves_at, *voids])
 
     def _read(self, log, at):
         self.at, self.log = at, [(time, record) for time, record in log if time <= at]

@@ -24,6 +24,8 @@ def test_no_request_makes_the_server_fail_or_leave_its_document(site, tmp_path):
             *("--header", f"Authorization: Bearer {key}", "--checks", CHECKS),
             *("--phases", "examples,coverage,fuzzing", "--max-examples", "20", "--seed", "1"),
             *("--suppress-health-check", "all", "--no-color"),
+            # It would learn the ids of keys from their listing, and revoke its own.
+            *("--exclude-operation-id", "revoke_key"),
         ],
         cwd=tmp_path,
         capture_output=True,

@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from pytest import approx
 
 from tests.support.studies import (
@@ -12,6 +14,7 @@ from tests.support.studies import (
     history,
     iso,
     outcome,
+    void,
 )
 
 Y = [bool(y) for y in (1, 0, 1, 1, 0, 0, 1, 0, 1, 1, 0, 1)]
@@ -130,6 +133,15 @@ def test_a_final_board_never_changes(server):
     assert study.board() == study.board(**final["as_of"]) == final
     later = study.board(exploratory="true")
     assert (later["final"], later["exploratory"], later["origins"]["scored"]) == (False, True, 2)
+
+
+def test_voiding_an_event_with_a_mistyped_date_lets_the_board_become_final(server):
+    ends_at = Study(server).start + DAY
+    study = Study(server, {"ends_at": iso(ends_at), "settlement": "P2D"})
+    study.send("events", event("typo", ends_at, horizon=36_500 * DAY))
+    study.travel_to(ends_at + 9 * DAY)
+    voided_at = datetime.fromisoformat(study.send("resolutions", void("typo"))["recorded_at"])
+    assert study.board()["final_at"] == iso(voided_at + 2 * DAY)
 
 
 def test_an_etag_holds_until_a_write_or_a_deadline_changes_the_board(server):

@@ -123,6 +123,21 @@ def test_a_pool_and_a_model_cannot_share_an_id(server):
     assert study.post("plans", PLAN | {"combinations": [pool | {"id": "m"}]}).status_code == 409
 
 
+def test_a_later_plan_cannot_take_the_id_of_a_model_that_an_earlier_one_awaits(server):
+    pool = {"id": "pool", "kind": "linear", "members": ["member"]}
+    market = {"kind": "model", "model": "market"}
+    study = Study(server, {"models": ["late"], "benchmark": market, "combinations": [pool]})
+    clashes = [
+        {"combinations": [{**pool, "id": id, "members": ["x"]}]}
+        for id in ("late", "market", "member")
+    ]
+    for later in [*clashes, {"models": ["pool"]}]:
+        assert refused(study.post("plans", PLAN | later), 409) == [
+            (None, "combinations", "id_taken")
+        ]
+    ok(study.post("plans", PLAN | {"models": ["pool"], "combinations": [pool]}), 201)
+
+
 def test_listings_filter_by_event_model_and_state(server):
     study = history(server, [True, True, None, None], {"a": [0.1, 0.2, 0.3], "b": [None, 0.4]})
     study.send("resolutions", correction(dispute("e1")), void("e3"))

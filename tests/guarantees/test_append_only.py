@@ -18,8 +18,8 @@ def study(server):
 
 
 def attempts(site, table):
-    *_, last = table.primary_key.columns
-    changed = f"{last.name} + 100000" if isinstance(last.type, sa.Integer) else "'other'"
+    *_, last = (column for column in table.columns if isinstance(column.type, sa.Integer | sa.Text))
+    changed = f"{last.name} - 1" if isinstance(last.type, sa.Integer) else "'other'"
     yield f"UPDATE {table} SET {last.name} = {changed}"
     yield f"DELETE FROM {table}"
     if site.is_postgres:

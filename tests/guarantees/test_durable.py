@@ -1,4 +1,4 @@
-"""A request is stored whole or not at all, the reply follows the commit, and a retry adds nothing."""
+"""A request is stored whole or not at all, the reply follows the commit, a retry adds nothing."""
 
 import itertools
 import time

@@ -75,3 +75,12 @@ def test_a_linear_pool_never_loses_more_than_its_members_on_average(rule, seed):
     outcomes = random.integers(3, size=10)
     average = np.average([rule(member, outcomes) for member in members], axis=0, weights=weights)
     assert (rule(linear_pool(members, weights), outcomes) <= average + 1e-12).all()
+
+
+@pytest.mark.parametrize(
+    ("stated", "clip", "expected"),
+    [(1, 1e-17, True), (0.93, 0.07, False), (0.07, 0.07, False), (0.930001, 0.07, True)],
+)
+def test_a_forecast_counts_as_clipped_only_beyond_the_clip(stated, clip, expected):
+    both = rules.clipped(np.full(2, stated, float), np.array([0, 1]), clip=clip)
+    assert both.tolist() == [expected] * 2

@@ -18,14 +18,10 @@ def widths_of(snapshot: Snapshot) -> Ints | None:
 
 
 def uniform_track(snapshot: Snapshot) -> Track:
-    widths = widths_of(snapshot)
-
-    def forecast(events: Ints) -> Floats:
-        if widths is None:
-            return np.full(len(events), 0.5)
-        return np.full((len(events), widths[events[0]]), 1 / widths[events[0]])
-
-    return Track.computed(np.arange(snapshot.event_count), widths, forecast)
+    events, widths = np.arange(snapshot.event_count), widths_of(snapshot)
+    # Every event reads the same run of equal values, which the track divides by their sum.
+    values = np.full(1 if widths is None else widths.max(initial=1), 0.5)
+    return Track(events, np.zeros_like(events), values, widths)
 
 
 def constant_track(snapshot: Snapshot, benchmark: ConstantBenchmark) -> Track:
@@ -46,6 +42,17 @@ def constant_track(snapshot: Snapshot, benchmark: ConstantBenchmark) -> Track:
 
 def base_rate_track(scope: Scope, benchmark: BaseRateBenchmark) -> Track:
     """Events share a rate if they have the same labels, and the same value of the tag `by`."""
+    snapshot = scope.snapshot
+    closed = np.flatnonzero(snapshot.closed)
+    return snapshot.ledger.memo.get(
+        ("base rate", benchmark, scope.plan.corrections, scope.lead_time),
+        (snapshot.event_count, snapshot.resolution_count, len(closed)),
+        lambda: _base_rates(scope, benchmark, closed),
+        size=lambda track: track.values.nbytes + 2 * track.events.nbytes,
+    )
+
+
+def _base_rates(scope: Scope, benchmark: BaseRateBenchmark, closed: Ints) -> Track:
     snapshot, widths = scope.snapshot, widths_of(scope.snapshot)
     groups = _groups(snapshot, benchmark.by)
     events, outcomes, starts, ends = _spans(snapshot, scope.plan.corrections)
@@ -59,7 +66,8 @@ def base_rate_track(scope: Scope, benchmark: BaseRateBenchmark) -> Track:
             window=benchmark.window,
         )
 
-    def forecast(wanted: Ints) -> Floats:
+    def forecast(places: Ints) -> Floats:
+        wanted = closed[places]
         if widths is None:
             return rates(wanted, np.arange(len(events)), outcomes, 2)[:, 1].copy()
         width = int(widths[wanted[0]])
@@ -68,7 +76,7 @@ def base_rate_track(scope: Scope, benchmark: BaseRateBenchmark) -> Track:
         by_class = rates(wanted, seen, classes[codes[events[seen]], outcomes[seen]], width)
         return np.take_along_axis(by_class, classes[codes[wanted]], axis=1)
 
-    return Track.computed(np.arange(snapshot.event_count), widths, forecast)
+    return Track.computed(closed, widths, forecast)
 
 
 def _spans(snapshot: Snapshot, corrections: str) -> tuple[Ints, Ints, Ints, Ints]:

@@ -11,6 +11,7 @@ from forecast_ledger.analysis.tracks import Track
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.listings import Columns, Selection
 from forecast_ledger.records.queries import LossesQuery, OriginsQuery
+from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.scoring.arrays import Ints, Mask
 
 
@@ -48,7 +49,10 @@ def losses(panel: Panel, query: LossesQuery) -> Selection:
     scored = np.flatnonzero(panel.scored & cells.only_event(snapshot, query.event))
     models = panel.ranked
     if query.model is not None:
-        models = [query.model] if query.model in (BENCHMARK, *models) else []
+        if query.model not in (BENCHMARK, *models):
+            message = "That model is not ranked. The leaderboard lists those that are, and why not."
+            raise Invalid.about("model", "not_ranked", message)
+        models = [query.model]
 
     def columns(part: slice) -> Columns:
         rows = np.arange(*part.indices(len(scored) * len(models)))

@@ -7,7 +7,6 @@ from forecast_ledger.analysis.scope import countable
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.ledger.tables import DISPUTED, NOT_STATED, UNRESOLVED, VOID
 from forecast_ledger.records.events import EventState
-from forecast_ledger.records.plans import LockedPlan, ModelBenchmark
 from forecast_ledger.records.times import to_micros
 from forecast_ledger.scoring.arrays import Ints, Mask
 
@@ -39,19 +38,10 @@ def next_due(snapshot: Snapshot, model: str) -> Ints:
     """For each event, the next origin at which a model would be missing, or `NOT_STATED`."""
     due = np.full(snapshot.event_count, NOT_STATED)
     accepting = snapshot.resolutions.latest < 0
-    for plan in (plan for plan in snapshot.plans if _needs(plan, model)):
+    for plan in (p for p in snapshot.plans if p.models is None or model in p.named_models):
         for lead_time in plan.lead_times:
             origins = snapshot.closes_at - to_micros(lead_time)
             owed = accepting & (origins >= snapshot.at) & countable(snapshot, plan, origins)
             owed[pick(snapshot, model, lead_time=lead_time, max_age=plan.max_age)[0]] = False
             np.minimum(due, origins, out=due, where=owed)
     return due
-
-
-def _needs(plan: LockedPlan, model: str) -> bool:
-    return (
-        plan.models is None
-        or model in plan.models
-        or (isinstance(plan.benchmark, ModelBenchmark) and plan.benchmark.model == model)
-        or any(model in pool.members for pool in plan.combinations)
-    )

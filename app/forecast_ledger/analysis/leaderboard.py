@@ -107,6 +107,7 @@ def _no_data(scores: Scores) -> dict[str, str]:
 
 def _infinite_at(panel: Panel, sample: Sample, model: str) -> list[str]:
     events = sample.events[np.isinf(sample.performance(model).losses["log"])]
+    events = events[panel.scope.snapshot.weights[events] > 0]
     return [panel.scope.snapshot.ledger.events.ids[event] for event in events[:_INFINITE_SHOWN]]
 
 

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.ledger.tables import NOT_STATED, VOID
 from forecast_ledger.records.plans import LockedPlan
 from forecast_ledger.records.queries import View
 from forecast_ledger.records.refusals import Invalid
@@ -104,14 +105,18 @@ def countable(snapshot: Snapshot, plan: LockedPlan, origins: Ints) -> Mask:
 def _final_at(snapshot: Snapshot, plan: LockedPlan) -> int | None:
     """When a plan's boards stop changing.
 
-    An event registered after `ends_at` is never countable, so from then on this does not move.
+    An event registered after `ends_at` is never countable, so once this has passed it cannot move.
     """
     if plan.ends_at is None or not snapshot.study.live:
         return None
     counted = np.zeros(snapshot.event_count, bool)
     for lead_time in plan.lead_times:
         counted |= countable(snapshot, plan, snapshot.closes_at - to_micros(lead_time))
-    last_due = int(snapshot.resolves_at[counted].max(initial=to_micros(plan.ends_at)))
+    # Nothing is awaited from a void event, so a mistyped `resolves_at` can be mended by voiding.
+    history = snapshot.resolutions
+    voided_at = np.append(history.recorded_at, NOT_STATED)[history.first(history.outcomes == VOID)]
+    due = np.minimum(snapshot.resolves_at, voided_at)
+    last_due = int(due[counted].max(initial=to_micros(plan.ends_at)))
     # At least a microsecond later, so that an event due the moment it closes has closed.
     return max(last_due + max(to_micros(plan.settlement), 1), to_micros(plan.locked_at))
 

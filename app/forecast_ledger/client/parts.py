@@ -55,7 +55,8 @@ def _checked(rows: Iterable[Row], kind: Kind) -> Iterator[bytes]:
             message = "This is missing or NaN. Leave out the rows that have no forecast."
             faults.add(number, "probability", "missing", message)
         try:
-            yield orjson.dumps(row)
+            # A copy, because orjson leaves a 4 KiB buffer behind even the shortest result.
+            yield bytes(memoryview(orjson.dumps(row)))
         except orjson.JSONEncodeError as error:
             faults.add(number, None, "wrong_type", f"This cannot be sent as JSON: {error}.")
     faults.refuse_if_any()

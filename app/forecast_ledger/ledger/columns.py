@@ -12,7 +12,7 @@ Rows = dict[str, Any]
 Scalar = TypeVar("Scalar", bound=np.generic)
 Value = TypeVar("Value")
 
-OBJECT_BYTES = 200
+OBJECT_BYTES = 150
 """Roughly what a short string and its place in a dictionary cost, for estimates of memory."""
 
 
@@ -45,6 +45,11 @@ class Coded(Generic[Value]):
         self.distinct: list[Value] = []
         self.code_of: dict[str | None, int] = {}
         self._decode = decode
+        self._decoded_bytes = 0
+
+    @property
+    def nbytes(self) -> int:
+        return self.codes.values.nbytes + self._decoded_bytes
 
     def __getitem__(self, row: int) -> Value:
         return self.distinct[self.codes.values.item(row)]
@@ -55,4 +60,6 @@ class Coded(Generic[Value]):
             if text not in self.code_of:
                 self.distinct.append(self._decode(text))
                 self.code_of[text] = len(self.distinct) - 1
+                if text:
+                    self._decoded_bytes += 2 * len(text) + OBJECT_BYTES * (2 + text.count(","))
         self.codes.extend(list(map(self.code_of.__getitem__, texts)))

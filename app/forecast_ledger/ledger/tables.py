@@ -88,7 +88,7 @@ class Plans(Table):
                 locked_at=from_micros(at),
             )
             self.locked.append(plan)
-            self.pool_ids.update(pool.id for pool in plan.combinations)
+            self.pool_ids |= plan.pool_ids
             self._bytes += 10 * len(document)
 
 
@@ -101,6 +101,7 @@ class Events(Table):
     def __init__(self, study: Study) -> None:
         super().__init__()
         self.ids: list[str] = []
+        self._characters = 0
         self.number_of: dict[str, int] = {}
         self.closes_at = Column(np.int64)
         self.resolves_at = Column(np.int64)
@@ -116,8 +117,8 @@ class Events(Table):
 
     @property
     def nbytes(self) -> int:
-        shared = sum(len(coded.distinct) for coded in (self.labels, self.tags, self.covariates))
-        return (52 + OBJECT_BYTES) * len(self) + 3 * OBJECT_BYTES * shared
+        coded = self.labels.nbytes + self.tags.nbytes + self.covariates.nbytes
+        return (40 + OBJECT_BYTES) * len(self) + self._characters + coded
 
     def _extend(self, rows: Rows) -> None:
         start = len(self)
@@ -132,6 +133,7 @@ class Events(Table):
         widths = np.array([len(self.labels.distinct[code]) or 1 for code in codes])
         self.width.extend(widths[of_row])
         self.ids.extend(rows["id"])
+        self._characters += sum(map(len, rows["id"]))
         self.number_of.update(zip(rows["id"], range(start, len(self.ids)), strict=True))
 
 
@@ -153,7 +155,7 @@ class Versions(Table):
 
     @property
     def nbytes(self) -> int:
-        return 2 * OBJECT_BYTES * len(self)
+        return 3 * OBJECT_BYTES * len(self) + self.model.nbytes + self.model_version.nbytes
 
     def _extend(self, rows: Rows) -> None:
         added = list(zip(rows["model"], rows["model_version"], rows["data_version"], strict=True))

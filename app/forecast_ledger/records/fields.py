@@ -17,6 +17,7 @@ _UNPRINTABLE = r"\u0000-\u001f\u007f-\u009f\u2028-\u202e\u2066-\u2069"
 NAME_PATTERN = rf"^[^{_UNPRINTABLE}]*[^{_UNPRINTABLE} ][^{_UNPRINTABLE}]*$"
 MODEL_PATTERN = rf"^(?:[^{_UNPRINTABLE}@ ]| +[^{_UNPRINTABLE} ])[^{_UNPRINTABLE}]*$"
 TEXT_PATTERN = r"^[^\u0000]*[^\u0000\t\n\r ][^\u0000]*$"
+TAG_FILTER_PATTERN = r"^[^:]+:.+$"
 SLUG_PATTERN = r"^[a-z0-9][a-z0-9_-]{0,63}$"
 TAG_PATTERN = rf"^[^{_UNPRINTABLE}: ][^{_UNPRINTABLE}:]*$"
 

@@ -142,6 +142,18 @@ class Plan(Record):
     seed: int = Field(0, ge=0, lt=2**32, description="Every random draw derives from it.")
     combinations: list[Combination] = Field([], max_length=limits.COMBINATIONS)
 
+    @property
+    def pool_ids(self) -> set[str]:
+        return {pool.id for pool in self.combinations}
+
+    @property
+    def named_models(self) -> set[str]:
+        """The models whose forecasts the plan asks for by name."""
+        named = {*(self.models or ()), *(m for pool in self.combinations for m in pool.members)}
+        if isinstance(self.benchmark, ModelBenchmark):
+            named.add(self.benchmark.model)
+        return named - self.pool_ids
+
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
         if self.starts_at and self.ends_at and self.ends_at < self.starts_at:

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from forecast_ledger.records import limits
 from forecast_ledger.records.events import EventState
-from forecast_ledger.records.fields import Name, Slug
+from forecast_ledger.records.fields import TAG_FILTER_PATTERN, Name, Slug
 from forecast_ledger.records.plans import Bins, Score
 from forecast_ledger.records.resolutions import Status
 from forecast_ledger.records.times import Duration, Instant
@@ -14,7 +14,7 @@ from forecast_ledger.records.times import Duration, Instant
 OriginState = Literal["excluded", "void", "open", "disputed", "pending", "unmatched", "scored"]
 Variance = Literal["ewc", "hln", "bartlett"]
 Binning = Literal["equal_width", "quantile", "exact"]
-TagFilter = Annotated[str, Field(max_length=2 * limits.NAME_LENGTH + 1, pattern=r"^[^:]+:.+$")]
+TagFilter = Annotated[str, Field(max_length=2 * limits.NAME_LENGTH + 1, pattern=TAG_FILTER_PATTERN)]
 
 
 class Query(BaseModel):

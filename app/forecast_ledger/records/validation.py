@@ -25,6 +25,7 @@ _REWORDED = {
     "bool_type": ("wrong_type", "Send true or false."),
     "list_type": ("wrong_type", "Send an array, in square brackets."),
     "int_type": ("wrong_type", "Send a whole number, without quotes."),
+    "union_tag_not_found": ("missing", "Say which `kind` this is."),
     "string_unicode": ("invalid_text", "Send valid Unicode text."),
 }
 _CODES = {
@@ -35,7 +36,6 @@ _CODES = {
     "string_too_long": "too_long",
     "literal_error": "unknown_choice",
     "union_tag_invalid": "unknown_choice",
-    "union_tag_not_found": "missing",
     "int_parsing": "invalid_number",
     "int_parsing_size": "invalid_number",
     "float_parsing": "invalid_number",
@@ -47,6 +47,7 @@ _PATTERNS = {
     fields.MODEL_PATTERN: f"{_PRINTABLE} and not starting with @, which is reserved.",
     fields.TAG_PATTERN: f"{_PRINTABLE} and without a colon.",
     fields.TEXT_PATTERN: "Send text that is not blank and holds no NUL character.",
+    fields.TAG_FILTER_PATTERN: "Send a tag's name and a value, such as site:airport.",
     fields.SLUG_PATTERN: "Send up to 64 lower-case letters, digits, hyphens and underscores, "
     "starting with a letter or a digit.",
 }
@@ -101,4 +102,6 @@ def _describe(errors: Iterable[ErrorDetails]) -> Iterator[tuple[str | None, str,
             code, message = "invalid_text", _PATTERNS.get(context["pattern"], message)
         elif code == "out_of_range" and {"probability", "probabilities"} & set(path):
             message = "Send a probability from 0 to 1. For 70%, send 0.7."
+        elif code == "out_of_range" and path[-1:] == ["clip"]:
+            message = "Send a number above 0 and below 0.5, such as 1e-6. For no clip, send null."
         yield ".".join(path) or None, code, message

@@ -84,7 +84,9 @@ def _in_window(
 
     # A withdrawn outcome leaves a hole, so the window reaches one further back. Going from the
     # newest to the oldest, the reach already allows for every hole above the one at hand.
-    lowest = np.maximum(cut - len(ended), floor)
+    # It never reaches further than it takes to find `window` outcomes that were never withdrawn.
+    lasting = np.concatenate([[0], np.delete(np.arange(len(started.keys)), ended)])
+    lowest = np.maximum(lasting[np.maximum(lasting[1:].searchsorted(top) - window + 1, 0)], floor)
     for row in ended[::-1]:
         some = origins_after_end(row, lowest)
         cut[some] = np.maximum(cut[some] - (cut[some] <= row), floor[some])

@@ -8,6 +8,7 @@ All rules take `(forecasts, outcomes)`:
 The rules trust their input, which the ledger checks when it admits a forecast.
 """
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -60,7 +61,8 @@ def clipped(forecasts: Floats, outcomes: Ints, *, clip: float) -> Mask:
     """Which forecasts gave the outcome a probability outside [clip, 1 - clip]."""
     # The range is symmetric, so for a binary forecast the test is the same whatever happened.
     stated = forecasts if forecasts.ndim == 1 else forecasts[np.arange(len(outcomes)), outcomes]
-    return (stated < clip) | (stated > 1 - clip)
+    # 0.93 is not beyond a clip of 0.07, though rounding makes it so by a hair.
+    return (stated < clip) | (stated > 1 - clip + math.ulp(0.5)) | (stated >= 1)
 
 
 def ranked_probability(forecasts: Floats, outcomes: Ints) -> Floats:

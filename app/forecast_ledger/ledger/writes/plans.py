@@ -36,12 +36,21 @@ class PlanWrite(Write):
     def admit(self, ledger: Ledger, now: int) -> Admitted:
         if len(ledger.plans) >= limits.PLANS:
             raise TooLarge(f"A study has at most {limits.PLANS} plans. Register another study.")
-        for pool in self.plan.combinations:
-            if pool.id in ledger.versions.model.code_of:
-                message = f"A model called '{pool.id}' has forecasts. Give the pool another id."
-                raise Conflict.about("combinations", "id_taken", message)
+        self._refuse_taken_ids(ledger)
         row = {"locked_at": [now], "document": [self.document]}
         return Admitted(1, sha256(self.manifest()).digest(), {"plans": row})
+
+    def _refuse_taken_ids(self, ledger: Ledger) -> None:
+        """A pool's id takes no forecasts, so a clash would let one plan starve another."""
+        models = set(ledger.versions.model.code_of).union(
+            *(plan.named_models for plan in ledger.plans.locked)
+        )
+        if taken := self.plan.pool_ids & models:
+            message = f"'{min(taken)}' is one of the study's models. Give the pool another id."
+            raise Conflict.about("combinations", "id_taken", message)
+        if taken := self.plan.named_models & ledger.plans.pool_ids:
+            message = f"'{min(taken)}' is another plan's pool. To use it, define it here too."
+            raise Conflict.about("combinations", "id_taken", message)
 
 
 class StudyWrite(PlanWrite):
