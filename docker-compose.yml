@@ -6,13 +6,13 @@ services:
   password:
     image: postgres:17
     entrypoint: ["bash", "-euc"]
-    # One copy for the database's user and one for the service's, each readable by it alone.
+    # The database and the service run as different users, so each gets a copy of its own.
     command:
       - |
         [ -s /secrets/password ] || head --bytes 32 /dev/urandom | sha256sum | cut -c -64 > /secrets/password
-        echo "database:*:*:ledger:$$(< /secrets/password)" > /secrets/pgpass
-        chmod 600 /secrets/password /secrets/pgpass
-        chown postgres /secrets/password
+        echo "*:*:*:ledger:$$(< /secrets/password)" | tee /secrets/nodes.pgpass > /secrets/pgpass
+        chmod 600 /secrets/*
+        chown postgres /secrets/password /secrets/nodes.pgpass
         chown 10001 /secrets/pgpass
     volumes:
       - secrets:/secrets

@@ -1,9 +1,11 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("tests.support")
 
-from tests.support.postgres import Cluster, find_programs  # noqa: E402
+from tests.support.postgres import Cluster, OutsideDatabase, find_programs  # noqa: E402
 from tests.support.requirements import lacking  # noqa: E402
 from tests.support.servers import Site  # noqa: E402
 
@@ -26,8 +28,9 @@ def postgres_programs():
 
 
 @pytest.fixture(scope="session")
-def cluster(postgres_programs):
-    cluster = Cluster(postgres_programs)
+def cluster(request):
+    url = os.environ.get("LEDGER_TEST_DATABASE_URL")
+    cluster = OutsideDatabase(url) if url else Cluster(request.getfixturevalue("postgres_programs"))
     yield cluster
     cluster.close()
 

@@ -6,9 +6,12 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import uuid
 from pathlib import Path
 
 import psycopg
+
+from tests.support.servers import COMMAND
 
 
 def find_programs():
@@ -23,6 +26,31 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+class OutsideDatabase:
+    """A PostgreSQL or Citus database that is already running. Each test site gets a schema."""
+
+    def __init__(self, url):
+        self._url, self._schemas = url, []
+
+    def _execute(self, statement):
+        with psycopg.connect(self._url, autocommit=True) as connection:
+            return connection.execute(statement).rowcount
+
+    def new_database(self):
+        self._schemas.append(f"ledger_test_{uuid.uuid4().hex}")
+        self._execute(f"CREATE SCHEMA {self._schemas[-1]}")
+        joiner = "&" if "?" in self._url else "?"
+        url = f"{self._url}{joiner}options=-csearch_path%3D{self._schemas[-1]}"
+        if self._execute("SELECT FROM pg_extension WHERE extname = 'citus'"):
+            environment = os.environ | {"LEDGER_DATABASE_URL": url}
+            subprocess.run([*COMMAND, "distribute", "--shards", "4"], env=environment, check=True)
+        return url
+
+    def close(self):
+        for schema in self._schemas:
+            self._execute(f"DROP SCHEMA {schema} CASCADE")
 
 
 class Cluster:
