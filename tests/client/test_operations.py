@@ -68,7 +68,8 @@ def test_the_client_has_every_operation_in_the_openapi_document(client, proxy, s
 
     paths = ok(server.get("/openapi.json"))["paths"]
     operations = [(method, path) for path in paths for method in paths[path]]
-    assert [operation for operation in operations if not is_used(*operation)] == []
+    for_prometheus = [("get", "/metrics")]
+    assert [operation for operation in operations if not is_used(*operation)] == for_prometheus
 
 
 def test_fields_that_a_newer_server_adds_are_passed_over(client, proxy, server):

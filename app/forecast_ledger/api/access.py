@@ -28,6 +28,7 @@ async def optional_key(request: Request) -> Key | None:
         service.known_keys.pop(keys.digest_of(secret), None)
         raise Unauthenticated("This key is unknown or revoked. Ask the organiser for a new one.")
     service.known_keys[keys.digest_of(secret)] = key
+    request.scope["key_id"] = key.id
     return key
 
 
@@ -42,7 +43,10 @@ async def remembered_key(request: Request) -> Key:
     """The request's key, perhaps from memory. The caller must check that it is not revoked."""
     secret = _secret(request)
     known = service_of(request).known_keys.get(keys.digest_of(secret)) if secret else None
-    return known or await required_key(request)
+    if known is None:
+        return await required_key(request)
+    request.scope["key_id"] = known.id
+    return known
 
 
 def _secret(request: Request) -> str | None:

@@ -7,8 +7,10 @@ from contextlib import asynccontextmanager, closing
 from importlib.metadata import version
 
 from fastapi import FastAPI
+from starlette.types import ASGIApp
 
 from forecast_ledger.api import openapi, problems
+from forecast_ledger.api.observing import Observed
 from forecast_ledger.api.routes import export, health, keys, listings, log, results, studies, writes
 from forecast_ledger.api.service import Service
 from forecast_ledger.api.settings import Settings
@@ -17,8 +19,12 @@ from forecast_ledger.api.stamping import stamping
 from forecast_ledger.records.refusals import Invalid, NotFound, Unauthenticated, Unavailable
 
 
+def create_server() -> ASGIApp:
+    """What one server process runs. `startup.prepare` must have run."""
+    return Observed(Shortcut(create_app(), prefix="/v1", routes=writes.router.routes))
+
+
 def create_app() -> FastAPI:
-    """The application of one server process. `startup.prepare` must have run."""
     app = FastAPI(
         title="Forecast Ledger",
         summary="A pre-registered, append-only ledger that compares probability forecasts fairly.",
@@ -34,7 +40,6 @@ def create_app() -> FastAPI:
     for subject in (writes, results, listings, studies, log, export, keys):
         app.include_router(subject.router, prefix="/v1", responses=refusals)
     app.include_router(health.router)
-    app.add_middleware(Shortcut, prefix="/v1", routes=writes.router.routes)
     problems.install(app)
     openapi.install(app)
     return app

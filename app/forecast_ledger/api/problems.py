@@ -40,8 +40,12 @@ def install(app: FastAPI) -> None:
 
     @app.exception_handler(Exception)
     async def unexpected(request: Request, error: Exception) -> Response:
-        detail = "The server failed, and its log says why. Please tell its operator."
-        return _problem(500, "internal_error", detail, [])
+        return internal_error()
+
+
+def internal_error() -> Response:
+    detail = "The server failed, and its log says why. Please tell its operator."
+    return _problem(500, "internal_error", detail, [])
 
 
 def describe(refusal: Refusal) -> Response:

@@ -30,11 +30,12 @@ class StudyReader:
 
     async def analyse(self, query: AsOfQuery, work: Callable[[Snapshot], Value]) -> Value:
         """Runs `work` off the event loop, on the study as of the moment asked for."""
-        head = await self.opened.head()
-        try:
-            return await self.service.analyse(lambda: work(self.opened.snapshot(head, query)))
-        finally:
-            self.service.catalogue.review(self.opened)
+        async with self.service.turns.taking(self.key.id if self.key else None):
+            head = await self.opened.head()
+            try:
+                return await self.service.analyse(lambda: work(self.opened.snapshot(head, query)))
+            finally:
+                self.service.catalogue.review(self.opened)
 
     async def result(self, view: View, reply: Callable[[Scope], Response]) -> Response:
         """A result with its ETag, or 304 with no work done if the reader already has it."""

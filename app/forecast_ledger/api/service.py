@@ -11,6 +11,7 @@ from fastapi import Request
 from forecast_ledger.api.backlog import Backlog
 from forecast_ledger.api.settings import Settings
 from forecast_ledger.api.startup import open_database, open_signer
+from forecast_ledger.api.turns import Turns
 from forecast_ledger.records.keys import Key
 from forecast_ledger.store.catalogue import Catalogue
 
@@ -25,7 +26,7 @@ class Service:
         self.database = open_database(settings)
         self.catalogue = Catalogue(self.database, budget_bytes=settings.cache_mib * 1024 * 1024)
         self.signer = open_signer(settings, self.database)
-        self.backlog = Backlog()
+        self.backlog, self.turns = Backlog(), Turns()
         self.known_keys = LRUCache[bytes, Key](10_000)
         # Separate pools, so that neither heavy reads nor huge bodies queue ahead of a small write.
         self._analysts = ThreadPoolExecutor(4, thread_name_prefix="analyse")

@@ -21,17 +21,17 @@ class Shortcut:
     def __init__(self, app: ASGIApp, *, prefix: str, routes: Sequence[BaseRoute]) -> None:
         self._app = app
         self._routes = [
-            (route.methods or (), compile_path(prefix + route.path)[0], route.endpoint)
+            (route.methods or (), compile_path(prefix + route.path)[0], route)
             for route in routes
             if isinstance(route, APIRoute)
         ]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        for methods, pattern, endpoint in self._routes:
+        for methods, pattern, route in self._routes:
             if scope.get("method") in methods and (match := pattern.match(scope["path"])):
-                scope["path_params"] = match.groupdict()
+                scope.update(route=route, path_params=match.groupdict())
                 try:
-                    response = await endpoint(Request(scope, receive))
+                    response = await route.endpoint(Request(scope, receive))
                 except Refusal as refusal:
                     response = problems.describe(refusal)
                 await response(scope, receive, send)

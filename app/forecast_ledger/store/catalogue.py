@@ -4,10 +4,13 @@ import asyncio
 from collections import OrderedDict
 from concurrent.futures import ThreadPoolExecutor
 
+from prometheus_client import Counter
+
 from forecast_ledger.store import studies
 from forecast_ledger.store.database import Database
 from forecast_ledger.store.open_study import OpenStudy
 
+_DROPPED = Counter("ledger_studies_dropped", "Studies dropped from memory to make room.")
 _STUDY_BYTES = 30_000
 """Roughly what an empty study costs."""
 
@@ -48,6 +51,7 @@ class Catalogue:
         self._open.move_to_end(study)
         while self._total > self._budget and len(self._open) > 1:
             self._discard(next(iter(self._open)))
+            _DROPPED.inc()
 
     def _discard(self, study: str) -> None:
         del self._open[study]

@@ -13,7 +13,7 @@ from forecast_ledger.ledger.state import ADMISSION_TABLES, Ledger
 from forecast_ledger.records.receipts import Receipt
 from forecast_ledger.records.refusals import Refusal, Unauthenticated, Unavailable
 from forecast_ledger.records.times import from_micros
-from forecast_ledger.store import heads, keys, loading, schema
+from forecast_ledger.store import fairness, heads, keys, loading, schema
 from forecast_ledger.store.database import Database
 from forecast_ledger.store.replies import Attempt, Replies
 
@@ -76,6 +76,7 @@ def _answer(
             return Receipt(study=study, count=count, skipped=write.size - count, dry_run=True)
         if attempt and (first := replies.find(attempt)):
             return first
+        fairness.refuse_if_in_the_way(ledger, write.size, next_time(ledger, now))
         added = append(ledger, write, now=now, sent_by=submission.sent_by, keep=ADMISSION_TABLES)
         if added:
             appended.append(added)

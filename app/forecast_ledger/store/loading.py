@@ -14,6 +14,7 @@ from forecast_ledger.store import schema
 from forecast_ledger.store.database import Database
 
 _CHUNK_ROWS = 50_000
+_CHUNK_PROBABILITIES = 500_000
 
 
 class Damaged(Exception):
@@ -34,9 +35,10 @@ def catch_up(
 ) -> None:
     """Extends these tables, in this order, as far as `head`, perhaps `within` a transaction."""
     chunks = [
-        (name, range(start, min(start + _CHUNK_ROWS, head.rows[name])))
+        (name, range(start, min(start + step, head.rows[name])))
         for name in tables
-        for start in range(len(ledger.tables[name]), head.rows[name], _CHUNK_ROWS)
+        for step in [_chunk_rows(ledger, name)]
+        for start in range(len(ledger.tables[name]), head.rows[name], step)
     ]
 
     def read(chunk: tuple[TableName, range]) -> tuple[TableName, Rows]:
@@ -56,6 +58,12 @@ def catch_up(
         is_large = not within and sum(len(numbers) for _, numbers in chunks) > _CHUNK_ROWS
         for name, rows in readers.map(read, chunks) if is_large else map(read, chunks):
             ledger.tables[name].extend(rows)
+
+
+def _chunk_rows(ledger: Ledger, name: TableName) -> int:
+    if name != "forecasts" or ledger.study.binary:
+        return _CHUNK_ROWS
+    return min(_CHUNK_ROWS, _CHUNK_PROBABILITIES // int(ledger.events.width.values.max(initial=1)))
 
 
 def _columns(ledger: Ledger, name: TableName) -> list[sa.ColumnElement[Any]]:

@@ -7,21 +7,27 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import TypeVar
 
+from prometheus_client import Histogram
+
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.ledger.state import Head, Ledger, TableName
 from forecast_ledger.records.queries import AsOfQuery
 from forecast_ledger.records.receipts import Receipt
 from forecast_ledger.records.refusals import Refusal, Unavailable
-from forecast_ledger.store import loading
+from forecast_ledger.store import fairness, loading
 from forecast_ledger.store.committing import Diverged, Submission, commit
 from forecast_ledger.store.database import Database
 from forecast_ledger.store.studies import Registration
 
 Answer = TypeVar("Answer")
 
+_TRANSACTION_SECONDS = Histogram(
+    "ledger_transaction_seconds", "How long it took to get a study's lock, work and commit."
+)
+_WRITES_SHARING = Histogram(
+    "ledger_transaction_writes", "Writes in one transaction.", buckets=(0, 1, 4, 16, 64, 256)
+)
 _GATHERING_ROUNDS = 4
-_SHARED_ROWS = 5_000
-"""How many rows may share a transaction with the request that has waited longest."""
 
 
 @dataclass(slots=True)
@@ -106,26 +112,22 @@ class OpenStudy:
                 return
 
     def _next_writers(self) -> list[_Waiting]:
-        """The oldest request and the smallest others, so that huge batches make no rival late."""
-        waiting, sizes = self._writers, [w.submission.write.size for w in self._writers]
-        if not waiting:
-            return []
-        chosen, rows = {0}, 0
-        for place in sorted(range(1, len(waiting)), key=sizes.__getitem__):
-            if (rows := rows + sizes[place]) > _SHARED_ROWS:
-                break
-            chosen.add(place)
-        self._writers = [w for place, w in enumerate(waiting) if place not in chosen]
-        return [waiting[place] for place in sorted(chosen)]
+        waiting = dict(enumerate(self._writers))
+        chosen = fairness.next_to_share([writer.submission.write.size for writer in self._writers])
+        writers = [waiting.pop(place) for place in chosen]
+        self._writers = list(waiting.values())
+        return writers
 
     async def _commit(self, submissions: list[Submission]) -> list[Receipt | Refusal]:
         if self.spoilt:
             raise Unavailable("The database failed while this request waited. Retry shortly.")
         before = self.ledger.head
+        _WRITES_SHARING.observe(len(submissions))
         try:
-            return await asyncio.get_running_loop().run_in_executor(
-                self._executor, commit, self._database, self.ledger, submissions
-            )
+            with _TRANSACTION_SECONDS.time():
+                return await asyncio.get_running_loop().run_in_executor(
+                    self._executor, commit, self._database, self.ledger, submissions
+                )
         except Exception as error:
             # The state may now hold rows that were never committed, and it cannot shrink.
             if self.ledger.head.size != before.size or isinstance(error, Diverged):

@@ -79,29 +79,27 @@ class Postgres(Database):
                 copy.write_row(row)
 
     def read(self, connection: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> Rows:
-        # Building a Python tuple for each row would take ten times as long as the query does. So
-        # the numbers of all the rows come as one string of bytes, and the rest as arrays.
+        # Building Python objects would take far longer than the query does. So a row's numbers
+        # come as one string of bytes, and if rows have nothing else, all of them do.
         dtypes = {column.name: dtype_of(column) for column in query.selected_columns}
         columns = query.subquery().c
         numeric = {name: np.dtype(dtype) for name, dtype in dtypes.items() if dtype}
-        others = [columns[name] for name in dtypes if name not in numeric]
+        others = [name for name in dtypes if name not in numeric]
         fields: list[sa.ColumnElement[Any]] = [
             sa.Function(_SENDERS[type(columns[name].type)], columns[name]) for name in numeric
         ]
-        row = reduce(lambda left, right: left.op("||")(right), fields or [_NO_BYTES])
-        whole = sa.select(sa.func.string_agg(row, _NO_BYTES), *map(sa.func.array_agg, others))
-        compiled = whole.compile(connection, compile_kwargs={"render_postcompile": True})
+        numbers = reduce(lambda left, right: left.op("||")(right), fields or [_NO_BYTES])
+        if not others:
+            numbers = sa.func.coalesce(sa.func.string_agg(numbers, _NO_BYTES), _NO_BYTES)
+        packed = sa.select(numbers, *(columns[name] for name in others))
+        compiled = packed.compile(connection, compile_kwargs={"render_postcompile": True})
         with _cursor(connection) as cursor:
-            [(packed, *arrays)] = cursor.execute(
-                str(compiled).encode(), compiled.params, binary=True
-            )
+            found = cursor.execute(str(compiled).encode(), compiled.params, binary=True).fetchall()
 
-        rows: Rows = {
-            column.name: array or [] for column, array in zip(others, arrays, strict=True)
-        }
+        rows: Rows = {name: [row[place] for row in found] for place, name in enumerate(others, 1)}
         if numeric:
             layout = [(name, dtype.newbyteorder(">")) for name, dtype in numeric.items()]
-            table = np.frombuffer(packed or b"", layout)
+            table = np.frombuffer(b"".join([row[0] for row in found]), layout)
             rows |= {name: table[name].astype(dtype) for name, dtype in numeric.items()}
         for name in (name for name in dtypes if isinstance(columns[name].type, Instant)):
             if name in numeric:
@@ -136,7 +134,14 @@ def _engine(url: str, isolation_level: str) -> sa.Engine:
         max_overflow=4,
         pool_timeout=LOCK_TIMEOUT_SECONDS,
         hide_parameters=True,
-        connect_args={"connect_timeout": 5, "client_encoding": "utf8"},
+        connect_args={
+            "client_encoding": "utf8",
+            "connect_timeout": 5,
+            # A database that vanishes without a word must not hold a study's queue for hours.
+            "keepalives_idle": 10,
+            "keepalives_interval": 5,
+            "tcp_user_timeout": LOCK_TIMEOUT_SECONDS * 1000,
+        },
     )
 
     @sa.event.listens_for(engine, "connect")

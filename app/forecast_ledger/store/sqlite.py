@@ -42,10 +42,15 @@ class Sqlite(Database):
 
     @contextmanager
     def _transaction(self) -> Iterator[sa.Connection]:
-        with self._turn, self._engine.begin() as connection:
-            # SQLite has no row locks: this takes the whole database's, for every study.
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
+        if not self._turn.acquire(timeout=LOCK_TIMEOUT_SECONDS):
+            raise sqlite3.OperationalError("database is locked")
+        try:
+            with self._engine.begin() as connection:
+                # SQLite has no row locks: this takes the whole database's, for every study.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield connection
+        finally:
+            self._turn.release()
 
     def _connection(self) -> AbstractContextManager[sa.Connection]:
         return self._engine.connect()

@@ -1,17 +1,10 @@
 """`forecast-ledger serve`."""
 
+from contextlib import ExitStack
+
 import click
 
 from forecast_ledger.cli.operating import explaining_failures, load_settings
-
-_LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"forecast_ledger": {"level": "INFO"}, "uvicorn": {"level": "INFO"}},
-}
 
 
 @click.command("serve")
@@ -30,23 +23,31 @@ def command(host: str, port: int, workers: int) -> None:
       LEDGER_DATABASE_URL=postgresql://ledger@localhost/ledger forecast-ledger serve --workers 4
     """
     import logging.config
+    import os
+    import tempfile
 
     import uvicorn
 
+    from forecast_ledger.api.logs import log_config
     from forecast_ledger.api.startup import prepare
 
-    logging.config.dictConfig(_LOGGING)
+    logging.config.dictConfig(log_config())
     with explaining_failures():
         prepare(load_settings())
-    uvicorn.run(
-        "forecast_ledger.api.app:create_app",
-        factory=True,
-        host=host,
-        port=port,
-        workers=workers,
-        log_config=_LOGGING,
-        access_log=False,
-        server_header=False,
-        timeout_keep_alive=75,
-        timeout_graceful_shutdown=30,
-    )
+    with ExitStack() as cleanup:
+        if workers > 1:
+            # Workers keep their metrics in files here, so that any one can report them all.
+            folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="ledger-metrics-"))
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        uvicorn.run(
+            "forecast_ledger.api.app:create_server",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            log_config=log_config(),
+            access_log=False,
+            server_header=False,
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=30,
+        )
