@@ -9,6 +9,7 @@ from forecast_ledger.records import limits
 from forecast_ledger.records.fields import (
     Distinct,
     ModelId,
+    Name,
     Probabilities,
     Probability,
     Record,
@@ -141,6 +142,9 @@ class Plan(Record):
     bins: Bins = Field(10, description="How many bins a reliability table has.")
     seed: int = Field(0, ge=0, lt=2**32, description="Every random draw derives from it.")
     combinations: list[Combination] = Field([], max_length=limits.COMBINATIONS)
+    covariates: Annotated[list[Name], Distinct] = Field(
+        [], max_length=5, description="The events' covariates for the Giacomini-White test."
+    )
 
     @property
     def pool_ids(self) -> set[str]:
