@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test check format install pins
+.PHONY: demo test bench check format install pins
 
 demo: install
 	$(BIN)/forecast-ledger demo
 
 test: install
 	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+
+bench: install
+	$(BIN)/python -m bench $(or $(ARGS),ratios)
 
 check: install
 	$(BIN)/ruff check .
