@@ -2,6 +2,9 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
+# The tests start hundreds of processes, each several times slower with no cached bytecode.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test bench check format install pins
 
 demo: install
