@@ -10,6 +10,7 @@ import pytest
 from forecast_ledger.proofs.sent_forecasts import check_receipt
 from forecast_ledger.records.log import Unsound
 from forecast_ledger.records.receipts import Receipt
+from tests.support.forging import Forgery, signing_key
 from tests.support.proofs import download, faults, key_of, run, saved, season, verify
 from tests.support.studies import DAY, PAST, Study, event, forecast, history, iso, ok, refused
 
@@ -165,7 +166,34 @@ def test_a_request_that_left_out_its_model_is_covered(server, tmp_path):
     sent = {"event": "e", "probability": 1.0, "model_version": "1", "data_version": "1"}
     receipt = ok(study.acting_as("model", models=["m"]).post("forecasts", sent))
     files = saved(tmp_path, "r", json.dumps(receipt)), saved(tmp_path, "s", json.dumps(sent))
-    assert verify(download(study), key_of(study), "--sent", *files)["ok"]
+    check = (download(study), key_of(study), "--sent", *files)
+    assert verify(*check, "--sent-as", "m")["ok"]
+    assert faults(verify(*check, "--sent-as", "rival")) == [("receipt_mismatch", 2)]
+    # The log's own word for the model would pass rows that were filed under anyone's name.
+    [problem] = verify(*check)["problems"]
+    assert "--sent-as" in problem["message"]
+
+
+def test_replies_alone_are_not_taken_for_proof_of_the_rows(server, study, tmp_path):
+    forgery = Forgery(download(study), key_of(study))
+    forgery.edit(2, "0.71", "0.99")
+    forged = bytes(forgery.recommit().sign(signing_key(server.site)))
+    reply = saved(tmp_path, "r", json.dumps(study.receipt))
+
+    def warnings(export, *options):
+        return [w["code"] for w in verify(export, key_of(study), *options)["warnings"]]
+
+    assert "replies_only" in warnings(forged, "--receipt", reply)
+    signed = saved(tmp_path, "c", download(study, "log/checkpoint"))
+    assert "replies_only" not in warnings(download(study), "--receipt", reply, "--receipt", signed)
+
+
+def test_another_study_cannot_be_signed_under_this_one_s_name(server, study):
+    other = Study(server)
+    forgery = Forgery(download(other), key_of(other))
+    forgery.checkpoint = Forgery(download(study), key_of(study)).checkpoint
+    forged = bytes(forgery.sign(signing_key(server.site)))
+    assert faults(verify(forged, key_of(study))) == [("rule_broken", 0)]
 
 
 def test_verifying_loads_nothing_of_the_server(study, tmp_path):

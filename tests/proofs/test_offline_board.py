@@ -127,3 +127,28 @@ def test_entries_larger_than_a_chunk_of_rows(server):
     assert report["leaderboard"] == study.board(at=report["export"]["at"])
     assert report["timeliness"]["scored"] == 10 * count
     assert faults(audit(server.site, study.id)) == []
+
+
+def test_a_final_board_with_verdicts_and_its_other_views(server):
+    seeded, days = random.Random(3), 80
+    start = datetime.now(UTC) + DAY
+    plan = {"ends_at": iso(start + days * DAY), "lead_times": ["PT0S", "PT1H"]}
+    study = Study(server, plan)
+    closing = {f"e{i}": start + i * DAY for i in range(days)} | {"far": start + 999 * DAY}
+    happened = {name: seeded.random() < 0.5 for name in closing}
+    study.send("events", *(event(*item) for item in closing.items()))
+    study.send(
+        "forecasts",
+        forecast("far", "bad", 0.5, model_version="sealed"),
+        *(forecast(name, "good", 0.01 + 0.98 * y) for name, y in happened.items()),
+        *(forecast(name, "bad", 0.99 - 0.98 * y) for name, y in happened.items() if name != "far"),
+    )
+    study.travel_to(start + (days + 1) * DAY)
+    study.send("resolutions", *(outcome(*item) for item in happened.items()))
+    study.travel_to(start + 200 * DAY)
+    export, key = download(study), key_of(study)
+    for view in ({"model_version": "sealed"}, {"model_version": "1"}, {"lead_time": "PT1H"}, {}):
+        options = [f"--{name.replace('_', '-')}={value}" for name, value in view.items()]
+        board = verify(export, key, *options)["leaderboard"]
+        assert board == study.board(**board["as_of"], **view)
+    assert (board["final"], board["origins"]["scored"]) == (True, days)

@@ -61,7 +61,7 @@ def test_a_server_with_the_wrong_key_says_so_and_can_be_put_right(site, tmp_path
     first_key, old = key_of(study), saved(tmp_path, "old", download(study, "log/checkpoint"))
     elsewhere = {"LEDGER_SIGNING_KEY_FILE": str(tmp_path / "other.key")}
     other = study.using(server=site.serve(**elsewhere))
-    assert "ERROR This server cannot read its signing key" in other.server.log.read_text()
+    assert "This server cannot read its signing key" in other.server.log.read_text()
     cannot_sign(other, "cannot read its signing key")
     assert add_event(other, "still-accepted")["position"] == 1
     assert faults(audit(site, **elsewhere)) == [("wrong_key", None)]
@@ -80,6 +80,10 @@ def test_a_server_with_the_wrong_key_says_so_and_can_be_put_right(site, tmp_path
     assert audit(site, **elsewhere)["ok"]
     export = download(other)
     assert faults(verify(export, first_key)) == [("bad_signature", None)]
+    assert (
+        "+".join(key_of(other).split("+")[:2])
+        in verify(export, first_key)["problems"][0]["message"]
+    )
     assert verify(export, key_of(other), "--key", first_key, "--checkpoint", old)["ok"]
 
 
@@ -127,3 +131,35 @@ def test_a_damaged_record_of_what_was_signed_stops_the_signing(server):
     cannot_sign(study, "is damaged")
     record.write_bytes(checkpoint)
     assert download(study, "log/checkpoint") == checkpoint
+
+
+def test_a_log_renamed_in_the_database_does_not_escape_what_was_signed(site):
+    study = Study(site.serve())
+    backup = back_up(site)
+    add_event(study, "unwelcome")
+    signed, origin = download(study, "log/checkpoint").decode(), ok(study.get("log"))["origin"]
+    restore(site, backup)
+    study.get("")  # Tells the server that its memory is ahead of the database.
+    row = {"study": study.id, "number": 0, "origin": f"{origin}/00", "restarted_at": 0}
+    with site.engine.begin() as connection:
+        connection.execute(schema.restarts.insert(), row | {"abandoned": signed})
+    download(study, "log/checkpoint")
+    assert faults(audit(site)) == faults(audit(site, study.id)) == [("fork", None)]
+
+    # The same rows are honest if the operator recovered the log on another server.
+    key = key_of(study)
+    assert run("recover", "log", study.id, "--yes", env=site.environment()).exit_code == 0
+    assert (faults(audit(site)), key_of(study)) == ([], key)
+
+
+def test_a_study_that_a_backup_lacks_altogether_can_be_registered_again(site):
+    server = site.serve()
+    backup = back_up(site)
+    download(Study(server, id="rain"), "log/checkpoint")
+    server.stop()
+    restore(site, backup)
+    assert faults(audit(site)) == [("truncated", 0)]
+    assert run("recover", "log", "rain", "--yes", env=site.environment()).exit_code == 0
+    assert audit(site)["ok"]
+    again = Study(site.serve(), id="rain")
+    assert [w["code"] for w in verify(download(again), key_of(again))["warnings"]] == ["restarted"]

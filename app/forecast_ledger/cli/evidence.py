@@ -78,19 +78,21 @@ def read_kept(files: Sequence[Path], keys: Collection["VerifierKey"]) -> list["K
     return kept
 
 
-def read_sent(receipt: Path, forecasts: Path) -> "Kept":
+def read_sent(receipt: Path, forecasts: Path, model: str | None) -> "Kept":
     import jiter
 
     from forecast_ledger.ledger.kept import kept_reply
 
     with _reading(forecasts):
         sent = jiter.from_json(_text(forecasts).encode(), catch_duplicate_keys=True)
+        rows = sent if isinstance(sent, list) else [sent]
+        if model is None and any(isinstance(row, dict) and not row.get("model") for row in rows):
+            raise ValueError("a row leaves out its model. Name it with --sent-as.")
     with _reading(receipt):
         first, *others = _receipts(_text(receipt))
         if others:
             raise ValueError("it holds several receipts. Give just the one for these forecasts.")
-        rows = sent if isinstance(sent, list) else [sent]
-        return kept_reply(f"{receipt} with {forecasts}", first, rows)
+        return kept_reply(f"{receipt} with {forecasts}", first, rows, model)
 
 
 def read_roots(files: Sequence[Path]) -> list["Certificate"]:

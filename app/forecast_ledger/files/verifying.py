@@ -11,10 +11,10 @@ from forecast_ledger.analysis.leaderboard import leaderboard
 from forecast_ledger.analysis.scope import Scope
 from forecast_ledger.analysis.timeliness import count_in_time
 from forecast_ledger.ledger.examining import Examination
-from forecast_ledger.ledger.kept import Kept, root_of
+from forecast_ledger.ledger.kept import Kept, root_of, signed_size
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.proofs.export import ExportReader
-from forecast_ledger.proofs.log_origins import is_restarted
+from forecast_ledger.proofs.log_origins import is_restarted, study_of
 from forecast_ledger.proofs.notes import Checkpoint, VerifierKey, base64
 from forecast_ledger.proofs.openings import Stamp
 from forecast_ledger.records.log import Unsound
@@ -58,7 +58,7 @@ def verify(
     return Verification(
         ok=True,
         problems=[],
-        warnings=list(_warnings(examination, checkpoint, to_micros(now))),
+        warnings=list(_warnings(examination, checkpoint, kept, to_micros(now))),
         export=Exported(
             study=ledger.study.id,
             origin=checkpoint.origin,
@@ -92,10 +92,15 @@ def _examine(examination: Examination, reader: ExportReader, checkpoint: Checkpo
     if root_of(replay.ledger) != checkpoint.root:
         message = "The entries agree with their records, but are not the ones that were signed."
         raise Unsound("wrong_root", message)
+    if (study := replay.ledger.study.id) != study_of(checkpoint.origin):
+        message = f"It registers the study '{study}', but the key is another study's."
+        raise Unsound("rule_broken", message, 0)
     examination.finish()
 
 
-def _warnings(examination: Examination, checkpoint: Checkpoint, now: int) -> Iterator[Caveat]:
+def _warnings(
+    examination: Examination, checkpoint: Checkpoint, kept: Sequence[Kept], now: int
+) -> Iterator[Caveat]:
     replay = examination.replay
     if is_restarted(checkpoint.origin):
         message = (
@@ -103,6 +108,12 @@ def _warnings(examination: Examination, checkpoint: Checkpoint, now: int) -> Ite
             "The study's `log.abandoned` holds its last checkpoint."
         )
         yield Caveat(code="restarted", message=message)
+    if max((k.position for k in kept if k.fixes == "place"), default=-1) >= signed_size(kept):
+        message = (
+            "A JSON reply fixes only its entry's position, time and count, and not its records. "
+            "Give a later checkpoint or signed receipt too, or the request with --sent."
+        )
+        yield Caveat(code="replies_only", message=message)
     if not replay.ledger.study.live:
         message = "The study is retrospective, so nothing shows when its forecasts were made."
         yield Caveat(code="retrospective", message=message)

@@ -1,8 +1,9 @@
 """What someone kept from earlier, and a log must still agree with: checkpoints and receipts."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.proofs import receipts, sent_forecasts
@@ -22,6 +23,13 @@ class Kept:
     """The last entry that it is about."""
     check: Callable[[Ledger, Opening], None]
     """Called when the ledger ends with that entry. Raises `Unsound`."""
+    fixes: Literal["history", "rows", "place"] = "history"
+    """Every entry up to that one, just its records, or just its position, time and count."""
+
+
+def signed_size(kept: Iterable[Kept]) -> int:
+    """How many entries could not have been changed without contradicting one of these."""
+    return max((item.position + 1 for item in kept if item.fixes == "history"), default=0)
 
 
 def root_of(ledger: Ledger) -> bytes:
@@ -59,15 +67,22 @@ def kept_signed(name: str, text: str, keys: Collection[VerifierKey]) -> list[Kep
     return [Kept(name, receipt.position, check), kept_checkpoint(name, checkpoint)]
 
 
-def kept_reply(name: str, receipt: Receipt, sent: Sequence[object] | None = None) -> Kept:
-    """From the JSON reply to a write, and perhaps the forecasts that were sent."""
+def kept_reply(
+    name: str, receipt: Receipt, sent: Sequence[object] | None = None, model: str | None = None
+) -> Kept:
+    """From the JSON reply to a write, and perhaps the forecasts that were sent and their model."""
     if receipt.position is None or receipt.position < 0:
         raise Unsound("malformed", "This receipt has no position: its write recorded nothing.")
-    return Kept(name, receipt.position, partial(_check_reply, receipt, sent))
+    check = partial(_check_reply, receipt, sent, model)
+    return Kept(name, receipt.position, check, "place" if sent is None else "rows")
 
 
 def _check_reply(
-    receipt: Receipt, sent: Sequence[object] | None, ledger: Ledger, opening: Opening
+    receipt: Receipt,
+    sent: Sequence[object] | None,
+    model: str | None,
+    ledger: Ledger,
+    opening: Opening,
 ) -> None:
     sent_forecasts.check_entry(opening.entry, receipt)
     if sent is not None:
@@ -77,5 +92,5 @@ def _check_reply(
             receipt,
             sent,
             closes_at=dict(zip(ledger.events.ids, times, strict=True)),
-            model=opening.groups[0].model if opening.groups else None,
+            model=model,
         )

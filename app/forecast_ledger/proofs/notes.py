@@ -83,7 +83,9 @@ def signer_of(note: str, keys: Collection[VerifierKey]) -> VerifierKey:
                 raise Unsound("bad_signature", message) from None
             signer = key
     if signer is None:
-        message = f"No key that was given signed this. It names the key {signatures[0][1][:200]!r}."
+        # With its id, because a log's keys all have one name.
+        named = f"{signatures[0][1][:200]}+{b64decode(signatures[0][2])[:4].hex()}"
+        message = f"No key that was given signed this. It names the key {named!r}."
         raise Unsound("bad_signature", message)
     return signer
 

@@ -8,12 +8,13 @@ from cryptography.x509 import Certificate
 
 from forecast_ledger.ledger.appending import Appended
 from forecast_ledger.ledger.examining import Examination
-from forecast_ledger.ledger.kept import Kept, kept_signed
+from forecast_ledger.ledger.kept import Kept, kept_signed, signed_size
 from forecast_ledger.ledger.state import TABLES, Head
 from forecast_ledger.ledger.tables import NOT_STATED
+from forecast_ledger.proofs.log_origins import study_of
 from forecast_ledger.proofs.merkle import TILE_HEIGHT
 from forecast_ledger.proofs.openings import Stamp
-from forecast_ledger.records.log import Unsound
+from forecast_ledger.records.log import Finding, Unsound
 from forecast_ledger.records.studies import Study
 from forecast_ledger.records.verification import StudyAudit
 from forecast_ledger.store import schema, studies, trees
@@ -30,6 +31,18 @@ def studies_to_audit(database: Database, signer: Signer) -> list[str]:
     with database.reading() as connection:
         found = connection.scalars(sa.union(*map(sa.select, columns))).all()
     return sorted({*found, *signer.signed_studies()})
+
+
+def renamed_logs(signer: Signer, of: Sequence[str]) -> Iterator[Finding]:
+    """The database names each log, and under a new name it would escape all that was signed."""
+    for origin in signer.displaced_origins():
+        if (study := study_of(origin)) in of or not of:
+            message = (
+                f"This server signed the log {origin}, and the database now gives its study "
+                "another origin. If that is because the log was recovered on another server, run "
+                f"`forecast-ledger recover log {study}` on this one too."
+            )
+            yield Finding(code="fork", position=None, message=message)
 
 
 def audit_study(
@@ -59,7 +72,7 @@ def audit_study(
         ok=not problems,
         problems=problems,
         size=size,
-        signed=0 if problems else max((item.position + 1 for item in kept), default=0),
+        signed=0 if problems else signed_size(kept),
         timestamps=examination.stamps,
     )
 

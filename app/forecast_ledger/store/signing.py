@@ -5,6 +5,7 @@ take it back. A checkpoint leaves the process only once that file is on disk.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -14,7 +15,7 @@ from filelock import FileLock
 from forecast_ledger.proofs import merkle
 from forecast_ledger.proofs.export import Header, statement
 from forecast_ledger.proofs.log_origins import first_origin, new_origin, study_of
-from forecast_ledger.proofs.notes import Checkpoint, VerifierKey, note_text, sign_note
+from forecast_ledger.proofs.notes import Checkpoint, VerifierKey, note_text, sign_note, signer_of
 from forecast_ledger.records.log import CannotSign, LogIdentity, Unsound
 from forecast_ledger.store import trees
 from forecast_ledger.store.database import Database
@@ -22,7 +23,7 @@ from forecast_ledger.store.durable import write_secret
 from forecast_ledger.store.schema import restarts
 from forecast_ledger.store.signing_key import SigningKey
 
-_SUFFIX = ".checkpoint"
+_SUFFIX, _GIVEN_UP = ".checkpoint", ".abandoned"
 
 
 class Signer:
@@ -76,8 +77,23 @@ class Signer:
 
     def signed_studies(self) -> list[str]:
         """The studies whose present logs have been signed, even if the database has lost them."""
-        origins = [unquote(path.stem) for path in self.folder.glob(f"*{_SUFFIX}")]
-        return sorted(study_of(o) for o in origins if self.identity(study_of(o)).origin == o)
+        return sorted(study_of(o) for o in self._origins() if self._is_present(o))
+
+    def displaced_origins(self) -> Iterator[str]:
+        """Logs of this ledger that the database no longer names, and no operator here gave up."""
+        public_keys = self.key.public_keys()
+        for origin in self._origins():
+            if not self._is_present(origin) and not self._path(origin, _GIVEN_UP).exists():
+                with suppress(Unsound):  # The folder may have served another ledger before.
+                    note = self._path(origin).read_text("utf-8", "replace")
+                    signer_of(note, [VerifierKey(origin, key) for key in public_keys])
+                    yield origin
+
+    def give_up_displaced(self, study: str) -> None:
+        """Their checkpoints stay, since restoring a backup can bring an origin back."""
+        for origin in self.displaced_origins():
+            if study_of(origin) == study:
+                self._path(origin, _GIVEN_UP).touch()
 
     def problem(self, study: str) -> str | None:
         """Why a study cannot be signed, found without signing it."""
@@ -118,8 +134,14 @@ class Signer:
                 restarts.insert(), {**row, "abandoned": abandoned, "restarted_at": now}
             )
 
-    def _path(self, origin: str) -> Path:
-        return self.folder / f"{quote(origin, safe='')}{_SUFFIX}"
+    def _path(self, origin: str, suffix: str = _SUFFIX) -> Path:
+        return self.folder / f"{quote(origin, safe='')}{suffix}"
+
+    def _origins(self) -> list[str]:
+        return sorted(unquote(path.stem) for path in self.folder.glob(f"*{_SUFFIX}"))
+
+    def _is_present(self, origin: str) -> bool:
+        return self.identity(study_of(origin)).origin == origin
 
     def _last(self, study: str, origin: str) -> Checkpoint | None:
         try:

@@ -35,7 +35,7 @@ def command(
     """
     from forecast_ledger.records.log import CannotSign, Finding, Unsound
     from forecast_ledger.records.verification import Audit
-    from forecast_ledger.store.auditing import audit_study, studies_to_audit
+    from forecast_ledger.store.auditing import audit_study, renamed_logs, studies_to_audit
 
     if kept_files and len(studies) != 1:
         raise click.UsageError("Name the one study that the checkpoints and receipts are of.")
@@ -48,6 +48,7 @@ def command(
             signer.key.private_key()
         except CannotSign as refusal:
             problems.append(Finding(code="wrong_key", position=None, message=refusal.detail))
+        problems += renamed_logs(signer, studies)
         try:
             kept = read_kept(kept_files, signer.verifier_keys(studies[0])) if kept_files else []
             roots = [*read_roots(root_files), *settings.authority_roots()]

@@ -55,15 +55,19 @@ def log(study: str, yes: bool) -> None:
     Example:
       forecast-ledger recover log rain
     """
+    from forecast_ledger.proofs.log_origins import study_of
+
     with existing_ledger(load_settings()) as (_, signer):
         abandoned = signer.lost_checkpoint(study)
-        if abandoned is None:
+        if abandoned is None and study not in map(study_of, signer.displaced_origins()):
             raise click.ClickException(
                 f"Nothing that this server signed for a study {study!r} has been lost."
             )
         if not yes:
             question = "The study will show for good that it lost signed entries. Go on?"
             click.confirm(question, abort=True, err=True)
-        signer.restart(study, abandoned)
+        if abandoned:
+            signer.restart(study, abandoned)
+        signer.give_up_displaced(study)
         verifier_key = signer.identity(study).verifier_key
     print_text(f"The log goes on under a new origin. Publish its verifier key:\n{verifier_key}")

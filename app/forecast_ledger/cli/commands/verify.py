@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     metavar="RECEIPT FORECASTS",
     help="Check that a JSON receipt covers exactly this JSON request body. May be repeated.",
 )
+@click.option("--sent-as", metavar="MODEL", help="The model of rows in --sent that leave it out.")
 @click.option("--not-before", metavar="TIME", help="Refuse an export of an earlier instant.")
 @evidence_options
 @view_options
@@ -45,6 +46,7 @@ def command(
     export: BinaryIO,
     keys: tuple[str, ...],
     sent: tuple[tuple[Path, Path], ...],
+    sent_as: str | None,
     not_before: str | None,
     kept_files: tuple[Path, ...],
     root_files: tuple[Path, ...],
@@ -78,12 +80,13 @@ def command(
         view = validate(View, {name: value for name, value in asked.items() if value is not None})
         try:
             trusted = [VerifierKey.parse(key) for key in keys]
+            kept = read_kept(kept_files, trusted) + [read_sent(*pair, sent_as) for pair in sent]
             result = verify(
                 export,
                 trusted,
                 now=datetime.now(UTC),
                 view=view,
-                kept=[*read_kept(kept_files, trusted), *(read_sent(*pair) for pair in sent)],
+                kept=kept,
                 roots=read_roots(root_files),
                 not_before=earliest,
             )
