@@ -41,6 +41,12 @@ class _Supposing(Reference):
         first = next(at for row, _, at in self._resolutions(event) if row.status == "resolved")
         return first >= self.origin(event)
 
+    def due(self, event):
+        if self._state(event) != "void":
+            return event.resolves_at
+        [at] = (at for row, _, at in self._resolutions(event) if row is self.resolution(event))
+        return min(at, event.resolves_at)
+
     def periods(self):
         periods = defaultdict(list)
         for event in self.events:
@@ -100,7 +106,7 @@ def reference_sequence(study, at, a, b):
     reference = _Supposing(study, at)
     periods = reference.periods()
     opens = [min(map(reference.origin, events)) for events in periods.values()]
-    ends = [max(event.resolves_at for event in events) for events in periods.values()]
+    ends = [max(map(reference.due, events)) for events in periods.values()]
     later = [sum(opened < end for opened in opens[t + 1 :]) for t, end in enumerate(ends)]
     overlap = 1 + max(later, default=0)
     steps = [reference.step(number, events, a, b) for number, events in periods.items()]

@@ -5,10 +5,15 @@ import pytest
 from pytest import approx
 from scipy.special import expit
 
+from forecast_ledger.analysis.calibration import calibration
 from forecast_ledger.analysis.leaderboard import leaderboard
 from forecast_ledger.analysis.pair_table import pair_table
 from forecast_ledger.analysis.verdicts import VERDICT_FIELDS
+from forecast_ledger.client.views.calibrations import calibration_text
+from forecast_ledger.client.views.comparisons import comparison_text, pairs_text
+from forecast_ledger.client.views.verdicts import verdict_lines
 from forecast_ledger.ledger.memo import Memo
+from forecast_ledger.records.queries import CalibrationQuery
 from tests.support.array_studies import ArrayStudy
 from tests.support.vectors import A, B, Y
 
@@ -219,3 +224,64 @@ def test_a_registered_reference_weight_replaces_the_first_periods():
         return study.compare().anytime.interval
 
     assert interval({"reference_weight": 4}) == interval({}) != interval({"reference_weight": 300})
+
+
+def test_a_long_board_has_the_sums_of_each_pair_alone():
+    random, (models, outcomes) = np.random.default_rng(3), field(9000, a=0.3, b=0.6, c=0.9)
+    models["a"][random.random(9000) < 0.1] = np.nan
+    models["b"][:1000] = np.nan
+    study = ArrayStudy(np.arange(9000) // 30, models).resolve(outcomes)
+    for pair in pair_table(study.scope()).pairs:
+        differences = (models[pair.a] - outcomes) ** 2 - (models[pair.b] - outcomes) ** 2
+        alone = study.compare(pair.a, pair.b).anytime
+        assert alone.estimate == approx(np.nanmean(differences))
+        assert pair.interval == approx(alone.interval)
+
+
+def test_a_voided_event_stops_raising_the_overlap():
+    models, outcomes = field(1000, a=2, b=0.1)
+    horizons = np.where(np.arange(1000) == 0, 36_500, 1)
+    study = ArrayStudy(np.arange(1000) // 5, models, horizon=horizons)
+    study.resolve([None], day=1.5).resolve(outcomes[1:], events=range(1, 1000))
+    found = study.compare().anytime
+    assert (found.overlap, found.better) == (2, "b")
+    assert leaderboard(study.scope()).verdicts.overlap_set_by == "e0"
+
+
+def test_corp_cannot_tell_apart_forecasts_that_the_clip_makes_equal():
+    stated, outcomes = np.repeat([0.01, 0.05, 0.95, 0.99], 5), np.zeros(20, int)
+    outcomes[[0, 5, 6, 10, 11, 12, 15, 16, 17, 18]] = 1
+    plan, query = {"primary_score": "log", "clip": 0.1}, CalibrationQuery(model="a")
+    raw, clipped = (
+        calibration(ArrayStudy(np.arange(20), {"a": p}, plan).resolve(outcomes).scope(), query).corp
+        for p in (stated, stated.clip(0.1, 0.9))
+    )
+    assert raw.model_dump() == approx(clipped.model_dump())
+    assert raw.dsc == approx(np.log(2) + 0.3 * np.log(0.3) + 0.7 * np.log(0.7))
+
+
+def test_a_scored_origin_in_the_period_under_way_is_not_called_unscored():
+    study = ArrayStudy([0.1], {"a": [0.7], "b": [0.4]}, horizon=0.1).resolve([1])
+    board, why = leaderboard(study.scope()), "no period has closed with all its outcomes in"
+    assert (board.origins["scored"], board.verdicts.periods) == (1, 0)
+    assert f"No verdict for a or b: {why}." in verdict_lines(board)
+    assert why in pairs_text(pair_table(study.scope()))
+    assert why in study.compare().verdict
+    assert "nothing has been scored" not in comparison_text(study.compare())
+
+
+def test_live_verdicts_are_printed_when_other_models_gaps_leave_nothing_scored():
+    models, outcomes = field(1000, a=0.2, c=0.5, d=0.5)
+    models["c"][::2] = models["d"][1::2] = np.nan
+    study = ArrayStudy(np.arange(1000) // 5, models, {"min_coverage": 0.4}).resolve(outcomes)
+    board = leaderboard(study.scope())
+    assert board.origins["scored"] == 0
+    assert "Shown to beat the benchmark: a, c and d." in verdict_lines(board)
+
+
+@pytest.mark.parametrize(("a_day", "said"), [(1, False), (10, True)])
+def test_calibration_in_words_says_when_its_p_value_errs_high(a_day, said):
+    models, outcomes = field(600, a=2)
+    scope = ArrayStudy(np.arange(600) // a_day, models).resolve(outcomes).scope()
+    found = calibration(scope, CalibrationQuery(model="a"))
+    assert (f"slope, p = {found.curves.test.p_value:.3g}." in calibration_text(found)) == said

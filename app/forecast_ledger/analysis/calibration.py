@@ -84,7 +84,7 @@ def _decompose(
     return ClassCalibration(
         outcome=one.label,
         origins=len(one.cases.weights),
-        corp=Corp(**scaled(found.corp())),
+        corp=Corp(**scaled(found.corp(setting.plan.clip if score == "log" else None))),
         murphy=Murphy(**scaled(found.murphy())) if score == "brier" else None,
         curves=found.curves(budget) if budget else None,
     )

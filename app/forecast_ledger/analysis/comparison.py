@@ -125,6 +125,8 @@ def _shared(panel: Panel, pair: Pair) -> Mask:
 def _verdict(pair: Pair, result: Anytime | DieboldMariano) -> str:
     if result.reason == "identical":
         return f"'{pair[0]}' and '{pair[1]}' tie: their losses are identical."
+    if result.reason == "no_data" and isinstance(result, Anytime):
+        return "There is no verdict, because no period has closed with all its outcomes in."
     if result.reason:
         return f"There is no verdict, because {_WHY_NOT[result.reason]}."
     when = "so far" if isinstance(result, Anytime) else "on this sample"

@@ -58,8 +58,13 @@ class Reliability:
         self._setting, self._cases = setting, cases.take(reliability.sort_order(cases.forecasts))
         self.levels = Levels.of_sorted(*self._cases[:3])
 
-    def corp(self) -> reliability.CorpParts:
-        return reliability.corp(self.levels, self._setting.loss)
+    def corp(self, clip: float | None = None) -> reliability.CorpParts:
+        """Forecasts that a `clip` makes equal are one, so the fit cannot tell them apart."""
+        levels = self.levels
+        if clip is not None:
+            changes = np.diff(levels.values.clip(clip, 1 - clip), prepend=-1)
+            levels = levels if changes.all() else levels.pooled(np.flatnonzero(changes))
+        return reliability.corp(levels, self._setting.loss)
 
     def murphy(self) -> reliability.MurphyParts:
         return reliability.murphy(self.levels, np.unique(self._bins[2])[:-1])

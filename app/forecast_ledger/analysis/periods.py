@@ -41,10 +41,14 @@ def calendar(scope: Scope) -> Calendar:
 
 
 class Periods:
-    """The periods in which some chosen events have their origins."""
+    """The periods in which some chosen events have their origins.
 
-    def __init__(self, scope: Scope, chosen: Mask) -> None:
+    `due` is when each event's window ends, and by default its `resolves_at`.
+    """
+
+    def __init__(self, scope: Scope, chosen: Mask, due: Ints | None = None) -> None:
         self._scope, self._calendar = scope, calendar(scope)
+        self._due = scope.snapshot.resolves_at if due is None else due
         order = self._calendar.order
         self.events: Ints = order[chosen.take(order)]
         """The chosen events, by period."""
@@ -69,7 +73,7 @@ class Periods:
     @cached_property
     def ends(self) -> Ints:
         """When each period's last outcome is due. When it really came may depend on what it was."""
-        return np.maximum.reduceat(self._scope.snapshot.resolves_at.take(self.events), self.firsts)
+        return np.maximum.reduceat(self._due.take(self.events), self.firsts)
 
     @cached_property
     def _scheduled(self) -> tuple[int, int]:
@@ -86,9 +90,8 @@ class Periods:
         scheduled, period = self._scheduled
         if scheduled <= (self._scope.plan.max_overlap or 1):
             return None
-        snapshot = self._scope.snapshot
         events = self.events[self.firsts[period] :][: self.sizes[period]]
-        return snapshot.ledger.events.ids[int(events[snapshot.resolves_at[events].argmax()])]
+        return self._scope.snapshot.ledger.events.ids[int(events[self._due[events].argmax()])]
 
     def start(self, period: int) -> datetime:
         start = int(self._calendar.starts[self.numbers[period]])

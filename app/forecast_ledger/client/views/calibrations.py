@@ -61,3 +61,7 @@ def _reliability(curves: Curves) -> Iterator[str]:
         )
     chance = fixed(curves.band.p_value, ".3g")
     yield f"A calibrated model would look at least this miscalibrated with p = {chance}."
+    if curves.band.conservative:
+        test = curves.test
+        sharper = f"none: {reason_text(test.reason)}" if test.reason else f"p = {test.p_value:.3g}"
+        yield f"That errs high, as events share luck. Test of level and slope, {sharper}."

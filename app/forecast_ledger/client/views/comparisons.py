@@ -37,7 +37,12 @@ def comparison_text(pair: Comparison) -> str:
         f"{level(pair.plan.alpha)} interval": [interval(test.interval) for test in tests.values()],
         "p": [fixed(test.p_value, ".3g") for test in tests.values()],
         "confirmatory": [test.confirmatory for test in tests.values()],
-        "finding": [_finding(test.better, test.reason) for test in tests.values()],
+        "finding": [
+            _finding(
+                test.better, test.reason, "anytime" if test is pair.anytime else "fixed_sample"
+            )
+            for test in tests.values()
+        ],
     }
     title = heading(pair, "Comparison")
     return "\n\n".join([title, printable(pair.verdict), facts(means), grid(table), moment(pair)])
@@ -51,7 +56,7 @@ def pairs_text(table: PairTable) -> str:
         "a less b": [fixed(row.mean_difference, "+.4f") for row in pairs],
         f"{level(table.plan.alpha)} interval": [interval(row.interval) for row in pairs],
         "adjusted p": [fixed(row.adjusted_p_value, ".3g") for row in pairs],
-        "finding": [_finding(row.better, row.reason) for row in pairs],
+        "finding": [_finding(row.better, row.reason, table.kind) for row in pairs],
     }
     notes = [
         f"Each interval is for its pair alone. Findings allow for {counted(table.family, 'pair')}.",
@@ -62,7 +67,7 @@ def pairs_text(table: PairTable) -> str:
     return "\n\n".join([heading(table, "Pairs"), grid(columns), "\n".join(notes)])
 
 
-def _finding(better: str | None, reason: str | None) -> str:
+def _finding(better: str | None, reason: str | None, kind: str) -> str:
     if better is not None:
         return f"{better} is better"
-    return f"none: {reason_text(reason)}" if reason else "no clear difference"
+    return f"none: {reason_text(reason, kind)}" if reason else "no clear difference"

@@ -21,7 +21,10 @@ _REASONS = {
 }
 
 
-def reason_text(reason: str) -> str:
+def reason_text(reason: str, kind: str = "fixed_sample") -> str:
+    """An anytime verdict waits for a whole period, though the board scores each origin at once."""
+    if (reason, kind) == ("no_data", "anytime"):
+        return "no period has closed with all its outcomes in"
     return _REASONS.get(reason) or words(reason)
 
 
@@ -39,7 +42,7 @@ def against_benchmark(row: ModelRow) -> str:
 
 def verdict_lines(board: Leaderboard) -> Iterator[str]:
     verdicts, models = board.verdicts, board.models
-    if verdicts is None or not board.origins["scored"] or not models:
+    if verdicts is None or not (board.origins["scored"] or verdicts.periods) or not models:
         return
     best = [row.model for row in models if row.possibly_best]
     sure = f"{level(board.plan.set_alpha)} confidence"
@@ -62,7 +65,7 @@ def verdict_lines(board: Leaderboard) -> Iterator[str]:
                 lacking.setdefault(row.reasons[name], []).append(row.model)
                 break
     for reason, names in lacking.items():
-        yield f"No verdict for {_names(names, 'or')}: {reason_text(reason)}."
+        yield f"No verdict for {_names(names, 'or')}: {reason_text(reason, verdicts.kind)}."
 
     yield basis(verdicts.kind, verdicts.confirmatory, periods=verdicts.periods) + (
         " The guarantee is approximate." if verdicts.approximate else ""
