@@ -6,6 +6,7 @@ from functools import reduce
 import numpy as np
 
 from forecast_ledger.analysis import benchmarks
+from forecast_ledger.analysis.margins import shin_track
 from forecast_ledger.analysis.picks import by_age, pick
 from forecast_ledger.analysis.scope import Scope
 from forecast_ledger.analysis.tracks import Track
@@ -89,7 +90,15 @@ class Forecasters:
         )
         stored, widths = snapshot.ledger.forecasts, benchmarks.widths_of(snapshot)
         starts = rows if widths is None else stored.start.values.take(rows)
-        return Track(events, starts, stored.probabilities.values, widths, rows)
+        track = Track(events, starts, stored.probabilities.values, widths, rows)
+        if scope.plan.margin_removal == "proportional" or not len(stored.prices.odds):
+            return track
+        return snapshot.ledger.memo.get(
+            ("shin", name, scope.lead_time, scope.plan.max_age, tuple(model_versions)),
+            len(snapshot.forecasts_by(name)),
+            lambda: shin_track(track, rows, stored.prices.odds),
+            size=lambda made: 2 * made.starts.nbytes + (made.values.nbytes * (made is not track)),
+        )
 
     def _pool(self, pool: Combination, model_versions: list[str]) -> Track:
         snapshot = self._scope.snapshot

@@ -6,6 +6,7 @@ import numpy as np
 import orjson
 
 from forecast_ledger.analysis import cells, duties
+from forecast_ledger.analysis.as_sent import SentValues
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.ledger.state import TableName
@@ -67,6 +68,7 @@ def forecasts(
 ) -> Selection:
     """`reader` is the id of the reader's key, which unseals just the forecasts that it sent."""
     ledger, stored = snapshot.ledger, snapshot.ledger.forecasts
+    values = SentValues(snapshot, reader)
     chosen = None if query.model is None else snapshot.forecasts_by(query.model)
     if query.event is not None or query.state is not None:
         wanted = cells.only_event(snapshot, query.event)
@@ -81,44 +83,19 @@ def forecasts(
         rows = np.arange(*part.indices(snapshot.forecast_count)) if chosen is None else chosen[part]
         of_events = stored.event.values[rows]
         versions = cells.lookup(ledger.versions.all, stored.version.values[rows])
-        entries = cells.entry_columns(snapshot, stored.position.values[rows])
-        is_open = (snapshot.study.live & ~snapshot.closed[of_events]).tolist()
-        sealed = [
-            shut and key != reader for shut, key in zip(is_open, entries["sent_by"], strict=True)
-        ]
         cutoffs = fetch("forecasts", ["data_cutoff"], rows)["data_cutoff"]
         return {
             "event": cells.lookup(ledger.events.ids, of_events),
             "model": [version[0] for version in versions],
-            "sealed": sealed,
-            **{
-                name: [
-                    None if hidden else value for hidden, value in zip(sealed, values, strict=True)
-                ]
-                for name, values in _as_sent(snapshot, rows).items()
-            },
+            **values.columns(rows),
             "model_version": [version[1] for version in versions],
             "data_version": [version[2] for version in versions],
             "data_cutoff": cells.optional_instants(cutoffs),
             "issued_at": cells.instants(stored.issued_at.values[rows]),
-            **entries,
+            **cells.entry_columns(snapshot, stored.position.values[rows]),
         }
 
     return Selection(snapshot.forecast_count if chosen is None else len(chosen), columns)
-
-
-def _as_sent(snapshot: Snapshot, rows: Ints) -> Columns:
-    stored, labels = snapshot.ledger.forecasts, snapshot.ledger.events.labels
-    values = stored.probabilities.values
-    if snapshot.study.binary:
-        return {"probability": values[rows].tolist()}
-    listed = [labels[event] for event in stored.event.values[rows].tolist()]
-    return {
-        "probabilities": [
-            dict(zip(names, values[start : start + len(names)].tolist(), strict=True))
-            for names, start in zip(listed, stored.start.values[rows].tolist(), strict=True)
-        ]
-    }
 
 
 def resolutions(snapshot: Snapshot, query: ResolutionsQuery, fetch: Fetch) -> Selection:

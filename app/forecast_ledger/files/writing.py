@@ -9,24 +9,32 @@ from typing import Any
 import orjson
 
 from forecast_ledger.records.comparisons import PairTable
+from forecast_ledger.records.decisions import Decisions
 from forecast_ledger.records.listings import Columns
+from forecast_ledger.records.prices import PRICE_FIELDS
 from forecast_ledger.records.results import Leaderboard, Result
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _VERDICTS = ("beats_benchmark", "p_value", "adjusted_p_value", "possibly_best", "set_p_value")
+_FORECAST_VALUES = {"probability", "probabilities", *PRICE_FIELDS}
+_RULE_TOTALS = (
+    *("contracts", "turnover", "gross", "costs", "net", "net_at_double_costs", "mean_net"),
+    *("hit_rate", "break_even_cost", "max_drawdown", "peak_capital", "capital_in_use"),
+)
 _INFINITIES = {math.inf: "Infinity", -math.inf: "-Infinity"}
 
 
 def json_rows(columns: Columns) -> list[dict[str, Any]]:
-    """A sealed row has no field for its probabilities, rather than a null one."""
+    """A forecast has only the values that it was sent with, and none while it is sealed."""
     names = list(columns)
     rows = [
         dict(zip(names, row, strict=True))
         for row in zip(*map(_spell_infinities, columns.values()), strict=True)
     ]
-    for row, sealed in zip(rows, columns.get("sealed", ()), strict=False):
-        if sealed:
-            del row["probability" if "probability" in row else "probabilities"]
+    for name in _FORECAST_VALUES & columns.keys() if "sealed" in columns else ():
+        for row in rows:
+            if row[name] is None:
+                del row[name]
     return rows
 
 
@@ -87,6 +95,28 @@ def pair_columns(table: PairTable) -> Columns:
             for name in ("p_value", "adjusted_p_value", "better", "reason")
         },
         **{name: [value] * len(rows) for name, value in about.items()},
+    }
+
+
+def decision_columns(found: Decisions) -> Columns:
+    """A row for each rule, with its test against not trading."""
+    rules, tests = found.rules, [result.test.model_dump() for result in found.rules]
+    about = {"method": found.method, "confirmatory": found.confirmatory, **_about(found)}
+    return {
+        "rule": [result.rule.id for result in rules],
+        "model": [result.rule.model for result in rules],
+        "market": [result.rule.market for result in rules],
+        "trades": [result.trades["total"] for result in rules],
+        "pending": [result.trades["pending"] for result in rules],
+        "no_quote": [result.origins["no_quote"] for result in rules],
+        **{name: [getattr(result, name) for result in rules] for name in _RULE_TOTALS},
+        "tested_net": [test["estimate"] for test in tests],
+        **_ends(tests, "interval", ""),
+        **{
+            name: [test[name] for test in tests]
+            for name in ("p_value", "adjusted_p_value", "finding", "reason")
+        },
+        **{name: [value] * len(rules) for name, value in about.items()},
     }
 
 

@@ -12,6 +12,7 @@ import numpy as np
 import orjson
 
 from forecast_ledger.ledger.columns import OBJECT_BYTES, Coded, Column, Rows
+from forecast_ledger.ledger.prices import Prices
 from forecast_ledger.records.plans import LockedPlan
 from forecast_ledger.records.studies import Study
 from forecast_ledger.records.times import from_micros
@@ -175,14 +176,15 @@ class Forecasts(Table):
         self.version = Column(np.int32)
         self.issued_at = Column(np.int64)
         self.probabilities = Column(np.float64)
-        """All the probabilities, as sent, end to end."""
+        """All the probabilities, end to end: as sent, or as prices imply them."""
+        self.prices = Prices()
         self.start = Column(np.int64)
         """Where each forecast's probabilities start. Empty if binary: that is its number."""
         self.of_model: dict[str, Column[np.int32]] = {}
 
     @property
     def nbytes(self) -> int:
-        return 24 * len(self) + 8 * (len(self.probabilities) + len(self.start))
+        return 24 * len(self) + 8 * (len(self.probabilities) + len(self.start)) + self.prices.nbytes
 
     def _extend(self, rows: Rows) -> None:
         first = len(self)
@@ -190,13 +192,30 @@ class Forecasts(Table):
         self.version.extend(rows["version"])
         self.issued_at.extend(rows["issued_at"])
         if self._binary:
-            self.probabilities.extend(rows["probability"])
+            self._extend_binary(first, rows)
         else:
-            widths = self._events.width.values[self.event.values[first:]]
-            self.start.extend(len(self.probabilities) + np.cumsum(widths) - widths)
-            joined = ",".join(text[1:-1] for text in rows["probabilities"])
-            self.probabilities.extend(orjson.loads(f"[{joined}]"))
+            self._extend_by_label(first, rows["probabilities"])
         self._index_by_model(first)
+
+    def _extend_binary(self, first: int, rows: Rows) -> None:
+        self.probabilities.extend(rows["probability"])
+        if any(texts := rows.get("probabilities", ())):
+            for places, implied in self.prices.extend(first, texts):
+                self.probabilities.values[first + places] = implied[:, 0]
+
+    def _extend_by_label(self, first: int, texts: list[str]) -> None:
+        widths = self._events.width.values[self.event.values[first:]]
+        starts = len(self.probabilities) + np.cumsum(widths) - widths
+        self.start.extend(starts)
+        joined = ",".join(text[1:-1] for text in texts)
+        if priced := ":" in joined:
+            joined = ",".join(
+                ",".join("0" * width) if text[0] == "{" else text[1:-1]
+                for text, width in zip(texts, widths.tolist(), strict=True)
+            )
+        self.probabilities.extend(orjson.loads(f"[{joined}]"))
+        for places, implied in self.prices.extend(first, texts) if priced else ():
+            self.probabilities.values[starts[places, None] + np.arange(implied.shape[1])] = implied
 
     def _index_by_model(self, first: int) -> None:
         models = self._versions.model

@@ -15,6 +15,10 @@ Groups = dict[tuple[str, int], list[tuple[int, canonical.Form]]]
 def forecast_form(forecast: Forecast, closes_at: int) -> canonical.Form:
     """A forecast as the log holds it. `issued_at` is left out where it is the default."""
     form: canonical.Form = {}
+    if forecast.ask is not None:
+        form["ask"] = canonical.form(forecast.ask)
+    if forecast.bid is not None:
+        form["bid"] = canonical.form(forecast.bid)
     if forecast.data_cutoff is not None:
         form["data_cutoff"] = forecast.data_cutoff
     form["data_version"] = forecast.data_version
@@ -23,9 +27,11 @@ def forecast_form(forecast: Forecast, closes_at: int) -> canonical.Form:
         form["issued_at"] = forecast.issued_at
     form["model"] = forecast.model
     form["model_version"] = forecast.model_version
-    if forecast.probability is None:
+    if forecast.odds is not None:
+        form["odds"] = canonical.form(forecast.odds)
+    if forecast.probabilities is not None:
         form["probabilities"] = canonical.form(forecast.probabilities)
-    else:
+    if forecast.probability is not None:
         form["probability"] = canonical.number(forecast.probability)
     return form
 

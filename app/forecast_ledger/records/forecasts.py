@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from forecast_ledger.records.fields import ModelId, Name, Probabilities, Probability, Record, Reply
+from forecast_ledger.records.prices import Odds, Quoted
 from forecast_ledger.records.times import Instant
 
 
@@ -13,6 +14,13 @@ class Forecast(Record):
     model: ModelId = Field(description="May be left out when the key has one model.")
     probability: Probability | None = Field(None, description="Of yes, in a binary study.")
     probabilities: Probabilities | None = Field(None, description="By label, in other studies.")
+    odds: Odds | None = Field(
+        None, description="Instead, decimal odds by label, or for `yes` and `no`."
+    )
+    bid: Quoted | None = Field(
+        None, description="Instead, with `ask`: a quote for a contract that pays 1."
+    )
+    ask: Quoted | None = Field(None, description="Like `bid`, a number if binary, else by label.")
     model_version: Name
     data_version: Name
     data_cutoff: Instant | None = Field(None, description="The time of the newest data used.")
@@ -29,6 +37,9 @@ class ForecastRead(Reply):
     sealed: bool
     probability: float | None = None
     probabilities: dict[str, float] | None = None
+    odds: dict[str, float] | None = None
+    bid: float | dict[str, float] | None = None
+    ask: float | dict[str, float] | None = None
     model_version: str
     data_version: str
     data_cutoff: Instant | None

@@ -6,7 +6,9 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.decision_rules import DecisionRule
 from forecast_ledger.records.fields import (
+    BENCHMARK,
     Distinct,
     ModelId,
     Name,
@@ -25,6 +27,7 @@ Matching = Literal["intersection", "benchmark_fill"]
 AnytimeMethod = Literal["range_adaptive", "asymptotic"]
 Bins = Annotated[int, Field(ge=1, le=100)]
 Clip = Annotated[float, Field(gt=0, lt=0.5)]
+_MOST_RULES = 50
 
 
 class UniformBenchmark(Record):
@@ -145,6 +148,10 @@ class Plan(Record):
     covariates: Annotated[list[Name], Distinct] = Field(
         [], max_length=5, description="The events' covariates for the Giacomini-White test."
     )
+    margin_removal: Literal["proportional", "shin"] = Field(
+        "proportional", description="How forecasts sent as `odds` become probabilities."
+    )
+    decision_rules: list[DecisionRule] = Field([], max_length=_MOST_RULES)
 
     @property
     def pool_ids(self) -> set[str]:
@@ -156,7 +163,8 @@ class Plan(Record):
         named = {*(self.models or ()), *(m for pool in self.combinations for m in pool.members)}
         if isinstance(self.benchmark, ModelBenchmark):
             named.add(self.benchmark.model)
-        return named - self.pool_ids
+        named.update(name for rule in self.decision_rules for name in (rule.model, rule.market))
+        return named - self.pool_ids - {BENCHMARK}
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
@@ -169,6 +177,21 @@ class Plan(Record):
         if len(set(pools)) < len(pools) or not models.isdisjoint(pools):
             message = "Give each pool an id of its own. A pool cannot be a member of a pool."
             raise fault("combinations", "id_taken", message)
+        return self
+
+    @model_validator(mode="after")
+    def _rules_hold_together(self) -> Self:
+        ids = [rule.id for rule in self.decision_rules]
+        for number, rule in enumerate(self.decision_rules):
+            field = f"decision_rules.{number}"
+            if rule.id in ids[:number]:
+                raise fault(f"{field}.id", "id_taken", "Give each rule an id of its own.")
+            if rule.market in self.pool_ids:
+                message = "A pool has no quotes. Name the model that sends `bid` and `ask`."
+                raise fault(f"{field}.market", "not_allowed", message)
+            if rule.comparator not in {None, *ids} - {rule.id}:
+                message = "Name another of this plan's rules, or leave it out."
+                raise fault(f"{field}.comparator", "unknown_rule", message)
         return self
 
 

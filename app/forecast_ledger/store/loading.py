@@ -15,6 +15,8 @@ from forecast_ledger.store.database import Database
 
 _CHUNK_ROWS = 50_000
 _CHUNK_PROBABILITIES = 500_000
+_PRICED = -1
+"""Stands in for the probability of a binary forecast that was sent as odds or as a quote."""
 
 
 class Damaged(Exception):
@@ -45,11 +47,12 @@ def catch_up(
         name, numbers = chunk
         stored = schema.metadata.tables[name]
         number = stored.primary_key.columns[1]
-        query = sa.select(*_columns(ledger, name)).where(
-            stored.c.study == ledger.study.id, number.between(numbers[0], numbers[-1])
-        )
+        wanted = (stored.c.study == ledger.study.id, number.between(numbers[0], numbers[-1]))
+        query = sa.select(*_columns(ledger, name)).where(*wanted).order_by(number)
         with nullcontext(within) if within else database.reading() as connection:
-            rows = database.read(connection, query.order_by(number))
+            rows = database.read(connection, query)
+            if "probability" in rows and (rows["probability"] == _PRICED).any():
+                rows |= database.read(connection, query.with_only_columns(stored.c.probabilities))
         if len(rows["position"]) != len(numbers):
             raise Damaged(f"Study '{ledger.study.id}' has lost rows of the table {name}.")
         return name, rows
@@ -70,8 +73,9 @@ def _columns(ledger: Ledger, name: TableName) -> list[sa.ColumnElement[Any]]:
     stored = schema.metadata.tables[name].c
     columns: dict[str, sa.ColumnElement[Any]] = {c: stored[c] for c in ledger.tables[name].COLUMNS}
     if name == "forecasts" and ledger.study.binary:
-        # It is never null in a binary study, and a bare label says so.
-        columns["probability"] = sa.type_coerce(stored.probability, sa.Double).label("probability")
+        # With no nulls the column is read as an array, and text only where there are prices.
+        number = sa.func.coalesce(stored.probability, sa.literal_column(str(_PRICED)))
+        columns["probability"] = sa.type_coerce(number, sa.Double).label("probability")
         del columns["probabilities"]
     elif name == "forecasts":
         del columns["probability"]

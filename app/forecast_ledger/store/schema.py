@@ -204,6 +204,8 @@ forecasts = _numbered(
     _required("issued_at", Instant),
     sa.Column("data_cutoff", Instant),
     sa.Column("probability", sa.Double),
+    # An array in the order of the event's labels. Odds or a quote are an object of such arrays,
+    # in a binary study too: a column of their own would slow the writing of every forecast.
     sa.Column("probabilities", sa.Text),
     sa.CheckConstraint("probability BETWEEN 0 AND 1", "probability"),
     sa.CheckConstraint("(probability IS NULL) <> (probabilities IS NULL)", "one_form"),

@@ -10,6 +10,7 @@ from forecast_ledger.analysis import recorded
 from forecast_ledger.api import openapi
 from forecast_ledger.api.reading import Reader
 from forecast_ledger.api.replies import Cursor, listing_reply
+from forecast_ledger.api.routes import decisions
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.events import EventRead
 from forecast_ledger.records.forecasts import ForecastRead
@@ -20,6 +21,7 @@ from forecast_ledger.records.results import Listing
 from forecast_ledger.store import loading
 
 router = APIRouter(tags=["Listings"], responses=openapi.CSV)
+router.include_router(decisions.router)
 
 
 @router.get("/studies/{study}/events", response_model=Listing[EventRead])

@@ -6,6 +6,7 @@ import orjson
 
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.state import Ledger
+from forecast_ledger.ledger.writes.price_rows import price_text, stored_prices
 from forecast_ledger.ledger.writes.rows import Referents, add_unknown_event, list_labels
 from forecast_ledger.records.forecasts import Forecast
 from forecast_ledger.records.refusals import Faults, Invalid
@@ -19,7 +20,8 @@ def checked_columns(ledger: Ledger, forecasts: Sequence[Forecast]) -> tuple[Rows
     """The rows as they are stored, and when the event of each closes."""
     faults, live, binary = Faults(Invalid), ledger.study.live, ledger.study.binary
     number_of, closing = ledger.events.number_of, ledger.events.closes_at
-    events, closes, times, cutoffs, distributions = [], [], [], [], []
+    events, closes, times, cutoffs = [], [], [], []
+    texts: list[str | None] = [None] * len(forecasts)
     first_rows: dict[tuple[int, str, int], int] = {}
 
     for row, forecast in enumerate(forecasts):
@@ -38,8 +40,10 @@ def checked_columns(ledger: Ledger, forecasts: Sequence[Forecast]) -> tuple[Rows
         if (first := first_rows.setdefault((event, forecast.model, issued_at), row)) != row:
             what = f"by '{forecast.model}' for '{forecast.event}' at the same time"
             faults.add_duplicate(row, of=first, field="event", what=what)
-        if not binary:
-            distributions.append(_in_label_order(ledger, event, forecast, faults, row))
+        if forecast.odds is not None or forecast.bid is not None or forecast.ask is not None:
+            texts[row] = price_text(ledger, event, forecast, faults, row)
+        elif not binary:
+            texts[row] = _in_label_order(ledger, event, forecast, faults, row)
         elif forecast.probability is None or forecast.probabilities is not None:
             message = "The study is binary. Send just `probability`, the chance of yes."
             faults.add(row, "probability", "missing", message)
@@ -54,7 +58,7 @@ def checked_columns(ledger: Ledger, forecasts: Sequence[Forecast]) -> tuple[Rows
         "issued_at": times,
         "data_cutoff": cutoffs,
         "probability": [forecast.probability for forecast in forecasts],
-        "probabilities": [None] * len(forecasts) if binary else distributions,
+        "probabilities": texts,
     }
     return columns, closes
 
@@ -73,7 +77,9 @@ def stored_forecasts(referents: Referents, rows: Rows) -> list[Forecast]:
             "data_version": data_version,
             "probability": probability,
         }
-        if probabilities is not None:
+        if probabilities is not None and probabilities.startswith("{"):
+            fields |= stored_prices(probabilities, referents.labels[event])
+        elif probabilities is not None:
             labels = referents.labels[event]
             fields["probabilities"] = dict(zip(labels, orjson.loads(probabilities), strict=True))
         if cutoff is not None:

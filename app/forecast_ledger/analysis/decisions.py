@@ -1,0 +1,102 @@
+"""What each of a plan's decision rules would have earned."""
+
+import numpy as np
+
+from forecast_ledger.analysis import findings
+from forecast_ledger.analysis.exchange import Exchange
+from forecast_ledger.analysis.periods import thinned
+from forecast_ledger.analysis.profit_tests import Tested, profit_test
+from forecast_ledger.analysis.scope import Scope
+from forecast_ledger.analysis.trades import Book
+from forecast_ledger.records.decisions import Decisions, NetPoint, ProfitTest, RuleResult
+from forecast_ledger.records.times import from_micros
+from forecast_ledger.scoring import trading
+from forecast_ledger.scoring.model_sets import holm
+
+_CURVE_POINTS = 200
+
+
+def decisions(scope: Scope) -> Decisions:
+    plan, exchange, fixed = scope.plan, Exchange(scope), findings.sampled_once(scope)
+    books = {rule.id: Book(exchange, rule) for rule in plan.decision_rules}
+    alone = {name: profit_test(book, None) for name, book in books.items()}
+    compared = {
+        rule.id: profit_test(books[rule.id], books[rule.comparator])
+        for rule in plan.decision_rules
+        if rule.comparator
+    }
+    # Other plans' rules count too, or each could be given a plan of its own to escape this.
+    registered = [rule for locked in scope.snapshot.plans for rule in locked.decision_rules]
+    family = sum(2 if rule.comparator else 1 for rule in registered)
+    _adjust([*alone.values(), *compared.values()], family, plan.alpha)
+    return Decisions(
+        **scope.header(),
+        kind="fixed_sample" if fixed else "anytime",
+        method="ewc" if fixed else plan.anytime,
+        approximate=fixed or plan.anytime == "asymptotic",
+        confirmatory=findings.registered(scope),
+        family=family,
+        overlap=exchange.periods.overlap,
+        rules=[
+            _result(book, alone[name].test, compared[name].test if name in compared else None)
+            for name, book in books.items()
+        ],
+    )
+
+
+def _adjust(tested: list[Tested], family: int, alpha: float) -> None:
+    adjusted = holm(np.array([test.p_value or 1.0 for test, _ in tested]), family)
+    for (test, gains), p_value in zip(tested, adjusted.tolist(), strict=True):
+        if test.p_value is not None:
+            test.adjusted_p_value = p_value
+            test.finding = None if p_value >= alpha else "gain" if gains else "loss"
+
+
+def _result(book: Book, test: ProfitTest, comparison: ProfitTest | None) -> RuleResult:
+    rule, trades, exchange = book.rule, book.trades, book.exchange
+    ended, settled = ~book.states["pending"], book.states["settled"]
+    count, origins = int(ended.sum()), int((exchange.tradable & ~exchange.states["pending"]).sum())
+    opens, releases = exchange.scope.origins[trades.events], exchange.releases[trades.events]
+    times, (counts, grosses, nets) = trading.running_totals(
+        releases[ended], np.ones(count), book.gross[ended], book.net[ended]
+    )
+    gross, net = (float(grosses[-1]), float(nets[-1])) if count else (0.0, 0.0)
+    costs, falls = count * book.costs, trading.drawdowns(nets)
+    ratios = {
+        "mean_net": (net, origins, "no_data"),
+        "hit_rate": (int((book.net[settled] > 0).sum()), int(settled.sum()), "no_trades"),
+        "break_even_cost": (gross, count * rule.stake, "no_trades"),
+    }
+    return RuleResult.model_validate(
+        {
+            "rule": rule,
+            "origins": {"total": len(exchange.tradable)}
+            | {action: int(mask.sum()) for action, mask in book.actions().items()},
+            "trades": {"total": len(trades)}
+            | {state: int(mask.sum()) for state, mask in book.states.items()},
+            "refused_trades": book.refused,
+            "contracts": count * rule.stake,
+            "turnover": rule.stake * float(trades.paid[ended].sum()),
+            "gross": gross,
+            "costs": costs,
+            "net": net,
+            "net_at_double_costs": net - costs,
+            **{name: part / whole if whole else None for name, (part, whole, _) in ratios.items()},
+            "max_drawdown": float(falls.max(initial=0)),
+            "peak_capital": trading.peak_capital(book.capital, opens, releases),
+            "capital_in_use": float(book.capital[~ended].sum()),
+            "test": test,
+            "comparison": comparison,
+            "curve": [
+                NetPoint(
+                    at=from_micros(int(times[place])),
+                    trades=int(counts[place]),
+                    gross=grosses[place],
+                    net=nets[place],
+                    drawdown=falls[place],
+                )
+                for place in thinned(len(times), _CURVE_POINTS)
+            ],
+            "reasons": {name: why for name, (_, whole, why) in ratios.items() if not whole},
+        }
+    )
