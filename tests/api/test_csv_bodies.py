@@ -93,8 +93,9 @@ def test_a_retry_adds_nothing_and_other_options_are_not_a_retry(study):
         FORECASTS + "\n" * limits.BODY_VALUES,
         "event," + ",".join(f"probabilities.{n}" for n in range(2000)),
         "event,probabilities\n01," + "[" * (limits.BODY_CONTAINERS + 1),
+        "event;probabilities\n" + f"01;[{'1,' * 999}1]\n" * (limits.BODY_VALUES // 990),
     ],
-    ids=["rows", "irregular rows", "blank lines", "columns", "containers"],
+    ids=["rows", "irregular rows", "blank lines", "columns", "containers", "values in cells"],
 )
 def test_limits(study, text):
     assert post(study, "forecasts", text).status_code == 413

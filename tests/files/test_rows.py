@@ -5,6 +5,7 @@ import io
 import json
 import subprocess
 import sys
+import tracemalloc
 from datetime import UTC, date, datetime
 
 import polars as pl
@@ -14,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forecast_ledger.files.rows import read_rows
-from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.records.refusals import Invalid, TooLarge
 
 CLEAN = "event,model,probability\n01,emos,0.7\nNA,team b,0.07\n"
 RECORDS = [
@@ -174,7 +175,7 @@ def test_the_order_of_day_and_month_comes_from_the_column_or_from_the_user():
         (["13/04/2027", "04/14/2027"], {}, "in another order than other rows"),
         (["04/14/2027"], {"date_order": "dmy"}, "not a date"),
         (["2027-02-30"], {}, "not a date"),
-        (["2027-07-01 06:00 EST"], {}, "not a date"),
+        (["2027-07-01 06:00 EST"], {}, "initials"),
         (["2027-07-01 13:00 pm"], {}, "not a date"),
         (["46480"], {}, "--epoch excel"),
         (["2027-01-03"], {"timezone": None}, "--timezone"),
@@ -262,3 +263,38 @@ def test_the_server_and_the_client_start_without_polars():
     modules = "forecast_ledger.api.app, forecast_ledger.client, forecast_ledger.files.rows"
     check = f"import sys, {modules}; sys.exit('polars' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+def test_a_header_of_many_blanks_does_not_multiply_the_table():
+    tracemalloc.start()
+    records = read("event,model" + "," * 1100 + "\n" + "e,m\n" * 5000).records
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert records == [{"event": "e", "model": "m"}] * 5000
+    assert peak < 20 << 20
+
+
+def test_a_far_off_cell_is_named_and_its_empty_space_is_never_read():
+    saved = io.BytesIO()
+    with xlsxwriter.Workbook(saved) as book:
+        table, notes = book.add_worksheet("table"), book.add_worksheet("notes")
+        for number, row in enumerate(SHEET):
+            table.write_row(number, 0, row)
+        table.write_blank("XFD1048576", None, book.add_format({"bold": True}))
+        notes.write("A1", "Notes")
+        notes.write("AB200000", "stray")
+    with pytest.raises(TooLarge, match="'notes' reaches to row 200000 and column AB"):
+        read(saved.getvalue())
+    assert read(saved.getvalue(), sheet="table").records == RECORDS
+
+
+def test_a_month_is_its_first_day():
+    starts = column("closes_at", ["Jan 2019", "February-2020"], timezone="UTC")
+    assert starts == ["2019-01-01T00:00:00Z", "2020-02-01T00:00:00Z"]
+
+
+def test_a_zones_initials_are_named_as_the_cause():
+    said = refusal("id,closes_at\ne,2024-01-01 10:00 EST\n", "events", timezone="UTC")
+    assert "Line 2" in said
+    assert "initials" in said
+    assert "--timezone" in said

@@ -108,7 +108,9 @@ def numbers(table: Table, column: str) -> pl.Series:
             point, comma = (table.reading.option("decimal", mark) for mark in _GROUPING)
             advice = f", whose mark could be for decimals or thousands. Use {point} or {comma}."
             table.refuse(doubtful, column, "ambiguous_number", advice)
-    values = numerals.parse(cells, grouping=grouping)
+    values = cells.cast(pl.Float64, strict=False)
+    if grouping == "." or values.count() < cells.count():
+        values = numerals.parse(cells, grouping=grouping)
     _refuse_non_numbers(table, column, cells.is_not_null() & ~values.is_finite().fill_null(False))
     return values
 
@@ -117,7 +119,7 @@ def loose_truths(table: Table, column: str) -> tuple[pl.Series, pl.Series]:
     """A column's yes and no, and which cells are neither those nor missing."""
     cells = stated(table, column)
     distinct = cells.drop_nulls().unique()
-    words = distinct.str.normalize("NFKC").str.to_lowercase()
+    words = numerals.narrowed(distinct).str.to_lowercase()
     meanings = words.replace_strict(_TRUTHS, default=None, return_dtype=pl.Boolean).fill_null(
         numerals.parse(distinct).replace_strict(
             {0: False, 1: True}, default=None, return_dtype=pl.Boolean

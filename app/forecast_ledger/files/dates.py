@@ -113,6 +113,9 @@ def _respell_all(table: Table, column: str, written: pl.Series) -> pl.Series:
     units = ", ".join(reading.option("epoch", unit) for unit in _EPOCHS)
     advice = f", a number. If it counts from an epoch, use one of {units}. Otherwise write a date."
     refuse(best.is_null() & written.str.contains(r"^-?\d+([.,]\d+)?$"), advice)
+    zone = reading.option("timezone", "America/New_York")
+    advice = f". A zone's initials can mean several places. Write an offset, or none and {zone}."
+    refuse(best.is_null() & written.str.contains(r":\d\d( ?[AP]M)? [A-Z]{1,4}T$"), advice)
     if best.has_nulls():
         fits = pl.select(pl.coalesce([one.alias(str(n)) for n, one in enumerate(readings)]))
         advice = ", with day and month in another order than other rows have. Write all alike."
@@ -166,6 +169,8 @@ def _day(text: str, order: str) -> date | None:
         words = [*filter(None, found.groups()), "1"][:3]
     else:
         words = re.split(r"[-/., ]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text).rstrip("."))
+    if len(words) == 2 and words[0] in _MONTHS and len(words[1]) == 4:
+        words.insert(1, "1")
     if len(words) != 3:
         return None
     if len(words[0]) == 4 and words[0].isdecimal():

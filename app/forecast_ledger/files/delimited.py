@@ -33,14 +33,16 @@ def read_delimited(text: str, reading: Reading, expected: Set[str]) -> Table:
     notes = headers.notes_on_title(above, header, "line")
 
     rest, width = text[stream.tell() :], len(header)
-    schema = {str(number): pl.String for number in range(width)}
     if _is_regular(rest, separator, width):
+        schema = {str(number): pl.String for number in range(width)}
         body = pl.read_csv(rest.encode(), has_header=False, separator=separator, schema=schema)
         first = header_line + len(re.findall(r"\r\n?|\n", ",".join(header))) + 1
         lines = pl.int_range(first, first + len(body), eager=True)
     else:
         rows = islice(_rows(io.StringIO(text, newline=""), separator), start + 1, None)
         cells, numbers = _even_rows(rows, header, notes, reading)
+        header = header[: len(cells[0])] if cells else header
+        schema = {str(number): pl.String for number in range(len(header))}
         body, lines = pl.DataFrame(cells, schema, orient="row"), pl.Series(numbers, dtype=pl.Int64)
     _check_rows(len(body), reading)
     return Table(*headers.tidy(body, header, lines), reading, separator=separator, notes=notes)
@@ -94,7 +96,8 @@ def _even_rows(
 ) -> tuple[list[list[str]], list[int]]:
     """A row of another width is refused, since there is no telling which cells have moved.
 
-    Only blank cells at the end may differ from the header, and then alike on every row.
+    Only blank cells at the end may differ from the header, and then alike on every row. Short rows
+    are not padded, or a header of many blanks would multiply the size of the table.
     """
     width, cells, lines, remarks = len(header), [], list[int](), []
     named = max((number for number, name in enumerate(header, 1) if name.strip()), default=0)
@@ -111,7 +114,7 @@ def _even_rows(
         if len(row) != width:
             if len(row) != usual or len(row) < named or "".join(row[width:]).strip():
                 raise _ragged(line, len(row), width)
-            row = (row + [""] * width)[:width]
+            row = row[:width]
         cells.append(row)
         lines.append(line)
         _check_rows(len(cells), reading)
@@ -131,7 +134,7 @@ def _ragged(line: int, count: int, width: int) -> Invalid:
 def _check_size(text: str, separator: str) -> None:
     values = text.count(separator) + max(text.count("\n"), text.count("\r"))
     for count, limit, what in (
-        (values + (separator != "," and text.count('",')), limits.BODY_VALUES, "values"),
+        (values, limits.BODY_VALUES, "values"),
         (text.count("{") + text.count("["), limits.BODY_CONTAINERS, "objects and arrays"),
     ):
         if count > limit:

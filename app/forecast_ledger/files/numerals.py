@@ -6,11 +6,19 @@ _EXPONENT = r"([eE][-+]?[0-9]+)?%?$"
 _WITH_POINT = r"^[-+]?([1-9][0-9]{0,2}([, '][0-9]{3})+|[0-9]*)(\.[0-9]*)?" + _EXPONENT
 _WITH_COMMA = r"^[-+]?([1-9][0-9]{0,2}([. '][0-9]{3})+|[0-9]*)(,[0-9]*)?" + _EXPONENT
 EITHER = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}%?$"
+_LONGEST = 100
+
+
+def narrowed(cells: pl.Series) -> pl.Series:
+    """Wide digits and odd spaces as plain ones. Null if too long, as that can swell a text."""
+    cell = pl.first()
+    short = cells.to_frame().select(pl.when(cell.str.len_bytes() <= _LONGEST).then(cell))
+    return short.to_series().str.normalize("NFKC")
 
 
 def parse(cells: pl.Series, *, percent: bool = False, grouping: str | None = None) -> pl.Series:
     """Null where a cell is not a number. In 1,234 and 1.234 only `grouping` marks thousands."""
-    cells = cells.str.normalize("NFKC").str.replace("\u2212", "-").str.replace(r"\s+%$", "%")
+    cells = narrowed(cells).str.replace("\u2212", "-").str.replace(r"\s+%$", "%")
     cell = pl.col("cell")
     by_comma = cell.str.contains(_WITH_COMMA)
     by_point = cell.str.contains(_WITH_POINT)

@@ -12,7 +12,7 @@ from forecast_ledger.files.table import Table, folded, listed, quoted
 from forecast_ledger.records import limits
 from forecast_ledger.records.events import Event, EventRead
 from forecast_ledger.records.forecasts import Forecast, ForecastRead
-from forecast_ledger.records.refusals import Fault, Invalid
+from forecast_ledger.records.refusals import Fault, Invalid, TooLarge
 from forecast_ledger.records.resolutions import Resolution, ResolutionRead
 
 FIELDS = {
@@ -36,7 +36,10 @@ Target = tuple[str, str | None]
 def records_of(table: Table, kind: str, *, binary: bool | None) -> list[dict[str, Any]]:
     records: list[dict[str, Any]] = [{} for _ in range(len(table))]
     faults: list[Fault] = []
-    for (name, key), column in _targets(table, kind).items():
+    targets = _targets(table, kind)
+    if table.reading.request:
+        _check_members(table, [column for to, column in targets.items() if _is_structure(to)])
+    for (name, key), column in targets.items():
         try:
             values = _values(table, column, (name, key), binary=binary)
         except Invalid as refusal:
@@ -86,10 +89,23 @@ def _targets(table: Table, kind: str) -> dict[Target, str]:
     return targets
 
 
+def _is_structure(target: Target) -> bool:
+    """Whether each cell holds a whole list or object."""
+    return target[0] in (*_OBJECTS, "outcomes") and target[1] is None
+
+
+def _check_members(table: Table, columns: list[str]) -> None:
+    """What is inside a cell counts towards a request's values, whatever separates the cells."""
+    members = sum(table[column].str.count_matches("[,|]").sum() for column in columns)
+    if members > limits.BODY_VALUES:
+        message = f"The body has over {limits.BODY_VALUES:,} values. Send less in one request."
+        raise TooLarge(message)
+
+
 def _values(table: Table, column: str, target: Target, *, binary: bool | None) -> list[Any]:
+    if _is_structure(target):
+        return _structures(table, column, labels=target[0] == "outcomes")
     match target:
-        case ("outcomes", _) | (_, None) if target[0] in (*_OBJECTS, "outcomes"):
-            return _structures(table, column, labels=target[0] == "outcomes")
         case ("probability" | "probabilities", _):
             values = cells.probabilities(table, column)
         case ("weight" | "covariates", _):

@@ -18,6 +18,7 @@ from forecast_ledger.records.refusals import Invalid, TooLarge
 
 UNPACKED_BYTES = 2 << 30
 
+_AREA, _AREA_PER_CELL, _LARGEST_AREA = 2_000_000, 200, 50_000_000
 _READINGS: tuple[fastexcel.DType, ...] = ("string", "float")
 _DAMAGE = (
     *(fastexcel.FastExcelError, pl.exceptions.PanicException),
@@ -30,6 +31,9 @@ def read_workbook(data: bytes, reading: Reading, expected: Set[str]) -> Table:
     try:
         archive = _open(data)
         book = fastexcel.read_excel(data)
+        for name in book.sheet_names:
+            if reading.sheet in (None, name):
+                _check_extent(_sheet_xml(archive, name), name)
         sheet = _choose_sheet(book, reading, expected)
         grid = _with_errors(_grid(book, sheet), _sheet_xml(archive, sheet))
     except _DAMAGE as error:
@@ -98,6 +102,21 @@ def _sheet_xml(archive: ZipFile, name: str) -> str:
     targets = {link.get("Id"): link.attrib["Target"] for link in links}
     [target] = (targets[value] for key, value in sheets[name].items() if key.endswith("}id"))
     return archive.read(target[1:] if target.startswith("/") else f"xl/{target}").decode()
+
+
+def _check_extent(xml: str, sheet: str) -> None:
+    """fastexcel sets aside memory for every cell up to the last row and column that are used."""
+    tags = pl.Series([xml]).str.extract_all(r"<(?:\w+:)?c [^>]*[^/>]>").explode()
+    places = tags.str.extract_groups(r' r="([A-Z]{1,3})(\d{1,9})"').struct.unnest().drop_nulls()
+    if places.is_empty():
+        return
+    letters, rows = places.get_columns()
+    column, row = max(letters.unique(), key=_column_number), max(map(int, rows.unique()))
+    if row * _column_number(column) > min(_AREA + _AREA_PER_CELL * len(places), _LARGEST_AREA):
+        raise TooLarge(
+            f"The sheet {quoted(sheet)} reaches to row {row} and column {column}, which is too far "
+            "to read. Clear any stray cell there, name another --sheet, or save the table as CSV."
+        )
 
 
 def _with_errors(grid: pl.DataFrame, xml: str) -> pl.DataFrame:
