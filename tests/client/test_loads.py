@@ -2,6 +2,7 @@
 
 import json
 import stat
+from datetime import timedelta, timezone
 
 import orjson
 import pytest
@@ -15,7 +16,7 @@ from forecast_ledger.records import limits
 from tests.support.clients import faults_of
 from tests.support.proxy import after, drop_reply, forward
 from tests.support.servers import ADMIN_KEY
-from tests.support.studies import DAY, HOUR, Study, event, forecast, void
+from tests.support.studies import DAY, HOUR, PAST, Study, event, forecast, void
 
 ROWS = [forecast(f"e{i}", "m", i / 10) for i in range(10)]
 
@@ -75,6 +76,43 @@ def test_duplicates_in_different_parts_are_refused(client, study):
     with pytest.raises(Invalid, match="Rows 1 and 9 are both by 'm' for 'e1'"):
         client.submit_forecasts(study.id, changed(r9={"event": "e1"}))
     assert stored(study) == []
+
+
+def test_a_duplicate_that_leaves_out_the_keys_model_is_refused(proxy, study):
+    key = study.new_key("model", models=["m"])["key"]
+    with pytest.raises(Invalid, match="Rows 1 and 9 are both"):
+        Client(proxy.url, key, batch_rows=4).submit_forecasts(
+            study.id, changed(r9={"event": "e1", "model": None})
+        )
+    assert stored(study) == []
+
+
+def test_a_duplicate_that_spells_out_the_closing_time_is_refused(client, server):
+    study = Study(server, mode="retrospective")
+    study.send("events", *(event(f"e{i}", PAST) for i in range(10)))
+    closing = PAST.astimezone(timezone(2 * HOUR)).isoformat()
+    with pytest.raises(Invalid, match="Rows 1 and 9 are both"):
+        client.submit_forecasts(study.id, changed(r9={"event": "e1", "issued_at": closing}))
+    earlier = changed(r9={"event": "e1", "issued_at": PAST - HOUR})
+    assert client.submit_forecasts(study.id, earlier).count == 10
+
+
+@pytest.mark.parametrize(
+    ("batch_rows", "counts"), [(limits.ROWS, [5000, 5000, 2000]), (6000, [5000, 1000] * 2)]
+)
+def test_a_large_load_just_before_the_deadline_gets_in_once(
+    proxy, study, waits, batch_rows, counts
+):
+    rows = [forecast(f"e{i % 10}", f"m{i // 10}", 0.5) for i in range(12_000)]
+    client = Client(proxy.url, ADMIN_KEY, batch_rows=batch_rows)
+    study.travel_to(study.start + DAY - timedelta(milliseconds=40))
+    load = client.submit_forecasts(study.id, rows, idempotency_key="today")
+    assert ([receipt.count for receipt in load.receipts], waits) == (counts, [])
+    study.travel_to(study.start + DAY + HOUR)
+    assert client.submit_forecasts(study.id, rows, idempotency_key="today") == load
+    with pytest.raises(IdempotencyKeyReused):
+        client.submit_forecasts(study.id, rows[1:], idempotency_key="today")
+    assert study.counts()["forecasts"] == len(rows)
 
 
 def test_rows_that_the_server_names_in_a_message_are_the_callers_too(proxy, study):

@@ -1,6 +1,7 @@
 """The Python client. `docs/client.md` is its guide."""
 
-from forecast_ledger.client.client import Client
+from typing import TYPE_CHECKING
+
 from forecast_ledger.client.errors import LoadInterrupted, NoAnswer, UnexpectedReply, Unreachable
 from forecast_ledger.client.receipts import Load
 from forecast_ledger.client.tables import Table
@@ -17,6 +18,9 @@ from forecast_ledger.records.refusals import (
     Unauthenticated,
     Unavailable,
 )
+
+if TYPE_CHECKING:
+    from forecast_ledger.client.client import Client
 
 __all__ = [
     "CannotSign",
@@ -38,3 +42,12 @@ __all__ = [
     "UnexpectedReply",
     "Unreachable",
 ]
+
+if not TYPE_CHECKING:
+    # `score` prints with this package's views, and should not pay for importing httpx.
+    def __getattr__(name):
+        if name != "Client":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from forecast_ledger.client.client import Client
+
+        return Client

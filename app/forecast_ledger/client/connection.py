@@ -12,6 +12,7 @@ import httpx
 
 from forecast_ledger.client.destination import Destination
 from forecast_ledger.client.errors import (
+    DeadlineNear,
     NoAnswer,
     UnexpectedReply,
     Unreachable,
@@ -50,11 +51,13 @@ class Connection:
         body: bytes | None = None,
         idempotency_key: str | None = None,
         repeatable: bool = True,
+        urgent: bool = False,
         receive: Callable[[httpx.Response], object] = httpx.Response.read,
     ) -> httpx.Response:
         """A successful reply, whose body `receive` has taken, or else a `Refusal`.
 
-        A request that is not `repeatable` is sent again only if it was turned away.
+        A request that is not `repeatable` is sent again only if it was turned away. One that is
+        `urgent` does not wait for a deadline to pass.
         """
         headers = self._authorization()
         if body is not None:
@@ -65,7 +68,7 @@ class Connection:
             method, path, params=query, content=body, headers=headers
         )
         try:
-            return self._send(request, repeatable, receive)
+            return self._send(request, repeatable, receive, urgent=urgent)
         except Unauthenticated:
             if self.destination.key is None:
                 why = "No key was given, and only a public study can be read without one"
@@ -92,7 +95,12 @@ class Connection:
         raise UnexpectedReply(f"What answers at {self.destination.url} is not a ledger.")
 
     def _send(
-        self, request: httpx.Request, repeatable: bool, receive: Callable[[httpx.Response], object]
+        self,
+        request: httpx.Request,
+        repeatable: bool,
+        receive: Callable[[httpx.Response], object],
+        *,
+        urgent: bool = False,
     ) -> httpx.Response:
         server, connected = origin_of(request.url), False
         failure: Refusal
@@ -115,6 +123,8 @@ class Connection:
                 status = response.status_code
                 again = status in _BUSY or (repeatable and status in _LOST)
                 failure, asked_to_wait = refusal_in(response), _retry_after(response)
+                if urgent and isinstance(failure, DeadlineNear):
+                    break
                 if status in _LOST:
                     failure = NoAnswer(f"No answer came from {server}: a proxy said {status}.")
                 elif connected and status == 401 and "idempotency-key" in request.headers:

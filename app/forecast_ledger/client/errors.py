@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable
+from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 
-import httpx
 from pydantic import ValidationError
 
 from forecast_ledger.records import refusals
@@ -12,6 +12,8 @@ from forecast_ledger.records.log import CannotSign
 from forecast_ledger.records.refusals import Fault, Problem, Refusal
 
 if TYPE_CHECKING:
+    import httpx
+
     from forecast_ledger.client.receipts import Load
 
 _BY_STATUS: dict[int, type[Refusal]] = {
@@ -27,6 +29,7 @@ _BY_STATUS: dict[int, type[Refusal]] = {
     )
 }
 _BY_CODE = {kind.code: kind for kind in (refusals.IdempotencyKeyReused, CannotSign)}
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _PAIR_OF_ROWS = re.compile(r"^Rows (\d+) and (\d+)")
 
 
@@ -46,6 +49,10 @@ class UnexpectedReply(Refusal):
     """The server failed, or what answered is not a ledger that this client understands."""
 
     status, code = 502, "unexpected_reply"
+
+
+class DeadlineNear(refusals.Unavailable):
+    """A large request was turned away so that it could not make others late."""
 
 
 class LoadInterrupted(Refusal):
@@ -78,28 +85,28 @@ class LoadInterrupted(Refusal):
         return Exception.__new__, (type(self), *self.args), state
 
 
-def refusal_in(response: httpx.Response) -> Refusal:
+def refusal_in(response: "httpx.Response") -> Refusal:
     """The exception for a reply that is not a success. A stranger's body is never quoted."""
     status = response.status_code
     try:
         problem = Problem.model_validate_json(response.content)
     except ValidationError:
-        said = (
-            f"{origin_of(response.url)} answered {status} {httpx.codes.get_reason_phrase(status)}"
-        )
-        if status == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
+        said = f"{origin_of(response.url)} answered {status} {_PHRASES.get(status, '')}"
+        if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
             return refusals.TooLarge(f"{said}. A proxy may limit bodies: send fewer rows at once.")
-        if status in (httpx.codes.TOO_MANY_REQUESTS, httpx.codes.SERVICE_UNAVAILABLE):
+        if status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE):
             return refusals.Unavailable(f"{said}. Try again later.")
         if response.is_redirect:
             return UnexpectedReply(f"{said}. A key never follows a redirect: use the final URL.")
         return UnexpectedReply(f"{said}, and not as a ledger does. Check the URL and any proxy.")
+    if problem.detail.startswith("The study has a deadline"):
+        return DeadlineNear(problem.detail)
     kind = _BY_CODE.get(problem.code) or _BY_STATUS.get(status, UnexpectedReply)
     # The client writes its own URLs, so advice on how to spell one would only mislead.
     return kind(problem.detail.partition(" In a URL,")[0], problem.errors)
 
 
-def origin_of(url: httpx.URL) -> str:
+def origin_of(url: "httpx.URL") -> str:
     return f"{url.scheme}://{url.netloc.decode()}"
 
 

@@ -5,16 +5,24 @@ from dataclasses import dataclass, field
 
 from forecast_ledger.client.connection import Connection
 from forecast_ledger.client.errors import (
+    DeadlineNear,
     LoadInterrupted,
     NoAnswer,
     UnexpectedReply,
     renumbered,
 )
 from forecast_ledger.client.parsing import parse
-from forecast_ledger.client.parts import Kind, Part
+from forecast_ledger.client.parts import Kind, Part, subdivide
 from forecast_ledger.client.receipts import Load, Receipt, ReceiptFile
 from forecast_ledger.records import limits
-from forecast_ledger.records.refusals import Conflict, Forbidden, Invalid, Refusal, Unavailable
+from forecast_ledger.records.refusals import (
+    Conflict,
+    Forbidden,
+    IdempotencyKeyReused,
+    Invalid,
+    Refusal,
+    Unavailable,
+)
 
 Progress = Callable[[str, int, int], None]
 """Told what is being done, how many rows or bytes are done, and of how many (0 if unknown)."""
@@ -56,18 +64,19 @@ class Loader:
 
     def store(self) -> Load:
         """Sends the parts that have no receipt yet, each under the key that it always has."""
-        for number, part in list(enumerate(self.parts))[len(self.stored) :]:
-            self._report("Storing", part.start)
+        while (number := len(self.stored)) < len(self.parts):
+            self._report("Storing", self.parts[number].start)
             try:
-                receipt = self._post(part, self._key_of(number))
+                receipt = self._store(number)
                 if self.receipt_file:
                     self.receipt_file.keep(receipt)
             except Refusal as refusal:
                 if not (self.stored or isinstance(refusal, _IN_DOUBT)):
                     raise
-                raise self._interrupted(part, refusal) from None
+                raise self._interrupted(self.parts[number], refusal) from None
             except KeyboardInterrupt as interrupt:
-                interrupt.add_note(f"{self._summary(part, in_doubt=True)} {self._how_to_go_on}")
+                summary = self._summary(self.parts[number], in_doubt=True)
+                interrupt.add_note(f"{summary} {self._how_to_go_on}")
                 raise
             self.stored.append(receipt)
         self._report("Storing", self.parts[-1].stop)
@@ -81,10 +90,23 @@ class Loader:
                 raise
         # An earlier run may have stored this part before its events closed. A closed event never
         # reopens, so sending it in earnest stores nothing: it gets that run's receipt, or fails.
-        return self._post(self.parts[number], self._key_of(number))
+        return self._store(number)
 
-    def _key_of(self, number: int) -> str:
-        return f"{self.idempotency_key}/{number}" if number else self.idempotency_key
+    def _store(self, number: int) -> Receipt:
+        """Forecasts cannot wait for a deadline to pass, so near one a large part is subdivided.
+
+        Its first piece keeps its key. A later run with the whole part is therefore told that the
+        key is taken, and subdivides it too.
+        """
+        part = self.parts[number]
+        key = f"{self.idempotency_key}/{part.start}" if part.start else self.idempotency_key
+        try:
+            return self._post(part, key)
+        except (DeadlineNear, IdempotencyKeyReused):
+            if self.kind != "forecasts" or part.stop - part.start <= limits.SMALL_BATCH_ROWS:
+                raise
+        self.parts[number : number + 1] = subdivide(part, most_rows=limits.SMALL_BATCH_ROWS)
+        return self._post(self.parts[number], key)
 
     def _post(self, part: Part, key: str | None) -> Receipt:
         """With no idempotency key, it is a dry run."""
@@ -95,6 +117,7 @@ class Loader:
                 query=None if key else {"dry_run": True},
                 body=part.body,
                 idempotency_key=key,
+                urgent=self.kind == "forecasts",
             )
         except Refusal as refusal:
             if not (part.start and refusal.faults):

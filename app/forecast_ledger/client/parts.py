@@ -1,8 +1,8 @@
 """Cuts a load into requests that fit the server's limits."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import orjson
 
@@ -11,6 +11,8 @@ from forecast_ledger.records import limits
 from forecast_ledger.records.refusals import Faults, Invalid
 
 Kind = Literal["events", "forecasts", "resolutions"]
+Identities = dict[tuple[Any, ...], int]
+"""The first row that has each value of the fields that tell rows apart."""
 
 # A value takes four bytes or more, so this also keeps a part under the limit on values.
 _PART_BYTES = 4 * limits.BODY_VALUES
@@ -30,22 +32,37 @@ class Part:
     body: bytes
 
 
-def split(rows: Iterable[Row], kind: Kind, *, most_rows: int) -> list[Part]:
+def split(
+    rows: Iterable[Row],
+    kind: Kind,
+    *,
+    most_rows: int,
+    closing_times: Callable[[], Mapping[str, str]] = dict,
+) -> list[Part]:
     """At least one part. Each is as full as it can be, since only a part is all or nothing."""
     parts, start, count, body = [], 0, 0, bytearray()
-    for encoded in _checked(rows, kind):
+    first_rows: Identities = {}
+    for encoded in _checked(rows, kind, first_rows):
         if body and (count - start >= most_rows or len(body) + len(encoded) > _PART_BYTES):
             parts.append(Part(start, count, b"[" + body[:-1] + b"]"))
             start, body = count, bytearray()
         body += encoded
         body += b","
         count += 1
+    if parts and kind == "forecasts":
+        _refuse_duplicates_by_default(first_rows, closing_times)
     return [*parts, Part(start, count, b"[" + body[:-1] + b"]")]
 
 
-def _checked(rows: Iterable[Row], kind: Kind) -> Iterator[bytes]:
+def subdivide(part: Part, *, most_rows: int) -> list[Part]:
+    rows = orjson.loads(part.body)
+    pieces = {part.start + n: rows[n : n + most_rows] for n in range(0, len(rows), most_rows)}
+    return [Part(start, start + len(of), orjson.dumps(of)) for start, of in pieces.items()]
+
+
+def _checked(rows: Iterable[Row], kind: Kind, first_rows: Identities) -> Iterator[bytes]:
     """The server sees one part at a time, so duplicates have to be found here."""
-    faults, names, first_rows = Faults(Invalid), _IDENTITY[kind], dict[Hashable, int]()
+    faults, names = Faults(Invalid), _IDENTITY[kind]
     for number, row in enumerate(rows):
         identity = tuple(map(row.get, names))
         comparable = identity[0] is not None and not isinstance(identity[-1], list | dict)
@@ -59,6 +76,24 @@ def _checked(rows: Iterable[Row], kind: Kind) -> Iterator[bytes]:
             yield bytes(memoryview(orjson.dumps(row)))
         except orjson.JSONEncodeError as error:
             faults.add(number, None, "wrong_type", f"This cannot be sent as JSON: {error}.")
+    faults.refuse_if_any()
+
+
+def _refuse_duplicates_by_default(
+    first_rows: Identities, closing_times: Callable[[], Mapping[str, str]]
+) -> None:
+    """Finds two forecasts that differ only in that one spells out the key's model or its time."""
+    models, times = ({identity[place] for identity in first_rows} for place in (1, 2))
+    only_model = next(filter(None, models), None) if None in models and len(models) == 2 else None
+    closes_at = closing_times() if None in times and len(times) > 1 else {}
+    if not (only_model or closes_at):
+        return
+    faults, seen = Faults(Invalid), Identities()
+    for (event, model, time), number in first_rows.items():
+        identity = event, model or only_model, time or closes_at.get(event)
+        if (first := seen.setdefault(identity, number)) != number:
+            what = _describe("forecasts", {"event": event})
+            faults.add_duplicate(number, of=first, field="event", what=what)
     faults.refuse_if_any()
 
 

@@ -9,6 +9,8 @@ from forecast_ledger.client.parts import Kind, split
 from forecast_ledger.client.receipts import Load
 from forecast_ledger.client.rows import Row, Rows, prepare
 from forecast_ledger.client.session import study_path
+from forecast_ledger.records.events import EventRead
+from forecast_ledger.records.times import format_instant
 
 
 class LoadOptions(TypedDict, total=False):
@@ -75,7 +77,12 @@ class Recording(Organising):
         prepared = prepare(
             rows, shared=shared, timezone=timezone, is_binary=lambda: self.get_study(study).binary
         )
-        parts = split(prepared, kind, most_rows=self._batch_rows)
+        parts = split(
+            prepared,
+            kind,
+            most_rows=self._batch_rows,
+            closing_times=lambda: self._closing_times(study),
+        )
         loader = Loader(
             self._connection, path, study, kind, parts, key, self.progress, self._receipt_file
         )
@@ -84,3 +91,7 @@ class Recording(Organising):
         if len(parts) > 1:
             loader.check(resuming=idempotency_key is not None)
         return loader.store()
+
+    def _closing_times(self, study: str) -> dict[str, str]:
+        events = self._list(EventRead, study_path(study, "events"))
+        return {event.id: format_instant(event.closes_at) for event in events}
