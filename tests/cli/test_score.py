@@ -1,5 +1,8 @@
 """`score` on tables of every shape."""
 
+import subprocess
+import sys
+
 import pytest
 from pytest import approx
 
@@ -155,7 +158,7 @@ def test_the_zone_decides_which_forecasts_were_in_time(table):
         (WIDE, ["--benchmark", "base-rate"], "--horizon"),
         (WIDE, ["--horizon", "P1M"], "--horizon: Send an ISO 8601 duration"),
         (WIDE, ["--clip", "2"], "--clip: "),
-        (WIDE, ["--score", "rps"], "needs an ordinal study"),
+        (WIDE, ["--score", "rps"], "with --labels and --ordinal"),
         (WIDE, ["--where", "date=1999"], "No line has '1999'"),
         (WIDE, ["--market"], "does not apply to a table"),
         (WIDE.replace("outcome", "y"), [], "--outcome"),
@@ -212,3 +215,18 @@ def test_one_bad_row_among_many_meets_the_servers_rules(table, cell, value, said
     refusal = fails("score", path, "--weight", "w")
     assert "Line 172" in refusal
     assert said in refusal
+
+
+def test_a_benchmark_may_be_a_percentage(table):
+    board = succeeds("score", table(WIDE), "--benchmark", "7%")
+    assert board["plan"]["benchmark"]["probability"] == 0.07
+
+
+def test_scoring_imports_nothing_that_talks_to_a_server(table):
+    program = (
+        "import sys; from forecast_ledger.cli.main import main;"
+        "main(sys.argv[1:], standalone_mode=False);"
+        "print({'httpx', 'rich', 'sqlalchemy', 'fastapi'} & sys.modules.keys())"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program, "score", table(WIDE)])
+    assert printed.splitlines()[-1] == b"set()"

@@ -107,6 +107,12 @@ def test_a_key_can_be_captured_used_and_revoked(run, study):
     assert "revoked" in run(send, input="event,probability\n02,0.7\n", status=1).stderr
 
 
+def test_a_missing_field_names_the_option_that_fills_it(run, study):
+    save("f.csv", "event,model,probability,data_version\n00,m,0.5,1\n")
+    said = run(f"forecasts submit {study.id} f.csv", status=1).stderr
+    assert re.search(r"line 2, model_version: .* use --model-version", said)
+
+
 def test_faults_name_lines_of_a_table_and_rows_of_json(run, study):
     lines = ["00,m,0.5,1,1", "", "01,m,0.5,1,1", "xx,m,0.5,1,1", "02,m,0.5,1,1", "yy,m,0.5,1,1"]
     save("f.csv", HEADER + "\n".join(lines))

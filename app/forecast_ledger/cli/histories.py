@@ -73,6 +73,9 @@ def registration(study: str, history: History, plan: Options) -> StudyCreate:
     if benchmark["kind"] == "base_rate" and not history.has_horizon:
         message = "A base rate uses only outcomes that were due. Say when with --horizon."
         raise Invalid.about("--benchmark", "missing", message)
+    if fields["primary_score"] == "rps" and history.kind != "ordinal":
+        message = "rps needs outcomes that are in order. Give them with --labels and --ordinal."
+        raise Invalid.about("--score", "not_allowed", message)
     about: Options = {"id": study, "title": study, "kind": history.kind, "mode": "retrospective"}
     labels = history.events["outcomes"]
     if "probabilities" in benchmark and labels.count():
@@ -94,11 +97,15 @@ def _benchmark(plan: Options) -> Options:
         return {"kind": "uniform"}
     with suppress(ValueError):
         if "=" not in text:
-            return {"kind": "constant", "probability": float(text)}
+            return {"kind": "constant", "probability": _probability(text)}
         pairs = (pair.rpartition("=") for pair in text.split(","))
-        stated = {label.strip(): float(value) for label, _, value in pairs}
+        stated = {label.strip(): _probability(value) for label, _, value in pairs}
         return {"kind": "constant", "probabilities": stated}
     return {"kind": "model", "model": text}
+
+
+def _probability(text: str) -> float:
+    return float(f"{text[:-1].strip()}e-2" if text.endswith("%") else text)
 
 
 def read_snapshot(

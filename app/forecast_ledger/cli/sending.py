@@ -1,6 +1,6 @@
 """Sends the rows of a file, and says in the file's own terms what went wrong."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +24,7 @@ from forecast_ledger.records import limits
 if TYPE_CHECKING:
     from forecast_ledger.client import Client, Load
     from forecast_ledger.client.parts import Kind
+    from forecast_ledger.records.refusals import Invalid
 
 retry_options = options(
     click.option("--dry-run", is_flag=True, help="Check everything and store nothing."),
@@ -65,6 +66,7 @@ def send(
     """`keywords` go to the client's method for this kind of row."""
     from forecast_ledger.client import LoadInterrupted
     from forecast_ledger.client.organising import request_key
+    from forecast_ledger.records.refusals import Invalid
 
     with connect() as client:
         key = request_key(idempotency_key)
@@ -82,10 +84,20 @@ def send(
             except LoadInterrupted as stop:
                 cause = refusal_text(stop.cause, lines)
                 raise click.ClickException(f"{cause}\n{stop.summary}\n{go_on}") from None
+            except Invalid as refusal:
+                raise _offering_options(refusal, keywords) from None
             except KeyboardInterrupt:
                 note(go_on)
                 raise
     _print_load(load, format)
+
+
+def _offering_options(refusal: "Invalid", fillable: Collection[str]) -> "Invalid":
+    """Where a row lacks a field that an option would fill, names that option."""
+    for fault in refusal.faults:
+        if fault.code == "missing" and fault.field and fault.field in fillable:
+            fault.message += f" To give it for every row, use --{fault.field.replace('_', '-')}."
+    return refusal.of(refusal.faults) if refusal.faults else refusal
 
 
 def _read(
