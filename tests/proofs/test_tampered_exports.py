@@ -3,6 +3,7 @@
 import copy
 import gzip
 import io
+import json
 import random
 import tracemalloc
 from datetime import UTC, datetime
@@ -271,3 +272,20 @@ def test_a_hostile_row_is_refused_even_when_it_is_signed(study, forgery, row):
 )
 def test_a_file_of_another_kind_is_called_so(study, content):
     assert "not an export" in check(study, content).problems[0].message
+
+
+def test_a_huge_entry_is_held_only_once(study, forgery):
+    forgery.log[1].records[:] = [b"x" * 4_000_000] * 4
+    content, key = bytes(forgery), study.verifier_key
+    tracemalloc.start()
+    found = faults(verify(content, key))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found == [("rows_altered", 1)]
+    assert peak < 2 * len(content)
+
+
+def test_an_export_that_a_json_tool_wrote_again_is_called_so(study, forgery):
+    lines = [json.dumps(json.loads(line)) for line in bytes(forgery).splitlines()]
+    [problem] = verify("\n".join(lines), study.verifier_key)["problems"]
+    assert "reformatted" in problem["message"]

@@ -9,7 +9,7 @@ from typing import BinaryIO, Self
 
 import orjson
 
-from forecast_ledger.proofs.entries import TIME, Entry, decode_time
+from forecast_ledger.proofs.entries import TIME, VERSION, Entry, decode_time
 from forecast_ledger.proofs.notes import (
     BASE64,
     Checkpoint,
@@ -33,6 +33,7 @@ ENTRY_BYTES = 512 * 1024 * 1024
 
 _NOTE_BYTES = 128 * 1024
 """The limit on the header, and on the line of a timestamp."""
+_AS_SENT = "Give the file just as the server sent it, neither reformatted nor compressed"
 _CHUNK_LINES = 2_000
 _ENTRY = re.compile(rb'\{"entry":(.{1,500}),"leaf":"([0-9a-f]{64})"\}')
 _GROUP = re.compile(
@@ -63,11 +64,7 @@ class Header:
         match fields:
             case {"format": named, "checkpoint": str(), "statement": str()} if named == FORMAT:
                 return cls(fields["checkpoint"], fields["statement"])
-        raise Unsound(
-            "malformed",
-            f"This is not an export in the format {FORMAT}. Give the file just as the server "
-            "sent it, not compressed.",
-        )
+        raise Unsound("malformed", f"This is not an export in the format {FORMAT}. {_AS_SENT}.")
 
     def verified(self, keys: Collection[VerifierKey]) -> tuple[Checkpoint, int]:
         """The checkpoint and the instant that the log's key vouches for."""
@@ -119,7 +116,7 @@ class ExportReader:
             else:
                 # A row that was added to an entry pushes its last one out to here.
                 self._position = max(self._position - (not line.startswith(b'{"entry"')), 0)
-                raise self._malformed("should start the next entry, and does not")
+                raise self._malformed(f"should start the next entry, and does not. {_AS_SENT}")
         self._position = None
         if self._file.read(_NOTE_BYTES).strip() or self._file.read(1):
             raise self._malformed("ends the export, but more follows")
@@ -128,7 +125,7 @@ class ExportReader:
         try:
             entry = Entry.decode(text)
         except Unsound:
-            raise self._malformed("is not an entry of a version that this release reads") from None
+            raise self._malformed(f"is not an entry of version {VERSION}. {_AS_SENT}") from None
         if entry.count > limits.ROWS:
             raise self._malformed(f"claims over {limits.ROWS:,} rows, which no entry has")
         if entry.kind != "forecasts":

@@ -45,12 +45,12 @@ class Opening:
             message = "The entry does not match the hash that was recorded for it."
             raise Unsound("entry_altered", message, entry.position)
         for group in self.groups:
-            if group.salt and sha256(group.salt + array(group.rows)).hexdigest() != group.digest:
+            if group.salt and _array_hash(group.rows, group.salt).hex() != group.digest:
                 message = f"The entry committed to other rows than {group}."
                 raise Unsound("rows_altered", message, entry.position)
-        manifest = array(self.records or [group.listing for group in self.groups])
+        manifest = _array_hash(self.records or [group.listing for group in self.groups])
         count = len(self.records) + sum(group.count for group in self.groups)
-        if sha256(manifest).digest() != entry.manifest or count != entry.count:
+        if manifest != entry.manifest or count != entry.count:
             message = "Its records are not the ones that the entry committed to."
             raise Unsound("rows_altered", message, entry.position)
 
@@ -65,3 +65,13 @@ class Stamp:
 
 def array(members: Iterable[bytes]) -> bytes:
     return b"[%b]" % b",".join(members)
+
+
+def _array_hash(members: Iterable[bytes], salt: bytes = b"") -> bytes:
+    """Of `salt + array(members)`, without building it: an entry may be hundreds of megabytes."""
+    hashed, comma = sha256(salt + b"["), b""
+    for member in members:
+        hashed.update(comma + member)
+        comma = b","
+    hashed.update(b"]")
+    return hashed.digest()
