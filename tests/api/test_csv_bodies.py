@@ -90,10 +90,10 @@ def test_a_retry_adds_nothing_and_other_options_are_not_a_retry(study):
     [
         FORECASTS + "01,m,0.5,1,1\n" * (limits.ROWS + 1),
         FORECASTS + '01,m, "0.5",1,1\n' * (limits.ROWS + 1),
-        FORECASTS + "\n" * limits.BODY_VALUES,
+        FORECASTS + "\n" * limits.CSV_VALUES,
         "event," + ",".join(f"probabilities.{n}" for n in range(2000)),
         "event,probabilities\n01," + "[" * (limits.BODY_CONTAINERS + 1),
-        "event;probabilities\n" + f"01;[{'1,' * 999}1]\n" * (limits.BODY_VALUES // 990),
+        "event;probabilities\n" + f"01;[{'1,' * 999}1]\n" * (limits.CSV_VALUES // 990),
     ],
     ids=["rows", "irregular rows", "blank lines", "columns", "containers", "values in cells"],
 )

@@ -12,14 +12,13 @@ import httpx
 
 from forecast_ledger.client.destination import Destination
 from forecast_ledger.client.errors import (
-    DeadlineNear,
     NoAnswer,
     UnexpectedReply,
     Unreachable,
     origin_of,
     refusal_in,
 )
-from forecast_ledger.records.refusals import Refusal, Unauthenticated
+from forecast_ledger.records.refusals import DeadlineNear, Refusal, Unauthenticated
 
 _NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
 _BUSY = (429, 503)

@@ -28,7 +28,9 @@ _BY_STATUS: dict[int, type[Refusal]] = {
         refusals.Unavailable,
     )
 }
-_BY_CODE = {kind.code: kind for kind in (refusals.IdempotencyKeyReused, CannotSign)}
+_BY_CODE = {
+    kind.code: kind for kind in (refusals.DeadlineNear, refusals.IdempotencyKeyReused, CannotSign)
+}
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _PAIR_OF_ROWS = re.compile(r"^Rows (\d+) and (\d+)")
 
@@ -49,10 +51,6 @@ class UnexpectedReply(Refusal):
     """The server failed, or what answered is not a ledger that this client understands."""
 
     status, code = 502, "unexpected_reply"
-
-
-class DeadlineNear(refusals.Unavailable):
-    """A large request was turned away so that it could not make others late."""
 
 
 class LoadInterrupted(Refusal):
@@ -99,8 +97,6 @@ def refusal_in(response: "httpx.Response") -> Refusal:
         if response.is_redirect:
             return UnexpectedReply(f"{said}. A key never follows a redirect: use the final URL.")
         return UnexpectedReply(f"{said}, and not as a ledger does. Check the URL and any proxy.")
-    if problem.detail.startswith("The study has a deadline"):
-        return DeadlineNear(problem.detail)
     kind = _BY_CODE.get(problem.code) or _BY_STATUS.get(status, UnexpectedReply)
     # The client writes its own URLs, so advice on how to spell one would only mislead.
     return kind(problem.detail.partition(" In a URL,")[0], problem.errors)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from forecast_ledger.client.connection import Connection
 from forecast_ledger.client.errors import (
-    DeadlineNear,
     LoadInterrupted,
     NoAnswer,
     UnexpectedReply,
@@ -17,6 +16,7 @@ from forecast_ledger.client.receipts import Load, Receipt, ReceiptFile
 from forecast_ledger.records import limits
 from forecast_ledger.records.refusals import (
     Conflict,
+    DeadlineNear,
     Forbidden,
     IdempotencyKeyReused,
     Invalid,

@@ -134,7 +134,7 @@ def _ragged(line: int, count: int, width: int) -> Invalid:
 def _check_size(text: str, separator: str) -> None:
     values = text.count(separator) + max(text.count("\n"), text.count("\r"))
     for count, limit, what in (
-        (values, limits.BODY_VALUES, "values"),
+        (values, limits.CSV_VALUES, "values"),
         (text.count("{") + text.count("["), limits.BODY_CONTAINERS, "objects and arrays"),
     ):
         if count > limit:

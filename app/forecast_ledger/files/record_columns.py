@@ -97,8 +97,8 @@ def _is_structure(target: Target) -> bool:
 def _check_members(table: Table, columns: list[str]) -> None:
     """What is inside a cell counts towards a request's values, whatever separates the cells."""
     members = sum(table[column].str.count_matches("[,|]").sum() for column in columns)
-    if members > limits.BODY_VALUES:
-        message = f"The body has over {limits.BODY_VALUES:,} values. Send less in one request."
+    if members > limits.CSV_VALUES:
+        message = f"The body has over {limits.CSV_VALUES:,} values. Send less in one request."
         raise TooLarge(message)
 
 

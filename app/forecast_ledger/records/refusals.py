@@ -110,6 +110,12 @@ class Unavailable(Refusal):
     status, code = 503, "unavailable"
 
 
+class DeadlineNear(Unavailable):
+    """A large request could make others miss a deadline. Send smaller ones, or wait until after."""
+
+    code = "deadline_near"
+
+
 class Faults:
     """Collects the faults of a batch, and refuses it as soon as there are enough to show."""
 

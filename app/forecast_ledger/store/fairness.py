@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.records import limits
-from forecast_ledger.records.refusals import Unavailable
+from forecast_ledger.records.refusals import DeadlineNear
 from forecast_ledger.records.times import format_instant, to_micros
 
 _MICROSECONDS_PER_ROW = 10
@@ -29,7 +29,7 @@ def refuse_if_in_the_way(ledger: Ledger, rows: int, now: int) -> None:
     for lead_time in {0, *lead_times}:
         left = ledger.events.closes_at.values - (lead_time + now)
         if len(soon := left[(left >= 0) & (left < rows * _MICROSECONDS_PER_ROW)]):
-            raise Unavailable(
+            raise DeadlineNear(
                 f"The study has a deadline at {format_instant(now + int(soon.min()))}, and a "
                 "request this large could make others miss it. Nothing was stored. Send at most "
                 f"{limits.SMALL_BATCH_ROWS:,} rows at a time, or retry after the deadline."
