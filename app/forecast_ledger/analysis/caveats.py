@@ -4,24 +4,25 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from forecast_ledger.analysis.origins import outcomes_before_void
 from forecast_ledger.analysis.panel import Panel
 from forecast_ledger.analysis.ranking import leaders
 from forecast_ledger.analysis.tallies import Tallies
-from forecast_ledger.records.plans import Matching
 from forecast_ledger.records.results import Caveat
 
 
 def caveats(panel: Panel, scores: Mapping[str, float | None]) -> Iterator[Caveat]:
     """`scores` is each ranked model's primary score."""
     yield from _matching(panel, scores)
-    origins, history = panel.origins, panel.scope.snapshot.resolutions
+    origins = panel.origins
     if early := np.count_nonzero(origins.exclusions["known_early"]):
         message = (
             f"{_origins(early)} excluded because the outcome was known before the origin. "
             "If only some outcomes come early, the rest are not a fair sample."
         )
         yield Caveat(code="known_early", message=message)
-    if voided := np.count_nonzero(origins.states["void"] & (history.first_outcome >= 0)):
+    void = origins.states["void"]
+    if voided := void.any() and np.count_nonzero(void & (outcomes_before_void(panel.scope) >= 0)):
         message = f"{_origins(voided)} voided after an outcome had been recorded."
         yield Caveat(code="voided_after_outcome", message=message)
     outcomes = origins.outcomes[panel.scored]
@@ -37,12 +38,10 @@ def caveats(panel: Panel, scores: Mapping[str, float | None]) -> Iterator[Caveat
 
 
 def _matching(panel: Panel, scores: Mapping[str, float | None]) -> Iterator[Caveat]:
-    plan = panel.scope.plan
-    other: Matching = "benchmark_fill" if plan.matching == "intersection" else "intersection"
+    other, score = panel.other_matching, panel.scope.plan.primary_score
     origins = panel.matched(other)
     if len(scores) < 2 or not origins.any() or np.array_equal(origins, panel.scored):
         return
-    score = plan.primary_score
     tallies = Tallies(panel, origins, [score], "other matching")
     otherwise = leaders({model: tallies.mean(tallies.of(model), score) for model in scores})
     if otherwise and leaders(scores) not in ([], otherwise):

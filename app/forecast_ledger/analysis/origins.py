@@ -1,6 +1,6 @@
 """Gives each origin the first state that applies to it, up to the point of matching."""
 
-from typing import get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 
@@ -12,18 +12,28 @@ from forecast_ledger.records.times import to_micros
 from forecast_ledger.scoring.arrays import Ints, Mask
 
 
+class Amendment(NamedTuple):
+    """Another reading of what happened, to see whether a result depends on the plan's."""
+
+    outcomes: Ints
+    """For each event, its outcome or what stands in its place."""
+    keeps_known_early: bool = False
+
+
 class Origins:
     """One value for each event. Within `states`, and within `exclusions`, no two masks overlap."""
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: Scope, amendment: Amendment | None = None) -> None:
         snapshot, history = scope.snapshot, scope.snapshot.resolutions
         self.times: Ints = scope.origins
-        self.outcomes: Ints = history.outcomes_of(history.standing(scope.plan.corrections))
+        self.outcomes, keeps_known_early = amendment or Amendment(
+            history.outcomes_of(history.standing(scope.plan.corrections))
+        )
         self.exclusions: dict[Exclusion, Mask] = {}
         self.states: dict[OriginState, Mask] = {}
 
         left = np.ones(snapshot.event_count, bool)
-        for reason, applies in _exclusions(scope).items():
+        for reason, applies in _exclusions(scope, keeps_known_early).items():
             self.exclusions[reason] = left & applies
             left &= ~applies
         self.states["excluded"] = ~left
@@ -40,7 +50,19 @@ class Origins:
         """The rest, which matching divides into the unmatched and the scored."""
 
 
-def _exclusions(scope: Scope) -> dict[Exclusion, Mask]:
+def outcomes_before_void(scope: Scope) -> Ints:
+    """For each event whose standing resolution is a void, the last outcome before it, or -1."""
+    history = scope.snapshot.resolutions
+    standing = history.standing(scope.plan.corrections)
+    voids = np.where(history.outcomes_of(standing) == VOID, standing, -1)
+    rows = np.flatnonzero(history.outcomes >= 0)
+    rows = rows[rows < voids[history.events[rows]]]
+    last = np.full(len(voids), -1)
+    np.maximum.at(last, history.events[rows], rows)
+    return np.maximum(history.outcomes_of(last), -1)
+
+
+def _exclusions(scope: Scope, keeps_known_early: bool) -> dict[Exclusion, Mask]:
     snapshot, plan, origins = scope.snapshot, scope.plan, scope.origins
     known_at = np.append(snapshot.resolutions.known_at, NOT_STATED)
     exclusions = dict.fromkeys(get_args(Exclusion), np.zeros(len(origins), bool))
@@ -49,7 +71,8 @@ def _exclusions(scope: Scope) -> dict[Exclusion, Mask]:
     if snapshot.study.live:
         exclusions["before_lock"] = origins < to_micros(plan.locked_at)
         exclusions["before_registration"] = origins < snapshot.registered_at
-    exclusions["known_early"] = known_at[snapshot.resolutions.first_outcome] < origins
+    if not keeps_known_early:
+        exclusions["known_early"] = known_at[snapshot.resolutions.first_outcome] < origins
     return exclusions
 
 

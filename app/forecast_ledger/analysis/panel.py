@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from forecast_ledger.analysis.forecasters import Forecasters
-from forecast_ledger.analysis.origins import Origins
+from forecast_ledger.analysis.origins import Amendment, Origins
 from forecast_ledger.analysis.scope import Scope
 from forecast_ledger.analysis.scorer import Scorer
 from forecast_ledger.analysis.tracks import Track
@@ -23,16 +23,25 @@ _SEARCH_COST = 16
 class Panel:
     """A scope's origins and forecasters, and the sample that its plan scores."""
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(
+        self,
+        scope: Scope,
+        amendment: Amendment | None = None,
+        forecasters: Forecasters | None = None,
+    ) -> None:
         self.scope = scope
-        self.origins = Origins(scope)
-        self.forecasters = Forecasters(scope)
+        self.origins = Origins(scope, amendment)
+        self.forecasters = forecasters or Forecasters(scope)
         self.scorer = Scorer(scope.snapshot.study, scope.plan)
         self.resolved_count = int(np.count_nonzero(self.origins.resolved))
         self._closed_count = int(np.count_nonzero(scope.snapshot.closed))
         self._resolved: dict[str, Track] = {}
         self._missing: dict[str, int] = {}
         self.ranked = [model for model in self.forecasters.roster if self._qualifies(model)]
+
+    def amended(self, amendment: Amendment) -> "Panel":
+        """The same forecasts, under another reading of what happened."""
+        return Panel(self.scope, amendment, self.forecasters)
 
     def resolved(self, name: str) -> Track:
         """A forecaster's forecasts at the resolved origins."""
@@ -70,6 +79,10 @@ class Panel:
             if self.missing(name):
                 matched &= self.covered(name)
         return matched
+
+    @property
+    def other_matching(self) -> Matching:
+        return "benchmark_fill" if self.scope.plan.matching == "intersection" else "intersection"
 
     @cached_property
     def scored(self) -> Mask:

@@ -1,4 +1,4 @@
-"""What a result is about: a moment, a plan, a lead time and any filters."""
+"""What a result is about: a moment, a plan, a lead time, and any filters or what-ifs."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -8,11 +8,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from forecast_ledger.analysis import what_if
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.ledger.tables import NOT_STATED, VOID
 from forecast_ledger.records.plans import LockedPlan
 from forecast_ledger.records.queries import View
 from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.records.results import Change
 from forecast_ledger.records.times import format_instant, from_micros, to_micros
 from forecast_ledger.scoring.arrays import Ints, Mask
 
@@ -21,10 +23,12 @@ from forecast_ledger.scoring.arrays import Ints, Mask
 class Scope:
     snapshot: Snapshot
     plan: LockedPlan
+    """The plan that applies, which in a what-if is not quite the one that was locked."""
     lead_time: timedelta
     view: View
     exploratory: bool
     final_at: int | None
+    changes: dict[str, Change]
 
     @classmethod
     def of(cls, snapshot: Snapshot, view: View) -> Self:
@@ -42,7 +46,10 @@ class Scope:
         final_at = None if exploratory else _final_at(snapshot, plan)
         if final_at is not None and final_at <= snapshot.at:
             snapshot = snapshot.earlier(final_at)
-        return cls(snapshot, plan, lead_time, view, exploratory, final_at)
+        # A what-if keeps the plan's last moment, so that it differs only in what was asked.
+        changes = what_if.changes(snapshot, plan, view)
+        plan = plan.model_copy(update={field: change.used for field, change in changes.items()})
+        return cls(snapshot, plan, lead_time, view, exploratory or bool(changes), final_at, changes)
 
     @property
     def final(self) -> bool:
@@ -54,10 +61,19 @@ class Scope:
         return self.snapshot.closes_at - to_micros(self.lead_time)
 
     @cached_property
+    def filters(self) -> dict[str, list[str]]:
+        """The filters and what-ifs, as the parameters that ask for them, each spelled one way."""
+        return _filters(self.view) | what_if.parameters(self.changes)
+
+    @cached_property
     def name(self) -> Hashable:
-        """Equal for scopes that differ only in their moment."""
-        filters = tuple((name, *values) for name, values in _filters(self.view).items())
-        return self.plan.number, self.lead_time, self.exploratory, filters
+        """Equal for scopes that differ only in their moment.
+
+        What is remembered about a plan goes under this. The plan's number alone would confuse it
+        with its what-ifs.
+        """
+        filters = tuple((name, *values) for name, values in self.filters.items())
+        return self.plan.number, self.lead_time, self.exploratory, self.final_at is None, filters
 
     @cached_property
     def phase(self) -> Hashable:
@@ -77,9 +93,10 @@ class Scope:
             "final": self.final,
             "final_at": None if self.final_at is None else from_micros(self.final_at),
             "plan": self.plan,
+            "what_if": self.changes,
             "plans_tried": len(self.snapshot.plans),
             "lead_time": self.lead_time,
-            "filters": _filters(self.view),
+            "filters": self.filters,
             "as_of": self.snapshot.moment,
         }
 

@@ -6,6 +6,7 @@ from forecast_ledger.cli.connecting import connection_options, options
 from forecast_ledger.cli.printing import format_option
 
 EVENT_STATES = ["open", "pending", "resolved", "void", "disputed"]
+_SCORES = click.Choice(["brier", "log", "rps"])
 
 output_options = options(format_option, connection_options)
 
@@ -14,9 +15,7 @@ limit_option = click.option(
 )
 event_option = click.option("--event", metavar="ID", help="Only this event.")
 model_option = click.option("--model", metavar="ID", help="Only this model.")
-score_option = click.option(
-    "--score", type=click.Choice(["brier", "log", "rps"]), help="[default: the plan's]"
-)
+score_option = click.option("--score", type=_SCORES, help="[default: the plan's]")
 
 moment_options = options(
     click.option("--position", type=click.IntRange(0), metavar="N", help="As of this entry."),
@@ -31,5 +30,12 @@ view_options = options(
     click.option("--since", metavar="TIME", help="Only origins from this instant on."),
     click.option("--until", metavar="TIME", help="Only origins up to this instant."),
     click.option("--exploratory", is_flag=True, help="Also use what came after the final board."),
+    click.option("--primary-score", type=_SCORES, help="What if this score ranked?"),
+    click.option("--clip", metavar="P", help="What if this were the clip? It may be none."),
+    click.option(
+        "--benchmark",
+        metavar="WHAT",
+        help="What if it were uniform, base-rate, a probability, A=0.2,B=0.8, or a model?",
+    ),
     moment_options,
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 
 class Moment(TypedDict, total=False):
@@ -22,3 +22,6 @@ class View(Moment, total=False):
     since: datetime | str | None
     until: datetime | str | None
     exploratory: bool | None
+    primary_score: Literal["brier", "log", "rps"] | None
+    clip: float | Literal["none"] | None
+    benchmark: str | float | None

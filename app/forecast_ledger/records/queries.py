@@ -1,13 +1,15 @@
 """What a reader can ask for. These are the query parameters of the HTTP interface."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, WrapValidator
+from pydantic_core import PydanticCustomError
 
 from forecast_ledger.records import limits
 from forecast_ledger.records.events import EventState
-from forecast_ledger.records.fields import TAG_FILTER_PATTERN, Name, Slug
-from forecast_ledger.records.plans import Bins, Score
+from forecast_ledger.records.fields import TAG_FILTER_PATTERN, Distinct, Name, Slug, Text
+from forecast_ledger.records.plans import Bins, Clip, Score
 from forecast_ledger.records.resolutions import Status
 from forecast_ledger.records.times import Duration, Instant
 
@@ -15,6 +17,18 @@ OriginState = Literal["excluded", "void", "open", "disputed", "pending", "unmatc
 Variance = Literal["ewc", "hln", "bartlett"]
 Binning = Literal["equal_width", "quantile", "exact"]
 TagFilter = Annotated[str, Field(max_length=2 * limits.NAME_LENGTH + 1, pattern=TAG_FILTER_PATTERN)]
+
+
+def _one_fault(value: object, parse: Callable[[object], object]) -> object:
+    """A plain union would report one error for each of its members."""
+    try:
+        return parse(value)
+    except ValidationError:
+        message = "Send a number above 0 and below 0.5, such as 1e-6. For no clip, send none."
+        raise PydanticCustomError("invalid_number", message) from None
+
+
+OtherClip = Annotated[Clip | Literal["none"], WrapValidator(_one_fault)]
 
 
 class Query(BaseModel):
@@ -61,6 +75,13 @@ class View(AsOfQuery):
     exploratory: bool = Field(
         False, description="Also use what was recorded after the board became final."
     )
+    primary_score: Score | None = Field(None, description="What if this score ranked?")
+    clip: OtherClip | None = Field(None, description="What if this were the clip, or `none`?")
+    benchmark: Text | None = Field(
+        None,
+        description="What if this were the benchmark? `uniform`, `base_rate`, a probability, "
+        "`A=0.2,B=0.8`, a model, or JSON as in a plan.",
+    )
 
 
 class LeaderboardQuery(View, Tabular):
@@ -77,6 +98,24 @@ class ComparisonQuery(View):
     scope: Literal["board", "pair"] = Field(
         "board", description="The board's origins, or all that the two models share."
     )
+
+
+class ConditionalQuery(View):
+    a: Name = Field(description="A model, or `@benchmark`.")
+    b: Name
+    covariate: Annotated[list[Name], Distinct] = Field(
+        [], max_length=5, description="By default, the covariates that the plan names."
+    )
+    variance: Literal["ewc", "bartlett"] = Field(
+        "ewc", description="`bartlett` is the classical chi-square test, which is not centred."
+    )
+    scope: Literal["board", "pair"] = Field(
+        "board", description="The board's origins, or all that the two models share."
+    )
+
+
+class SensitivityQuery(View):
+    pass
 
 
 class PairsQuery(View, Tabular):

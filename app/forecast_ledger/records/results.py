@@ -5,7 +5,7 @@ from typing import Generic, Literal, TypeVar
 from pydantic import Field
 
 from forecast_ledger.records.fields import Number, Reply
-from forecast_ledger.records.plans import AnytimeMethod, LockedPlan, Score
+from forecast_ledger.records.plans import AnytimeMethod, Benchmark, LockedPlan, Score
 from forecast_ledger.records.queries import OriginState
 from forecast_ledger.records.times import Duration, Instant
 
@@ -27,6 +27,11 @@ Reason = Literal[
     "unbounded_loss",
     "overlap_exceeded",
 ]
+SCORE_WORDS: dict[Score, str] = {
+    "brier": "the Brier score",
+    "log": "log loss",
+    "rps": "the ranked probability score",
+}
 
 
 class AsOf(Reply):
@@ -57,6 +62,13 @@ class ViewListing(Listing[Item], Generic[Item]):
     final: bool
 
 
+class Change(Reply):
+    """One field of a plan, as it was locked and as a what-if has it."""
+
+    locked: Score | float | Benchmark | None
+    used: Score | float | Benchmark | None
+
+
 class Result(Reply):
     """What every result says about itself."""
 
@@ -65,10 +77,11 @@ class Result(Reply):
     exploratory: bool = Field(description="The view is not one that the plan registered.")
     final: bool = Field(description="The result will never change.")
     final_at: Instant | None = Field(description="When it is final, given the events so far.")
-    plan: LockedPlan
+    plan: LockedPlan = Field(description="In a what-if, with the changes made.")
+    what_if: dict[str, Change] = Field({}, description="The plan's fields that the view replaced.")
     plans_tried: int = Field(description="How many plans the study has.")
     lead_time: Duration
-    filters: dict[str, list[str]]
+    filters: dict[str, list[str]] = Field(description="Filters and what-ifs, as parameters.")
     as_of: AsOf
 
 

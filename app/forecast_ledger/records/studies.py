@@ -1,10 +1,10 @@
 """A study: a set of events, the models that forecast them, and its plans."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
-from forecast_ledger.records.fields import Name, Outcomes, Record, Slug, Text
+from forecast_ledger.records.fields import Name, Outcomes, Record, Slug, Text, fault
 from forecast_ledger.records.log import LogIdentity
 from forecast_ledger.records.plans import LockedPlan, Plan
 from forecast_ledger.records.times import Instant
@@ -35,6 +35,19 @@ class Study(Record):
     resolution_rule: ResolutionRule | None = Field(
         None, description="The rule of events that have none."
     )
+    weights_meaning: Text | None = Field(None, description="What the events' weights stand for.")
+    out_of_sample: bool | None = Field(
+        None,
+        description="In a retrospective study: the organiser's word on whether every forecast was "
+        "made, and every model chosen, without its outcome.",
+    )
+
+    @model_validator(mode="after")
+    def _only_history_is_declared(self) -> Self:
+        if self.live and self.out_of_sample is not None:
+            message = "A live study shows this by its log. Leave it out."
+            raise fault("out_of_sample", "not_allowed", message)
+        return self
 
     @property
     def live(self) -> bool:

@@ -8,29 +8,37 @@ from fastapi import APIRouter, Query, Response
 from forecast_ledger.analysis import breakdown
 from forecast_ledger.analysis.calibration import calibration
 from forecast_ledger.analysis.comparison import comparison
+from forecast_ledger.analysis.conditional import conditional
 from forecast_ledger.analysis.leaderboard import leaderboard
 from forecast_ledger.analysis.pair_table import pair_table
 from forecast_ledger.analysis.panel import Panel
 from forecast_ledger.analysis.scope import Scope
+from forecast_ledger.analysis.sensitivity import sensitivity
 from forecast_ledger.api import openapi
 from forecast_ledger.api.reading import Reader
 from forecast_ledger.api.replies import Cursor, csv_reply, json_reply, listing_reply
+from forecast_ledger.api.routes import report
 from forecast_ledger.files.writing import leaderboard_columns, pair_columns
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.calibrations import Calibration
 from forecast_ledger.records.comparisons import Comparison, PairTable
+from forecast_ledger.records.conditionals import Conditional
 from forecast_ledger.records.listings import Selection
 from forecast_ledger.records.queries import (
     CalibrationQuery,
     ComparisonQuery,
+    ConditionalQuery,
     LeaderboardQuery,
     LossesQuery,
     OriginsQuery,
     PairsQuery,
+    SensitivityQuery,
 )
 from forecast_ledger.records.results import Leaderboard, LossRow, OriginRow, ViewListing
+from forecast_ledger.records.sensitivities import Sensitivity
 
 router = APIRouter(tags=["Results"])
+router.include_router(report.router)
 _TABLE = openapi.CSV | openapi.UNCHANGED
 
 
@@ -51,6 +59,18 @@ async def get_leaderboard(reader: Reader, query: Annotated[LeaderboardQuery, Que
 async def get_comparison(reader: Reader, query: Annotated[ComparisonQuery, Query()]) -> Response:
     """Two models' paired differences, a fixed-sample test and an anytime-valid interval."""
     return await reader.result(query, lambda scope: json_reply(comparison(scope, query)))
+
+
+@router.get("/studies/{study}/conditional", response_model=Conditional, responses=openapi.UNCHANGED)
+async def get_conditional(reader: Reader, query: Annotated[ConditionalQuery, Query()]) -> Response:
+    """The Giacomini-White test of two models, with coefficients that show when each wins."""
+    return await reader.result(query, lambda scope: json_reply(conditional(scope, query)))
+
+
+@router.get("/studies/{study}/sensitivity", response_model=Sensitivity, responses=openapi.UNCHANGED)
+async def get_sensitivity(reader: Reader, query: Annotated[SensitivityQuery, Query()]) -> Response:
+    """Whether the leader would change with the score, the matching or the outcomes counted."""
+    return await reader.result(query, lambda scope: json_reply(sensitivity(scope)))
 
 
 @router.get("/studies/{study}/calibration", response_model=Calibration, responses=openapi.UNCHANGED)

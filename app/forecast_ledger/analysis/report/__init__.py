@@ -1,0 +1,1 @@
+"""A study's report. `assembly.report` puts it together from the other modules here."""

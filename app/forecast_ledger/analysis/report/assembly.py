@@ -1,0 +1,99 @@
+"""Puts a report together. It is a function of a scope and of what the caller supplies."""
+
+from collections.abc import Sequence
+
+from forecast_ledger.analysis.calibration import calibration
+from forecast_ledger.analysis.comparison import comparison
+from forecast_ledger.analysis.conditional import conditional
+from forecast_ledger.analysis.leaderboard import leaderboard
+from forecast_ledger.analysis.pair_table import pair_table
+from forecast_ledger.analysis.panel import Panel
+from forecast_ledger.analysis.report import methods, sample
+from forecast_ledger.analysis.report.cuts import Cuts
+from forecast_ledger.analysis.report.events import EventTexts, events
+from forecast_ledger.analysis.scope import Scope
+from forecast_ledger.analysis.sensitivity import sensitivity
+from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.records.calibrations import Calibration
+from forecast_ledger.records.comparisons import PairTable
+from forecast_ledger.records.conditionals import Conditional
+from forecast_ledger.records.fields import BENCHMARK
+from forecast_ledger.records.plans import LockedPlan
+from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery, ConditionalQuery
+from forecast_ledger.records.reports import PlanTried, Report, Reproduction
+from forecast_ledger.records.results import Leaderboard
+
+RANKED_SHOWN, UNRANKED_SHOWN, PAIRS_SHOWN, MODELS_EXAMINED = 250, 100, 100, 5
+
+
+def report(
+    scope: Scope,
+    reproduction: Reproduction,
+    texts: EventTexts | None = None,
+    *,
+    verdicts: bool = True,
+) -> Report:
+    """Without `verdicts`, as when it is not known when outcomes fell due, nothing is tested."""
+    snapshot, panel, cuts = scope.snapshot, Panel(scope), Cuts()
+    board = leaderboard(scope, verdicts=verdicts)
+    ranked = [row.model for row in board.models]
+    scored = [row.model for row in board.models if row.rank]
+    tested = scored if verdicts else []
+    rivals = [(tested[0], rival) for rival in [BENCHMARK, *tested[1:2]]] if tested else []
+    return Report(
+        **scope.header(),
+        definition=snapshot.study,
+        registered_at=snapshot.plans[0].locked_at,
+        plans=list(map(_plan_tried, snapshot.plans)),
+        models_tried=_models_tried(snapshot),
+        benchmark_method=methods.benchmark_method(scope),
+        leaderboard=_shortened(board, cuts),
+        gaps=sample.gaps(panel, cuts),
+        events=events(snapshot, texts or EventTexts.absent(snapshot), cuts),
+        provenance=sample.provenance(panel, ranked, cuts),
+        weights=sample.weights(panel),
+        clipping=methods.clipping(board),
+        overlap=board.verdicts and methods.overlap(panel, board.verdicts),
+        calibration=_calibration(scope, scored, cuts),
+        comparisons=[comparison(scope, ComparisonQuery(a=a, b=b)) for a, b in rivals],
+        pairs=_pairs(scope, cuts) if len(tested) > 1 else None,
+        conditional=_conditional(scope, tested, cuts) if scope.plan.covariates else [],
+        sensitivity=sensitivity(scope, board),
+        reproduction=reproduction,
+        cuts=cuts.made,
+    )
+
+
+def _plan_tried(plan: LockedPlan) -> PlanTried:
+    shared = {name: value for name, value in plan if name in PlanTried.model_fields}
+    return PlanTried(**shared, roster_size=plan.models and len({*plan.models, *plan.pool_ids}))
+
+
+def _models_tried(snapshot: Snapshot) -> int:
+    named = (plan.named_models | plan.pool_ids for plan in snapshot.plans)
+    return len(set(snapshot.models).union(*named))
+
+
+def _shortened(board: Leaderboard, cuts: Cuts) -> Leaderboard:
+    ranked = cuts.first("leaderboard.models", board.models, RANKED_SHOWN, "leaderboard")
+    unranked = cuts.first("leaderboard.unranked", board.unranked, UNRANKED_SHOWN, "leaderboard")
+    return board.model_copy(update={"models": ranked, "unranked": unranked})
+
+
+def _calibration(scope: Scope, scored: Sequence[str], cuts: Cuts) -> list[Calibration]:
+    models = cuts.first("calibration", scored, MODELS_EXAMINED, "calibration")
+    names = [*models, BENCHMARK] if models else []
+    return [calibration(scope, CalibrationQuery(model=name)) for name in names]
+
+
+def _pairs(scope: Scope, cuts: Cuts) -> PairTable:
+    table = pair_table(scope)
+    shown = cuts.first("pairs", table.pairs, PAIRS_SHOWN, "pairs")
+    return table.model_copy(update={"pairs": shown})
+
+
+def _conditional(scope: Scope, tested: Sequence[str], cuts: Cuts) -> list[Conditional]:
+    models = cuts.first("conditional", tested, MODELS_EXAMINED, "conditional")
+    pairs = [(model, BENCHMARK) for model in models]
+    pairs += [(models[0], rival) for rival in models[1:2]]
+    return [conditional(scope, ConditionalQuery(a=a, b=b)) for a, b in pairs]

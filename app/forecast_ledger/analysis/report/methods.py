@@ -1,0 +1,88 @@
+"""How the benchmark was built, what the clip changed, and what is done about overlap."""
+
+import math
+from collections.abc import Iterator
+
+from forecast_ledger.analysis.panel import Panel
+from forecast_ledger.analysis.periods import Periods
+from forecast_ledger.analysis.scope import Scope
+from forecast_ledger.records.plans import BaseRateBenchmark, ConstantBenchmark, ModelBenchmark
+from forecast_ledger.records.reports import Clipping, Overlap
+from forecast_ledger.records.results import Leaderboard, Verdicts
+from forecast_ledger.records.times import format_duration
+from forecast_ledger.scoring import long_run
+
+
+def benchmark_method(scope: Scope) -> str:
+    match benchmark := scope.plan.benchmark:
+        case ModelBenchmark() if benchmark.model in scope.plan.pool_ids:
+            return f"The benchmark is the plan's pool '{benchmark.model}'."
+        case ModelBenchmark():
+            return (
+                f"The benchmark is the model '{benchmark.model}': its latest forecast at or before "
+                "each origin. An origin at which it has none is not scored."
+            )
+        case ConstantBenchmark(probabilities=None):
+            return f"The benchmark gives every event the probability {benchmark.probability}."
+        case ConstantBenchmark(probabilities=dict(stated)):
+            listed = ", ".join(f"'{label}' {value}" for label, value in stated.items())
+            return f"The benchmark gives every event the same probabilities: {listed}."
+        case BaseRateBenchmark():
+            latest = f"the latest {benchmark.window:,}" if benchmark.window else "all the"
+            tag = f" and the same value of the tag '{benchmark.by}'" if benchmark.by else ""
+            known = "recorded" if scope.snapshot.study.live else "stated to be known"
+            return (
+                "The benchmark is a base rate: (k + 1) / (n + the number of outcomes), where an "
+                f"outcome came k times in n. It counts {latest} outcomes of events with the same "
+                f"labels{tag} that were both due and {known} before the origin, as they stood "
+                "then. No later outcome or correction changes it."
+            )
+    return "The benchmark gives each of an event's outcomes the same probability."
+
+
+def clipping(board: Leaderboard) -> Clipping:
+    return Clipping(
+        clip=board.plan.clip,
+        forecasts=sum(row.clipped for row in board.models),
+        models=sum(row.clipped > 0 for row in board.models),
+        benchmark=board.benchmark.clipped,
+        infinite_models=sum(row.scores["log"] == math.inf for row in board.models),
+    )
+
+
+def overlap(panel: Panel, verdicts: Verdicts) -> Overlap:
+    periods = Periods(panel.scope, panel.scored & (panel.scope.snapshot.weights > 0))
+    cosines = long_run.term_count(len(periods), periods.overlap)
+    return Overlap(
+        periods=len(periods),
+        most_origins=int(periods.sizes.max(initial=0)),
+        overlap=periods.overlap,
+        set_by=periods.overlap_set_by,
+        cosines=cosines,
+        corrections=list(_corrections(panel.scope, verdicts, cosines)),
+    )
+
+
+def _corrections(scope: Scope, verdicts: Verdicts, cosines: int) -> Iterator[str]:
+    yield (
+        f"Origins in one period of {format_duration(scope.plan.period)} are one observation, "
+        "however many they are."
+    )
+    if cosines >= long_run.FEWEST_TERMS:
+        yield (
+            f"Fixed-sample tests estimate the long-run variance from {cosines:,} cosines, which "
+            "are also their degrees of freedom. More overlap means fewer cosines and wider "
+            "intervals."
+        )
+    else:
+        yield "There are too few periods, for their overlap, for a fixed-sample test."
+    if verdicts.method == "range_adaptive":
+        yield (
+            "The anytime-valid verdicts count each period that is still open at its worst, and "
+            f"allow for an overlap of {verdicts.overlap:,} among all the origins issued."
+        )
+    elif verdicts.method == "asymptotic":
+        yield (
+            "The anytime-valid verdicts are approximate. They use a long-run variance that allows "
+            f"for an overlap of {verdicts.overlap:,} among all the origins issued."
+        )

@@ -1,0 +1,134 @@
+"""Whether the leader would change under another score, matching rule or reading of the outcomes.
+
+Each variation applies the whole plan again, so it may rank other models. Forecasts stay as they
+were issued, the benchmark's included.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from forecast_ledger.analysis import ranking
+from forecast_ledger.analysis.leaderboard import leaderboard
+from forecast_ledger.analysis.origins import Amendment, outcomes_before_void
+from forecast_ledger.analysis.panel import Panel
+from forecast_ledger.analysis.scope import Scope
+from forecast_ledger.analysis.tallies import Tallies
+from forecast_ledger.ledger.tables import VOID
+from forecast_ledger.records.plans import Score
+from forecast_ledger.records.results import SCORE_WORDS, Leaderboard
+from forecast_ledger.records.sensitivities import Lead, Sensitivity, Variation, VariationKind
+from forecast_ledger.scoring.arrays import Mask
+
+_LEADERS_SHOWN = 10
+_BYTES = 50_000
+_DESCRIPTIONS: dict[VariationKind, str] = {
+    "first_outcomes": "With first outcomes in place of corrected or disputed ones",
+    "latest_outcomes": "With the corrections that the plan ignores",
+    "voided_put_back": "With the events that were voided after an outcome",
+    "known_early_put_back": "With the origins that were excluded as known early",
+    "both_put_back": "With both the voided and the known early",
+}
+
+
+class _Standings(NamedTuple):
+    score: Score
+    scored: int
+    means: dict[str, float | None]
+
+    def lead(self) -> Lead:
+        leaders = ranking.leaders(self.means)
+        return Lead(
+            score=self.score,
+            scored=self.scored,
+            leaders=leaders[:_LEADERS_SHOWN],
+            leader_count=len(leaders),
+            best_score=self.means[leaders[0]] if leaders else None,
+        )
+
+
+def sensitivity(scope: Scope, board: Leaderboard | None = None) -> Sensitivity:
+    """Give the scope's `board` if it is at hand."""
+    found = scope.snapshot.ledger.memo.get(
+        ("sensitivity", scope.name),
+        scope.phase,
+        lambda: _compute(Panel(scope), board or leaderboard(scope, verdicts=False)),
+        size=lambda _: _BYTES,
+    )
+    return found.model_copy(update={"as_of": scope.snapshot.moment})
+
+
+def _compute(panel: Panel, board: Leaderboard) -> Sensitivity:
+    primary, count = board.plan.primary_score, board.origins["scored"]
+    by_score = {
+        score: _Standings(score, count, {row.model: row.scores[score] for row in board.models})
+        for score in panel.scorer.scores
+    }
+    own = by_score.pop(primary)
+    variations = [
+        _variation("score", f"Ranked by {SCORE_WORDS[score]}", count, own, other)
+        for score, other in by_score.items()
+    ]
+    matching = panel.other_matching
+    other = _rescored(panel, panel, panel.matched(matching), own)
+    description = f"With {matching.replace('_', ' ')} matching"
+    variations.append(_variation("matching", description, other[0], own, other[1]))
+    for kind, amendment in _amendments(panel):
+        amended = panel.amended(amendment)
+        affected, standings = _rescored(panel, amended, amended.scored, own)
+        variations.append(_variation(kind, _DESCRIPTIONS[kind], affected, own, standings))
+    changes = {variation.leader_changes for variation in variations}
+    return Sensitivity(
+        **panel.scope.header(),
+        board=own.lead(),
+        variations=variations,
+        robust=None if None in changes and True not in changes else True not in changes,
+    )
+
+
+def _amendments(panel: Panel) -> Iterator[tuple[VariationKind, Amendment]]:
+    scope, outcomes = panel.scope, panel.origins.outcomes
+    history = scope.snapshot.resolutions
+    if scope.plan.corrections == "latest":
+        first = history.outcomes_of(history.first_outcome)
+        kept = (outcomes == VOID) | (first < 0)
+        yield "first_outcomes", Amendment(np.where(kept, outcomes, first))
+    else:
+        yield "latest_outcomes", Amendment(history.outcomes_of(history.latest))
+    before, early = outcomes_before_void(scope), panel.origins.exclusions["known_early"]
+    restored = np.where(before >= 0, before, outcomes)
+    yield "voided_put_back", Amendment(restored)
+    yield "known_early_put_back", Amendment(outcomes, keeps_known_early=True)
+    if early.any() and (before >= 0).any():
+        yield "both_put_back", Amendment(restored, keeps_known_early=True)
+
+
+def _rescored(panel: Panel, other: Panel, scored: Mask, own: _Standings) -> tuple[int, _Standings]:
+    """How many origins differ between a panel's sample and another, and the other's standings."""
+    differs = (scored != panel.scored) | (
+        scored & (other.origins.outcomes != panel.origins.outcomes)
+    )
+    affected = int(np.count_nonzero(differs))
+    known = {} if affected else own.means
+    tallies = Tallies(other, scored, [own.score])
+    means = {
+        model: known[model] if model in known else tallies.mean(tallies.of(model), own.score)
+        for model in other.ranked
+    }
+    return affected, _Standings(own.score, tallies.count, means)
+
+
+def _variation(
+    kind: VariationKind, description: str, affected: int, own: _Standings, other: _Standings
+) -> Variation:
+    leaders, others = ranking.leaders(own.means), ranking.leaders(other.means)
+    ranks = ranking.ranks(other.means)
+    return Variation(
+        **dict(other.lead()),
+        kind=kind,
+        description=description,
+        affected=affected,
+        leader_changes=leaders != others if leaders and others else None,
+        rank_of_leader=min((ranks[model] for model in leaders if model in ranks), default=None),
+    )

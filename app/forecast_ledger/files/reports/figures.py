@@ -1,0 +1,103 @@
+"""Values as a report writes them. What is undefined is an empty cell."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
+
+from pydantic import BaseModel
+
+from forecast_ledger.files.reports.blocks import Figure, Table
+from forecast_ledger.records.reports import Counts
+from forecast_ledger.records.results import Interval
+from forecast_ledger.records.times import format_duration, format_instant
+
+SCORES = {"brier": "Brier", "log": "Log loss", "rps": "RPS"}
+_NAMES_LISTED = 10
+_REASONS = {
+    "no_data": "nothing is scored",
+    "infinite_loss": "a loss is infinite",
+    "identical": "the losses are identical",
+    "insufficient_data": "too few periods",
+    "zero_variance": "the difference does not vary",
+    "unbounded_loss": "log loss with no clip has no bound",
+    "overlap_exceeded": "more overlap than the plan allows",
+    "zero_reference_loss": "the benchmark's loss is 0",
+}
+
+
+def number(value: float | None, spec: str = ".4f") -> Figure:
+    """With as many decimals as its neighbours, unless that would make it look like zero."""
+    if value is None:
+        return Figure()
+    if math.isinf(value):
+        return Figure("Infinity" if value > 0 else "-Infinity")
+    extreme = spec.endswith("f") and value and not 5e-5 <= abs(value) < 1e12
+    return Figure(format(value, ".2e" if extreme else spec))
+
+
+def count(value: int | None) -> Figure:
+    return number(value, ",")
+
+
+def p_value(value: float | None) -> Figure:
+    return number(value, ".3g")
+
+
+def interval(ends: Interval | None, spec: str = "+.4f") -> Figure:
+    return Figure(" to ".join(number(end, spec) for end in ends or ()))
+
+
+def level(alpha: float) -> str:
+    return f"{100 * (1 - alpha):g}%"
+
+
+def counted(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def words(code: str | None) -> str:
+    return _REASONS.get(code or "") or (code or "").replace("_", " ")
+
+
+def names(listed: Sequence[str], total: int | None = None) -> str:
+    """Quoted, so that a comma in one cannot pass for the end of it."""
+    shown = [f"'{name}'" for name in listed[:_NAMES_LISTED]]
+    left = (total or len(listed)) - len(shown)
+    return ", ".join(shown) + (f" and {left:,} more" if left else "")
+
+
+def uses(counts: Counts) -> str:
+    if counts.distinct == 1:
+        return next(iter(counts.most_used))
+    left = counts.distinct - len(counts.most_used)
+    listed = ", ".join(f"{name} ({used:,})" for name, used in counts.most_used.items())
+    return listed + (f" and {left:,} more" if left else "")
+
+
+def stated(value: object) -> str:
+    """Something that a user sent, with all its digits."""
+    match value:
+        case None:
+            return ""
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return repr(value).removesuffix(".0")
+        case datetime():
+            return format_instant(value)
+        case timedelta():
+            return format_duration(value)
+        case BaseModel():
+            return stated(dict(value))
+        case Mapping():
+            parts = ((name, stated(part)) for name, part in value.items())
+            return ", ".join(f"{name}: {part}" for name, part in parts if part)
+        case list():
+            return "; ".join(map(stated, value))
+    return str(value)
+
+
+def facts(pairs: Iterable[tuple[str, object]]) -> Table:
+    """One name and value on each row, leaving out those with no value."""
+    rows = [[name, stated(value)] for name, value in pairs]
+    return Table(["Item", "Value"], [row for row in rows if row[1]])
