@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.servers import ADMIN_KEY
@@ -28,6 +29,8 @@ def test_metrics_add_up_over_workers_and_need_a_key(site):
 
 
 def test_the_log_is_json_and_holds_no_secret_even_when_a_write_fails(site):
+    if site.is_citus:
+        pytest.skip("Citus reports a worker's refusal of a row as an outage.")
     study = Study(site.serve())
     key = study.new_key("model", models=["m"])
     study.send("events", event("e", study.start + DAY))

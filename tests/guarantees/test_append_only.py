@@ -47,12 +47,12 @@ def attempts(site, table):
 )
 def test_no_statement_changes_a_row(study, name):
     site, table = study.server.site, metadata.tables[name]
-    before = site.sql(f"SELECT * FROM {table}")
+    before = set(site.sql(f"SELECT * FROM {table}"))
     assert before
     for statement in attempts(site, table):
         with pytest.raises(sa.exc.IntegrityError, match="append-only"):
             site.sql(statement)
-    assert site.sql(f"SELECT * FROM {table}") == before
+    assert set(site.sql(f"SELECT * FROM {table}")) == before
 
 
 @pytest.mark.parametrize(

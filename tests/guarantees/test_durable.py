@@ -3,6 +3,7 @@
 import itertools
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 
 import httpx
@@ -85,33 +86,33 @@ def test_a_refused_request_does_not_fail_those_that_share_its_transaction(server
     assert [request.result().status_code for request in sent] == [201, 409] * 4
 
 
-FAILURES = {
-    True: (
-        "CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS "
-        "$$ BEGIN RAISE 'no space' USING ERRCODE = 'disk_full'; END $$;"
-        "CREATE CONSTRAINT TRIGGER fail AFTER INSERT OR UPDATE ON {table} "
-        "DEFERRABLE INITIALLY {when} FOR EACH ROW EXECUTE FUNCTION fail()",
-        "DROP FUNCTION fail CASCADE",
-    ),
-    False: (
-        "CREATE TRIGGER fail AFTER {change} ON {table} BEGIN SELECT abs(-9223372036854775808); END",
-        "DROP TRIGGER fail",
-    ),
-}
+@contextmanager
+def failing(site, table, when):
+    """Makes writes to a table fail as they would on a full disk."""
+    if site.is_postgres:
+        site.sql(
+            "CREATE OR REPLACE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS "
+            "$$ BEGIN RAISE 'no space' USING ERRCODE = 'disk_full'; END $$"
+        )
+        site.sql(
+            f"CREATE CONSTRAINT TRIGGER fail AFTER INSERT OR UPDATE ON {table} "
+            f"DEFERRABLE INITIALLY {when} FOR EACH ROW EXECUTE FUNCTION fail()"
+        )
+    else:
+        change, overflow = "UPDATE" if table == "heads" else "INSERT", "abs(-9223372036854775808)"
+        site.sql(f"CREATE TRIGGER fail AFTER {change} ON {table} BEGIN SELECT {overflow}; END")
+    yield
+    site.sql(f"DROP TRIGGER fail ON {table}" if site.is_postgres else "DROP TRIGGER fail")
 
 
 def test_a_failure_at_any_step_acknowledges_nothing_and_leaves_nothing(site):
     study = open_study(site.serve())
-    fail, mend = FAILURES[site.is_postgres]
     tables = ["entries", "versions", "forecasts", "replies", "heads"]
     # A deferred trigger fails the commit itself, after every statement has succeeded.
     for number, (table, when) in enumerate(itertools.product(tables, ["IMMEDIATE", "DEFERRED"])):
         row = forecast("e", f"model {number}", 0.5)
-        site.sql(
-            fail.format(table=table, when=when, change="UPDATE" if table == "heads" else "INSERT")
-        )
-        failed = study.post("forecasts", row, **retry_key(number))
-        site.sql(mend)
+        with failing(site, table, when):
+            failed = study.post("forecasts", row, **retry_key(number))
         assert (failed.status_code, failed.headers["retry-after"]) == (503, "1")
         assert study.counts()["forecasts"] == number
         assert ok(study.post("forecasts", row, **retry_key(number)), 201)["position"] == number + 2

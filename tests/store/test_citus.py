@@ -22,10 +22,6 @@ def distribute(site):
     )
 
 
-def is_citus(site):
-    return site.is_postgres and site.sql("SELECT 1 FROM pg_extension WHERE extname = 'citus'")
-
-
 def uses_by_shard(site, table):
     query = "SELECT shardid, result::int FROM run_command_on_shards(:table, :uses)"
     return dict(site.sql(query, table=table, uses=USES))
@@ -33,13 +29,13 @@ def uses_by_shard(site, table):
 
 def test_distribute_says_what_it_needs_or_that_it_is_done(site):
     run = distribute(site)
-    expected = (0, "already distributed") if is_citus(site) else (1, "Citus")
+    expected = (0, "already distributed") if site.is_citus else (1, "Citus")
     assert (run.returncode, expected[1] in run.stdout + run.stderr) == (expected[0], True)
 
 
 def test_requests_about_a_study_touch_only_its_own_shard(open_site):
     site = open_site("postgres")
-    if not is_citus(site):
+    if not site.is_citus:
         pytest.skip("LEDGER_TEST_DATABASE_URL does not name a Citus coordinator.")
     tables = [
         name for name, table in metadata.tables.items() if "study" in table.primary_key.columns

@@ -101,7 +101,7 @@ def triggers_off(site):
     """A transaction in which the database lets its records be changed, as it would its owner."""
     with site.engine.begin() as connection:
         if site.is_postgres:
-            query = "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"
+            query = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema"
             for table in connection.scalars(sa.text(query)).all():
                 connection.exec_driver_sql(f"ALTER TABLE {table} DISABLE TRIGGER ALL")
         else:

@@ -27,6 +27,12 @@ class Site:
         self.engine = sa.create_engine(
             url.replace("postgresql:", "postgresql+psycopg:"), poolclass=sa.NullPool
         )
+        citus = "SELECT 1 FROM pg_extension WHERE extname = 'citus'"
+        self.is_citus = self.is_postgres and bool(self.sql(citus))
+        if self.is_citus:
+            # Tests add triggers and switch them off, which Citus allows only when asked.
+            allow = "SET citus.enable_unsafe_triggers = on; COMMIT"
+            sa.event.listen(self.engine, "connect", lambda driver, _: driver.execute(allow))
 
     def environment(self, **settings):
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("LEDGER_")}
