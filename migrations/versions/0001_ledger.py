@@ -99,6 +99,8 @@ def create_registry() -> None:
         ["id"],
         *(required(name, sa.Text) for name in ("id", "title", "kind", "mode", "visibility")),
         *(sa.Column(name, sa.Text) for name in ("description", "outcomes", "resolution_rule")),
+        sa.Column("weights_meaning", sa.Text),
+        sa.Column("out_of_sample", sa.Boolean),
         checks={
             "kind": "kind IN ('binary', 'categorical', 'ordinal')",
             "mode": "mode IN ('live', 'retrospective')",

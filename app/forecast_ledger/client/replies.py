@@ -8,9 +8,23 @@ from forecast_ledger.client.frames import Tabular
 from forecast_ledger.client.views.board import board_text
 from forecast_ledger.client.views.calibrations import calibration_text, reliability_rows
 from forecast_ledger.client.views.comparisons import comparison_text, pairs_text
+from forecast_ledger.client.views.conditionals import conditional_text
+from forecast_ledger.client.views.sensitivities import sensitivity_text
 from forecast_ledger.client.views.studies import plan_text, study_text
+from forecast_ledger.files.reports.markdown import markdown
+from forecast_ledger.files.reports.outline import document
 from forecast_ledger.files.writing import leaderboard_columns, pair_columns
-from forecast_ledger.records import calibrations, comparisons, keys, plans, results, studies
+from forecast_ledger.records import (
+    calibrations,
+    comparisons,
+    conditionals,
+    keys,
+    plans,
+    reports,
+    results,
+    sensitivities,
+    studies,
+)
 from forecast_ledger.records.listings import Columns
 
 _LABELS = {"lead_time", "pre_registered", "exploratory", "final"}
@@ -78,6 +92,37 @@ class Calibration(Printed, calibrations.Calibration):
     def to_columns(self) -> Columns:
         """The reliability table: one row for each bin of each outcome."""
         return _columns(list(map(_with_ends, reliability_rows(self))), self)
+
+
+class Conditional(Printed, conditionals.Conditional):
+    __str__ = conditional_text
+
+    def to_columns(self) -> Columns:
+        """One row for the constant and one for each covariate, with the test's figures on each."""
+        test = self.model_dump(include={"a", "b", "origins", "statistic", "p_value", "reason"})
+        blank = dict.fromkeys(["covariate", *conditionals.Slope.model_fields])
+        terms = [self.intercept.model_dump() if self.intercept else {}]
+        terms += [slope.model_dump() for slope in self.slopes]
+        return _columns([test | _with_ends(blank | term) for term in terms], self)
+
+
+class Sensitivity(Printed, sensitivities.Sensitivity):
+    __str__ = sensitivity_text
+
+    def to_columns(self) -> Columns:
+        return _columns([variation.model_dump() for variation in self.variations], self)
+
+
+class Report(Printed, reports.Report):
+    def __str__(self) -> str:
+        return markdown(document(self))
+
+    def _repr_markdown_(self) -> str:
+        """For a notebook."""
+        return str(self)
+
+    def to_columns(self) -> Columns:
+        return leaderboard_columns(self.leaderboard)
 
 
 def _with_ends(row: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The leaderboard, and the evidence behind it."""
 
+from collections.abc import Sequence
 from typing import Literal, Unpack
 
 from forecast_ledger.client import replies
@@ -52,6 +53,29 @@ class Results(Session):
         query = {"score": score, "binning": binning, "bins": bins, "scope": scope}
         path = study_path(study, "calibration")
         return self._get(replies.Calibration, path, model=model, outcome=outcome, **query, **view)
+
+    def conditional(
+        self,
+        study: str,
+        a: str,
+        b: str = BENCHMARK,
+        *,
+        covariate: Sequence[str] | str | None = None,
+        variance: Literal["ewc", "bartlett"] | None = None,
+        scope: Literal["board", "pair"] | None = None,
+        **view: Unpack[View],
+    ) -> replies.Conditional:
+        """When one model is better than another: the Giacomini-White test, with coefficients."""
+        query = {"a": a, "b": b, "covariate": covariate, "variance": variance, "scope": scope}
+        return self._get(replies.Conditional, study_path(study, "conditional"), **query, **view)
+
+    def sensitivity(self, study: str, **view: Unpack[View]) -> replies.Sensitivity:
+        """Whether the leader would change with the score, the matching or the outcomes counted."""
+        return self._get(replies.Sensitivity, study_path(study, "sensitivity"), **view)
+
+    def report(self, study: str, **view: Unpack[View]) -> replies.Report:
+        """The board, and all that is needed to judge and reproduce it. Its text is Markdown."""
+        return self._get(replies.Report, study_path(study, "report"), **view)
 
     def list_losses(
         self,

@@ -7,6 +7,7 @@ from pydantic import Field
 from forecast_ledger.records.calibrations import Calibration
 from forecast_ledger.records.comparisons import Comparison, PairTable
 from forecast_ledger.records.conditionals import Conditional
+from forecast_ledger.records.decisions import Decisions
 from forecast_ledger.records.fields import Reply
 from forecast_ledger.records.plans import Benchmark, Score
 from forecast_ledger.records.results import Leaderboard, OriginRow, Result
@@ -156,5 +157,6 @@ class Report(Result):
     pairs: PairTable | None
     conditional: list[Conditional] = Field(description="If the plan names covariates.")
     sensitivity: Sensitivity
+    decisions: Decisions | None = Field(description="If the plan has decision rules.")
     reproduction: Reproduction
     cuts: list[Cut]

@@ -95,6 +95,8 @@ studies = sa.Table(
     _required("mode", sa.Text),
     _required("visibility", sa.Text),
     sa.Column("resolution_rule", sa.Text),
+    sa.Column("weights_meaning", sa.Text),
+    sa.Column("out_of_sample", sa.Boolean),
     sa.CheckConstraint("kind IN ('binary', 'categorical', 'ordinal')", "kind"),
     sa.CheckConstraint("mode IN ('live', 'retrospective')", "mode"),
     sa.CheckConstraint("visibility IN ('private', 'public')", "visibility"),

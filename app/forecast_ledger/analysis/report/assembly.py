@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from forecast_ledger.analysis.calibration import calibration
 from forecast_ledger.analysis.comparison import comparison
 from forecast_ledger.analysis.conditional import conditional
+from forecast_ledger.analysis.decisions import decisions
 from forecast_ledger.analysis.leaderboard import leaderboard
 from forecast_ledger.analysis.pair_table import pair_table
 from forecast_ledger.analysis.panel import Panel
@@ -59,6 +60,7 @@ def report(
         pairs=_pairs(scope, cuts) if len(tested) > 1 else None,
         conditional=_conditional(scope, tested, cuts) if scope.plan.covariates else [],
         sensitivity=sensitivity(scope, board),
+        decisions=decisions(scope) if scope.plan.decision_rules else None,
         reproduction=reproduction,
         cuts=cuts.made,
     )

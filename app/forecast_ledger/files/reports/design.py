@@ -33,6 +33,8 @@ _CONVENTIONS = {
     "seed": "Every random draw derives from it",
     "combinations": "Pools, scored as further models",
     "covariates": "What the Giacomini-White test conditions on",
+    "margin_removal": "How a bookmaker's margin is taken out of odds",
+    "decision_rules": "How forecasts become trades",
 }
 
 

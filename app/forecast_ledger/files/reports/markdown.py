@@ -8,7 +8,7 @@ from forecast_ledger.files.reports.blocks import Block, Code, Document, Paragrap
 _MARKUP = re.compile(
     r"[\\`*\[\]<>&|~#$^{}]"
     r"|(?<![^\W_])_|_(?![^\W_])"  # Within a word, an underscore marks nothing.
-    r"|:(?=//|[a-z+_-][\w+-]*:)|(?<=www)\.|(?<=\S)@",  # Bare addresses, and names of emoji.
+    r"|:(?=//|[a-z+_-][\w+-]*:)|(?<=www)\.|(?<=[\w.+-])@",  # Bare addresses, and names of emoji.
     re.IGNORECASE,
 )
 _LIST_MARKER = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?!\S))")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from forecast_ledger.files.reports import design, evidence, results
+from forecast_ledger.files.reports import design, evidence, results, trading
 from forecast_ledger.files.reports.blocks import Block, Code, Document, Paragraph, Section, Table
 from forecast_ledger.files.reports.figures import count, counted, level, names, number, stated
 from forecast_ledger.records.reports import Report
@@ -24,6 +24,7 @@ def document(report: Report) -> Document:
         ("conditional", "When each model wins", results.conditional),
         ("sensitivity", "Sensitivity", results.sensitivity),
         ("calibration", "Calibration", results.calibration),
+        ("decisions", "Decision rules", trading.decisions),
         ("origins", "Every origin", evidence.origins),
         ("forecasts", "Versions, keys and ages", evidence.provenance),
         ("weights", "Weights", evidence.weights),

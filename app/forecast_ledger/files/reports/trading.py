@@ -1,0 +1,70 @@
+"""The section on decision rules."""
+
+from collections.abc import Iterator
+
+from forecast_ledger.files.reports.blocks import Block, Paragraph, Table
+from forecast_ledger.files.reports.figures import (
+    count,
+    counted,
+    interval,
+    level,
+    number,
+    p_value,
+    stated,
+    words,
+)
+from forecast_ledger.records.reports import Report
+
+_MONEY, _AMOUNT = "+,.6g", ",.6g"
+
+
+def decisions(report: Report) -> Iterator[Block]:
+    found = report.decisions
+    if found is None:
+        return
+    yield Paragraph(
+        "These are apart from the scores, because a better score is not a profit. A rule trades "
+        "only at quotes that were recorded by the origin. Money is in the unit that one contract "
+        "pays, and totals leave out pending trades."
+    )
+    yield Table.of(
+        {"Rule": each.rule.id}
+        | {words(field).capitalize(): stated(value) for field, value in each.rule if field != "id"}
+        for each in found.rules
+    )
+    yield Table.of(
+        {
+            "Rule": each.rule.id,
+            "Trades": count(each.trades["total"]),
+            "Pending": count(each.trades["pending"] or None),
+            "No quote": count(each.origins["no_quote"] or None),
+            "Over capital": count(each.refused_trades or None),
+            "Gross": number(each.gross, _MONEY),
+            "Costs": number(each.costs, _AMOUNT),
+            "Net": number(each.net, _MONEY),
+            "At double costs": number(each.net_at_double_costs, _MONEY),
+            "Drawdown": number(each.max_drawdown, _AMOUNT),
+            "Peak capital": number(each.peak_capital, _AMOUNT),
+            "Break-even cost": number(each.break_even_cost),
+        }
+        for each in found.rules
+    )
+    holds = "however often they are read" if found.kind == "anytime" else "for one look"
+    yield Paragraph(
+        f"The tests of net hold {holds}, and are {'' if found.confirmatory else 'not '}"
+        f"confirmatory. Findings allow for {counted(found.family, 'test')} over all plans."
+    )
+    yield Table.of(
+        {
+            "Rule": each.rule.id,
+            "Against": "not trading" if test.against is None else f"'{test.against}'",
+            "Periods": count(test.periods),
+            "Net over them": number(test.estimate, _MONEY),
+            f"{level(report.plan.alpha)} interval": interval(test.interval, _MONEY),
+            "Adjusted p": p_value(test.adjusted_p_value),
+            "Finding": test.finding or "none",
+            "No test, because": words(test.reason),
+        }
+        for each in found.rules
+        for test in filter(None, [each.test, each.comparison])
+    )
