@@ -96,7 +96,10 @@ class Reference:
             return self._pool(event)
         if not (sent := self._sent(model, event)):
             return None
-        return _distribution(event, sent[1])
+        return self._probabilities(event, sent[1])
+
+    def _probabilities(self, event, row):
+        return _distribution(event, row)
 
     def _pool(self, event):
         [pool] = self.plan.combinations
