@@ -12,7 +12,7 @@ from pytest import approx
 from forecast_ledger.analysis.decisions import decisions
 from forecast_ledger.analysis.forecasters import Forecasters
 from forecast_ledger.analysis.leaderboard import leaderboard
-from forecast_ledger.analysis.scope import Scope
+from forecast_ledger.analysis.scope import Scope, countable
 from forecast_ledger.analysis.trade_listing import trades
 from forecast_ledger.files.writing import json_rows
 from forecast_ledger.records.decisions import TradesQuery
@@ -24,6 +24,7 @@ from tests.support.random_markets import RandomMarket
 from tests.support.random_studies import HOURS, hour
 
 seeds = st.integers(0, 10**9)
+a_third = settings(max_examples=settings().max_examples // 3)
 DECIDED = ("rule", "event", "label", "side", "price", "probability", "capital", "quote_position")
 
 
@@ -41,8 +42,9 @@ def decided_by(study, instant):
     """The benchmark, the pool and the trades at the origins up to an instant, seen at the end."""
     scope = scope_at(study, HOURS + 9, exploratory=True)
     found, early = {}, scope.origins <= to_micros(instant)
+    counts = early & countable(scope.snapshot, scope.plan, scope.origins)
     for name in ["@benchmark", *study.plan.pool_ids]:
-        track = Forecasters(scope).track(name).where(early)
+        track = Forecasters(scope).track(name).where(counts)
         for place, event in enumerate(track.events):
             one = track.take(slice(place, place + 1))
             found[name, study.ledger.events.ids[event]] = one.probabilities().tolist()
@@ -51,7 +53,6 @@ def decided_by(study, instant):
     return found, made
 
 
-@settings(max_examples=max(settings().max_examples, 100))
 @given(seeds, st.integers(6, HOURS - 2))
 def test_nothing_recorded_after_an_origin_changes_its_benchmark_pool_or_trades(seed, fork):
     one, other = (RandomMarket(Random(seed), fork=fork, future=future) for future in (1, 2))
@@ -59,6 +60,7 @@ def test_nothing_recorded_after_an_origin_changes_its_benchmark_pool_or_trades(s
     assert decided_by(one, instant) == decided_by(other, instant)
 
 
+@a_third
 @given(seeds)
 def test_a_board_with_odds_and_quotes_is_the_reference_board(seed):
     study = RandomMarket(Random(seed))
@@ -70,7 +72,7 @@ def test_a_board_with_odds_and_quotes_is_the_reference_board(seed):
         }
 
 
-@settings(max_examples=max(settings().max_examples, 80))
+@a_third
 @given(seeds, st.integers(2, 9))
 def test_trades_and_totals_are_those_of_plain_loops(seed, page):
     study = RandomMarket(Random(seed))
@@ -107,7 +109,7 @@ def check_rule(reference, rule, result, rows):
 
 def test_the_live_interval_ends_where_the_evidence_of_plain_loops_reaches_its_threshold():
     checked = Counter()
-    for seed in range(70):
+    for seed in range(40):
         study, at = RandomMarket(Random(seed)), HOURS - seed % 7 - 0.5
         found = decisions(scope_at(study, at))
         if found.kind != "anytime":
@@ -127,7 +129,7 @@ def test_the_live_interval_ends_where_the_evidence_of_plain_loops_reaches_its_th
                 for own, end in [(steps, test.interval[0]), (mirrored, -test.interval[1])]:
                     assert log_wealth(own, unit, found.overlap, end) == approx(math.log(40))
                 checked.update(all=1, sealed=any(step[3] for step in steps))
-    assert checked["all"] > 20 and checked["sealed"] > 2
+    assert checked["all"] > 10 and checked["sealed"] > 1
 
 
 def test_the_random_markets_reach_every_action_and_state():

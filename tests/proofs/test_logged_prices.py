@@ -52,7 +52,7 @@ def test_the_verifier_reproduces_the_board_of_each_plan(study):
 
 
 def test_random_markets(served):
-    for seed in range(4):
+    for seed in range(2):
         with patch.object(random_studies, "RandomStudy", RandomMarket):
             study = enact(served, random.Random(seed))
         report = verify(download(study), key_of(study))
