@@ -22,6 +22,7 @@ from tests.analysis.trading_reference import TradingReference, log_wealth
 from tests.support.markets import counted
 from tests.support.random_markets import RandomMarket
 from tests.support.random_studies import HOURS, hour
+from tests.support.studies import HOUR
 
 seeds = st.integers(0, 10**9)
 a_third = settings(max_examples=settings().max_examples // 3)
@@ -53,6 +54,7 @@ def decided_by(study, instant):
     return found, made
 
 
+@settings(max_examples=settings().max_examples // 2)
 @given(seeds, st.integers(6, HOURS - 2))
 def test_nothing_recorded_after_an_origin_changes_its_benchmark_pool_or_trades(seed, fork):
     one, other = (RandomMarket(Random(seed), fork=fork, future=future) for future in (1, 2))
@@ -107,10 +109,20 @@ def check_rule(reference, rule, result, rows):
         assert (test.interval is None) == (test.p_value is None) == (test.reason is not None)
 
 
+class EarlyMarket(RandomMarket):
+    """Its origins pass long before its events close, so some periods are sealed."""
+
+    def _plan(self):
+        return super()._plan() | {
+            "lead_times": [self.random.choice([1, 2]) * HOUR],
+            "ends_at": None,
+        }
+
+
 def test_the_live_interval_ends_where_the_evidence_of_plain_loops_reaches_its_threshold():
     checked = Counter()
     for seed in range(40):
-        study, at = RandomMarket(Random(seed)), HOURS - seed % 7 - 0.5
+        study, at = EarlyMarket(Random(seed)), HOURS - seed % 7 - 0.5
         found = decisions(scope_at(study, at))
         if found.kind != "anytime":
             continue

@@ -99,7 +99,7 @@ def _ranges(signed: list[tuple[Book, int]]) -> tuple[Floats, Floats]:
     for book, sign in signed:
         outlay += _by_event(book, sign * book.rule.stake * book.trades.sides * book.trades.prices)
         costs += _by_event(book, np.full(len(book.trades), sign * book.costs))
-    traded = np.unique(np.concatenate([book.trades.events for book, _ in signed]))
+    traded = np.flatnonzero(exchange.among(np.concatenate([b.trades.events for b, _ in signed])))
     for width, some in by_width(widths[traded]):
         events = traded[some]
         payouts = np.zeros((width, len(events)))

@@ -1,6 +1,8 @@
 """The manifest of a request's forecasts: one salted digest for each model and closing time."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 from forecast_ledger.proofs import canonical
 from forecast_ledger.proofs.entries import commit_group, group_salt
@@ -8,8 +10,8 @@ from forecast_ledger.proofs.openings import Group, array
 from forecast_ledger.records.forecasts import Forecast
 from forecast_ledger.records.times import from_micros, to_micros
 
-Groups = dict[tuple[str, int], list[tuple[int, canonical.Form]]]
-"""`[row, forecast]` pairs by model and closing time, the groups in order of first appearance."""
+Groups = Iterator[tuple[tuple[str, int], list[tuple[int, canonical.Form]]]]
+"""Each model and closing time with its `[row, forecast]` pairs, in order of first appearance."""
 
 
 def forecast_form(forecast: Forecast, closes_at: int) -> canonical.Form:
@@ -37,11 +39,12 @@ def forecast_form(forecast: Forecast, closes_at: int) -> canonical.Form:
 
 
 def forecast_groups(forecasts: Sequence[Forecast], closes_at: Sequence[int]) -> Groups:
-    groups: Groups = {}
-    for row, (forecast, closing) in enumerate(zip(forecasts, closes_at, strict=True)):
-        form = forecast_form(forecast, closing)
-        groups.setdefault((forecast.model, closing), []).append((row, form))
-    return groups
+    """A group's forms are made when its turn comes, so that a request's are never all held."""
+    groups = defaultdict(list)
+    for row, key in enumerate(zip(map(attrgetter("model"), forecasts), closes_at, strict=True)):
+        groups[key].append(row)
+    for key, rows in groups.items():
+        yield key, [(row, forecast_form(forecasts[row], key[1])) for row in rows]
 
 
 def forecast_manifest(groups: Groups, seed: bytes) -> bytes:
@@ -54,7 +57,7 @@ def forecast_manifest(groups: Groups, seed: bytes) -> bytes:
                 salt=group_salt(seed, index),
                 rows=canonical.encode(rows),
             )
-            for index, ((model, closes_at), rows) in enumerate(groups.items())
+            for index, ((model, closes_at), rows) in enumerate(groups)
         ]
     )
 
@@ -62,7 +65,7 @@ def forecast_manifest(groups: Groups, seed: bytes) -> bytes:
 def open_groups(groups: Groups, seed: bytes, *, sealed_from: int) -> list[Group]:
     """The manifest's groups, with the salts and rows of those that close before `sealed_from`."""
     opened = []
-    for index, ((model, closes_at), pairs) in enumerate(groups.items()):
+    for index, ((model, closes_at), pairs) in enumerate(groups):
         salt, rows = group_salt(seed, index), list(map(canonical.encode, pairs))
         listed = commit_group(
             model=model,
