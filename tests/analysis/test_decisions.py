@@ -141,7 +141,8 @@ def test_the_live_interval_ends_where_the_evidence_of_plain_loops_reaches_its_th
                 for own, end in [(steps, test.interval[0]), (mirrored, -test.interval[1])]:
                     assert log_wealth(own, unit, found.overlap, end) == approx(math.log(40))
                 checked.update(all=1, sealed=any(step[3] for step in steps))
-    assert checked["all"] > 10 and checked["sealed"] > 1
+    assert checked["all"] > 10
+    assert checked["sealed"] > 1
 
 
 def test_the_random_markets_reach_every_action_and_state():

@@ -35,5 +35,6 @@ def test_any_odds_give_a_distribution_that_no_other_row_can_change(odds):
     rows = np.array([odds, np.full(len(odds), 1.5), odds[::-1]])
     for method in (proportional, shin):
         [alone] = method(rows[:1])
-        assert (alone > 0).all() and alone.sum() == approx(1)
+        assert (alone > 0).all()
+        assert alone.sum() == approx(1)
         assert alone.tolist() == method(rows)[0].tolist()

@@ -8,8 +8,8 @@ from forecast_ledger.records.forecasts import Forecast
 from forecast_ledger.records.resolutions import Resolution
 from forecast_ledger.records.times import from_micros, to_micros
 from tests.support.markets import priced, rule
-from tests.support.random_studies import RandomStudy
-from tests.support.studies import HOUR, iso
+from tests.support.random_studies import RandomStudy, hour
+from tests.support.studies import HOUR, correction, dispute, iso, outcome, void
 
 
 class RandomMarket(RandomStudy):
@@ -34,10 +34,10 @@ class RandomMarket(RandomStudy):
                 id,
                 model=choose(models),
                 market="c",
-                margin=choose([0, 0.05]),
+                margin=choose([0, 0, 0.03]),
                 cost=choose([0, 0.02]),
                 stake=choose([1, 2.5]),
-                capital=choose([None, 1, 1.5, 3]),
+                capital=choose([None, 0.9, 1.5, 2]),
                 sides=choose(["both", "both", "buy", "sell"]),
                 delay=choose([0, 0, 1]) * HOUR,
                 max_quote_age=choose([None, None, 2 * HOUR]),
@@ -47,18 +47,39 @@ class RandomMarket(RandomStudy):
         rules[1]["comparator"] = "one"
         return plan | {"margin_removal": choose(["proportional", "shin"]), "decision_rules": rules}
 
+    def _add_event(self, now):
+        super()._add_event(now)
+        for model in "abc" if self.events else "":
+            self._add_prices(self.events[-1], model, now)
+
     def _add_forecast(self, now):
-        super()._add_forecast(now)
+        if self.random.random() < 0.6:
+            super()._add_forecast(now)
+        else:
+            self._add_prices(self.random.choice(self.events[-4:]), self.random.choice("ccab"), now)
+
+    def _add_resolution(self, now):
+        super()._add_resolution(now)
+        if self.parted_at:
+            # With hindsight: any event is voided, disputed, or said to have been known long ago.
+            random, event = self.random, self.random.choice(self.events)
+            known_at = iso(hour(random.randrange(now + 1) if self.live else now))
+            result = outcome(event.id, random.choice(event.outcomes or [True, False]))
+            body = random.choice([result, result, void(event.id), dispute(event.id)])
+            body["known_at"] = known_at
+            if not self._send(Resolution, body, now):
+                self._send(Resolution, correction(body), now)
+
+    def _add_prices(self, event, model, now):
         random = self.random
-        event, model = random.choice(self.events[-4:]), random.choice("ccccab")
         labels = event.outcomes or ["yes", "no"]
-        shares = [random.uniform(0.5, 1) for _ in labels]
+        shares = [random.uniform(0.4, 1) for _ in labels]
         fair = {label: share / sum(shares) for label, share in zip(labels, shares, strict=True)}
         if model != "c" or random.random() < 0.1:
             book = random.choice([0.95, 1.05, 1.3])
             prices = {"odds": {label: round(1 / (p * book), 2) for label, p in fair.items()}}
         else:
-            spread = random.choice([0, 0.05])
+            spread = random.choice([0, 0.02])
             prices = {
                 side: {label: round(p + sign * spread, 2) for label, p in fair.items()}
                 for side, sign in (("bid", -1), ("ask", 1))
