@@ -10,7 +10,7 @@ from tests.store.test_auditing import tamper, update
 from tests.support import random_studies
 from tests.support.forging import Forgery, signing_key
 from tests.support.markets import odds, quote, rule
-from tests.support.proofs import audit, download, faults, key_of, verify
+from tests.support.proofs import audit, download, faults, key_of, run, verify
 from tests.support.random_markets import RandomMarket
 from tests.support.studies import DAY, PLAN, Study, event, forecast, ok, outcome
 
@@ -51,12 +51,21 @@ def test_the_verifier_reproduces_the_board_of_each_plan(study):
     check_as_documented(export)
 
 
+def test_the_verifier_reproduces_the_decisions(study):
+    export, key = download(study), key_of(study)
+    found = verify(export, key)["decisions"]
+    assert found == ok(study.get("decisions", **found["as_of"]))
+    assert found["rules"][0]["net"] == pytest.approx(0.55)
+    assert "+0.55" in run("verify", "-", "--key", key, input=export).stdout
+
+
 def test_random_markets(served):
     for seed in range(2):
         with patch.object(random_studies, "RandomStudy", RandomMarket):
             study = enact(served, random.Random(seed))
         report = verify(download(study), key_of(study))
         assert report["leaderboard"] == study.board(at=report["export"]["at"])
+        assert report["decisions"] == ok(study.get("decisions", at=report["export"]["at"]))
         assert faults(audit(served.site, study.id)) == []
 
 

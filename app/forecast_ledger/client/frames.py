@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 TIME_COLUMNS = {
     *("at", "origin", "data_cutoff", "closes_at", "resolves_at", "issued_at", "known_at"),
     *("due_at", "starts_at", "ends_at", "final_at", "locked_at"),
-    *("recorded_at", "registered_at", "created_at", "revoked_at"),
+    *("recorded_at", "registered_at", "created_at", "revoked_at", "settled_at"),
 }
 
 

@@ -8,6 +8,7 @@ import orjson
 
 from forecast_ledger.client.rows import Row
 from forecast_ledger.records import limits
+from forecast_ledger.records.forecasts import VALUE_FIELDS
 from forecast_ledger.records.refusals import Faults, Invalid
 
 Kind = Literal["events", "forecasts", "resolutions"]
@@ -68,7 +69,7 @@ def _checked(rows: Iterable[Row], kind: Kind, first_rows: Identities) -> Iterato
         comparable = identity[0] is not None and not isinstance(identity[-1], list | dict)
         if comparable and (first := first_rows.setdefault(identity, number)) != number:
             faults.add_duplicate(number, of=first, field=names[0], what=_describe(kind, row))
-        if kind == "forecasts" and "probability" not in row and "probabilities" not in row:
+        if kind == "forecasts" and row.keys().isdisjoint(VALUE_FIELDS):
             message = "This is missing or NaN. Leave out the rows that have no forecast."
             faults.add(number, "probability", "missing", message)
         try:

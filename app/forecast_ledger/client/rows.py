@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from forecast_ledger.client.values import Unfit, instant, native, plain, text
 from forecast_ledger.files.reading import CellOptions
+from forecast_ledger.records.prices import PRICE_FIELDS
 from forecast_ledger.records.refusals import Faults, Invalid
 from forecast_ledger.records.validation import validate
 
@@ -20,7 +21,10 @@ Convert = Callable[[Any], Any]
 
 _TEXTS = ("id", "event", "model", "model_version", "data_version")
 _TIMES = ("closes_at", "resolves_at", "issued_at", "data_cutoff", "known_at")
-_OBJECTS = {"probabilities": plain, "covariates": plain, "tags": text, "resolution_rule": plain}
+_OBJECTS = {
+    **dict.fromkeys(("probabilities", "covariates", "resolution_rule", *PRICE_FIELDS), plain),
+    "tags": text,
+}
 
 
 class Frame(Protocol):

@@ -9,10 +9,12 @@ from pydantic import BaseModel
 from forecast_ledger.client import text
 from forecast_ledger.client.frames import TIME_COLUMNS, Tabular, as_times
 from forecast_ledger.client.parsing import build
+from forecast_ledger.records.decisions import TradeRow
 from forecast_ledger.records.events import EventRead
 from forecast_ledger.records.forecasts import ForecastRead
 from forecast_ledger.records.listings import Columns
 from forecast_ledger.records.plans import LockedPlan
+from forecast_ledger.records.prices import PRICE_FIELDS
 from forecast_ledger.records.resolutions import ResolutionRead
 from forecast_ledger.records.results import AsOf, LossRow
 from forecast_ledger.records.studies import StudySummary
@@ -26,8 +28,9 @@ _SHOWN: dict[type[BaseModel], str] = {
     StudySummary: "id title kind mode visibility registered_at",
     LockedPlan: "number primary_score benchmark clip matching lead_times locked_at",
     EventRead: "id state due_at closes_at resolves_at outcome question",
-    ForecastRead: "event model probability probabilities sealed model_version data_version "
-    "issued_at",
+    ForecastRead: "event model probability probabilities odds bid ask sealed model_version "
+    "data_version issued_at",
+    TradeRow: "rule event origin label side price probability state outcome net",
     ResolutionRead: "event status outcome standing source reason recorded_at",
     LossRow: "event origin model probability probabilities outcome brier log rps",
 }
@@ -50,9 +53,14 @@ class Table(Tabular, Sequence[Item], Generic[Item]):
     _columns: Columns = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._columns = self._columns or {name: [] for name in self.kind.model_fields}
+        usual = (name for name in self.kind.model_fields if name not in PRICE_FIELDS)
+        self._columns = self._columns or {name: [] for name in usual}
 
     def add_page(self, rows: list[dict[str, Any]]) -> None:
+        # Most studies have no odds or quotes, so those get a column only once a row has them.
+        for name in [name for name in PRICE_FIELDS if name in self.kind.model_fields]:
+            if name not in self._columns and any(name in row for row in rows):
+                self._columns[name] = [None] * len(self)
         for name, column in self._columns.items():
             values = [row.get(name) for row in rows]
             if name in _NUMBERS:
@@ -97,7 +105,7 @@ class Table(Tabular, Sequence[Item], Generic[Item]):
         """The main columns, leaving out those that are empty."""
         shown = {}
         for name in _SHOWN.get(self.kind, " ".join(self._columns)).split():
-            values = self._columns[name][:most_rows]
+            values = self._columns.get(name, [])[:most_rows]
             if name in _PROSE:
                 values = [
                     v if len(v or "") <= _PROSE_LENGTH else f"{v[:_PROSE_LENGTH]}..."

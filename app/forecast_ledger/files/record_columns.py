@@ -12,6 +12,7 @@ from forecast_ledger.files.table import Table, folded, listed, quoted
 from forecast_ledger.records import limits
 from forecast_ledger.records.events import Event, EventRead
 from forecast_ledger.records.forecasts import Forecast, ForecastRead
+from forecast_ledger.records.prices import BINARY_SIDES, PRICE_FIELDS
 from forecast_ledger.records.refusals import Fault, Invalid, TooLarge
 from forecast_ledger.records.resolutions import Resolution, ResolutionRead
 
@@ -25,7 +26,7 @@ _LISTED = {
     "forecasts": ForecastRead.model_fields,
     "resolutions": ResolutionRead.model_fields,
 }
-_OBJECTS = ("tags", "covariates", "probabilities", "resolution_rule")
+_OBJECTS = ("tags", "covariates", "probabilities", "resolution_rule", *PRICE_FIELDS)
 _SINGULARS = {"tag": "tags", "covariate": "covariates", "probability": "probabilities"}
 _TIMES = ("closes_at", "resolves_at", "issued_at", "data_cutoff", "known_at")
 
@@ -36,9 +37,10 @@ Target = tuple[str, str | None]
 def records_of(table: Table, kind: str, *, binary: bool | None) -> list[dict[str, Any]]:
     records: list[dict[str, Any]] = [{} for _ in range(len(table))]
     faults: list[Fault] = []
-    targets = _targets(table, kind)
+    targets = _targets(table, kind, binary=binary)
     if table.reading.request:
-        _check_members(table, [column for to, column in targets.items() if _is_structure(to)])
+        wholes = [column for to, column in targets.items() if _is_structure(table, column, to)]
+        _check_members(table, wholes)
     for (name, key), column in targets.items():
         try:
             values = _values(table, column, (name, key), binary=binary)
@@ -65,7 +67,7 @@ def is_row_count(table: Table, column: str) -> bool:
     return unnamed and table[column].str.contains(r"^\d+$").all()
 
 
-def _targets(table: Table, kind: str) -> dict[Target, str]:
+def _targets(table: Table, kind: str, *, binary: bool | None) -> dict[Target, str]:
     fields = {folded(name): name for name in FIELDS[kind]}
     read_only = set(map(folded, [*_LISTED[kind], "pre_registered"])) - fields.keys()
     targets: dict[Target, str] = {}
@@ -81,6 +83,8 @@ def _targets(table: Table, kind: str) -> dict[Target, str]:
             raise Invalid.about(quoted(column)[1:-1], "unknown_field", message)
         if name == "resolution_rule" and key:
             key = re.sub(r"[ -]", "_", key.lower())
+        if name == "odds" and key and binary and key.lower() in BINARY_SIDES:
+            key = key.lower()
         whole_and_part = any(name == other for other, _ in targets) if not key else False
         if (name, key) in targets or (name, None) in targets or whole_and_part:
             message = f"Another column also gives `{name}`. Remove one of them."
@@ -89,8 +93,10 @@ def _targets(table: Table, kind: str) -> dict[Target, str]:
     return targets
 
 
-def _is_structure(target: Target) -> bool:
+def _is_structure(table: Table, column: str, target: Target) -> bool:
     """Whether each cell holds a whole list or object."""
+    if target in (("bid", None), ("ask", None)):
+        return table[column].str.starts_with("{").any()
     return target[0] in (*_OBJECTS, "outcomes") and target[1] is None
 
 
@@ -103,11 +109,18 @@ def _check_members(table: Table, columns: list[str]) -> None:
 
 
 def _values(table: Table, column: str, target: Target, *, binary: bool | None) -> list[Any]:
-    if _is_structure(target):
+    if _is_structure(table, column, target):
         return _structures(table, column, labels=target[0] == "outcomes")
     match target:
-        case ("probability" | "probabilities", _):
+        case ("probability" | "probabilities" | "bid" | "ask", _):
             values = cells.probabilities(table, column)
+        case ("odds", _):
+            foreign = (
+                cells.stated(table, column).str.contains(r"^[-+\u2212]|[/:%]").fill_null(False)
+            )
+            advice = ". Write decimal odds: 2.5 for 3/2 or +150."
+            table.refuse(foreign, column, "invalid_odds", advice)
+            values = cells.numbers(table, column)
         case ("weight" | "covariates", _):
             values = cells.numbers(table, column)
             if target[0] == "weight":

@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 from cryptography.x509 import Certificate
 
+from forecast_ledger.analysis.decisions import decisions
 from forecast_ledger.analysis.leaderboard import leaderboard
 from forecast_ledger.analysis.scope import Scope
 from forecast_ledger.analysis.timeliness import count_in_time
@@ -73,6 +74,7 @@ def verify(
             timestamps=examination.stamps, checked=bool(roots), scored=scored, proven=proven
         ),
         leaderboard=leaderboard(scope),
+        decisions=decisions(scope) if scope.plan.decision_rules else None,
     )
 
 

@@ -10,13 +10,12 @@ import orjson
 
 from forecast_ledger.records.comparisons import PairTable
 from forecast_ledger.records.decisions import Decisions
+from forecast_ledger.records.forecasts import VALUE_FIELDS
 from forecast_ledger.records.listings import Columns
-from forecast_ledger.records.prices import PRICE_FIELDS
 from forecast_ledger.records.results import Leaderboard, Result
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _VERDICTS = ("beats_benchmark", "p_value", "adjusted_p_value", "possibly_best", "set_p_value")
-_FORECAST_VALUES = {"probability", "probabilities", *PRICE_FIELDS}
 _RULE_TOTALS = (
     *("contracts", "turnover", "gross", "costs", "net", "net_at_double_costs", "mean_net"),
     *("hit_rate", "break_even_cost", "max_drawdown", "peak_capital", "capital_in_use"),
@@ -31,7 +30,7 @@ def json_rows(columns: Columns) -> list[dict[str, Any]]:
         dict(zip(names, row, strict=True))
         for row in zip(*map(_spell_infinities, columns.values()), strict=True)
     ]
-    for name in _FORECAST_VALUES & columns.keys() if "sealed" in columns else ():
+    for name in columns.keys() & VALUE_FIELDS if "sealed" in columns else ():
         for row in rows:
             if row[name] is None:
                 del row[name]

@@ -3,8 +3,11 @@
 from pydantic import Field
 
 from forecast_ledger.records.fields import ModelId, Name, Probabilities, Probability, Record, Reply
-from forecast_ledger.records.prices import Odds, Quoted
+from forecast_ledger.records.prices import PRICE_FIELDS, Odds, Quoted
 from forecast_ledger.records.times import Instant
+
+VALUE_FIELDS = ("probability", "probabilities", *PRICE_FIELDS)
+"""What a forecast may be sent as, and so what is sealed."""
 
 
 class Forecast(Record):

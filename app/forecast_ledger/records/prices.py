@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, PlainValidator, TypeAdapter
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, TypeAdapter
 from pydantic_core import PydanticCustomError
 
 from forecast_ledger.records import limits
@@ -21,6 +21,13 @@ def _decimal(odds: float) -> float:
         message = "Send decimal odds, above 1 and up to 1e9. For 3/2, or +150, send 2.5."
         raise PydanticCustomError("invalid_odds", message)
     return odds
+
+
+def _by_label(sent: object) -> object:
+    if not isinstance(sent, dict):
+        message = 'Send the odds of every outcome, by label. If binary: {"yes": 1.8, "no": 2.1}.'
+        raise PydanticCustomError("wrong_type", message)
+    return sent
 
 
 def _whole_book(odds: dict[str, float]) -> dict[str, float]:
@@ -45,6 +52,7 @@ def _price(price: float) -> float:
 Odds = Annotated[
     dict[Name, Annotated[float, AfterValidator(_decimal)]],
     Field(min_length=2, max_length=limits.OUTCOMES),
+    BeforeValidator(_by_label),
     AfterValidator(_whole_book),
 ]
 _Price = Annotated[float, Field(strict=True, allow_inf_nan=False), AfterValidator(_price)]

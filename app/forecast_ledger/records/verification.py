@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from forecast_ledger.records.decisions import Decisions
 from forecast_ledger.records.fields import Reply
 from forecast_ledger.records.log import Finding
 from forecast_ledger.records.results import Caveat, Leaderboard
@@ -39,6 +40,7 @@ class Verification(Reply):
     export: Exported | None = None
     timeliness: Timeliness | None = None
     leaderboard: Leaderboard | None = None
+    decisions: Decisions | None = Field(None, description="If the plan has decision rules.")
 
 
 class StudyAudit(Reply):

@@ -64,6 +64,7 @@ def command(
     """
     from datetime import UTC, datetime
 
+    from forecast_ledger.client.views.decisions import decisions_text
     from forecast_ledger.files.verifying import verify
     from forecast_ledger.proofs.notes import VerifierKey
     from forecast_ledger.records.log import Unsound
@@ -100,6 +101,8 @@ def command(
         if result.leaderboard:
             print_text("")
             print_leaderboard(result.leaderboard, "table")
+        if result.decisions:
+            print_text(f"\n{decisions_text(result.decisions)}")
     if not result.ok:
         raise click.exceptions.Exit(1)
 

@@ -4,6 +4,7 @@ from forecast_ledger.client.text import cell, counted, fixed, grid, interval, le
 from forecast_ledger.client.views.heading import heading, moment
 from forecast_ledger.client.views.verdicts import reason_text
 from forecast_ledger.records.decisions import Decisions, ProfitTest, RuleResult
+from forecast_ledger.records.listings import Columns
 
 _MONEY, _CHANGE = ",.2f", "+,.2f"
 _REASONS = {"no_data": "no period has ended and settled", "identical": "the trades are the same"}
@@ -16,7 +17,7 @@ def decisions_text(found: Decisions) -> str:
     if not found.rules:
         return f"{top}\n\nThe plan has no decision rules.\n{moment(found)}"
     rules = found.rules
-    totals = {
+    totals: Columns = {
         "rule": [result.rule.id for result in rules],
         "model": [result.rule.model for result in rules],
         "trades": [result.trades["total"] for result in rules],
