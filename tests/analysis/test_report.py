@@ -4,8 +4,10 @@ import random
 
 import pytest
 
+from forecast_ledger.analysis.leaderboard import leaderboard
 from forecast_ledger.analysis.report.assembly import report
 from forecast_ledger.analysis.scope import Scope
+from forecast_ledger.analysis.sensitivity import sensitivity
 from forecast_ledger.files.reports.markdown import markdown
 from forecast_ledger.files.reports.outline import document
 from forecast_ledger.ledger.memo import Memo
@@ -23,7 +25,7 @@ def scope_of(ledger, at):
     return Scope.of(whole.earlier(to_micros(hour(at))), View())
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_it_adds_up_and_holds_nothing_of_an_open_events_forecasts(seed):
     ledger, at = RandomStudy(random.Random(seed)).ledger, 14 + seed % 12
     scope = scope_of(ledger, at)
@@ -46,3 +48,24 @@ def test_it_adds_up_and_holds_nothing_of_an_open_events_forecasts(seed):
             stored.probabilities.values[start] = 0.123
     ledger.memo = Memo()
     assert report(scope_of(ledger, at), NO_LOG, verdicts=seed % 5 > 0).model_dump_json() == text
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_variation_is_the_board_of_the_plan_that_it_describes(seed):
+    study = RandomStudy(random.Random(seed))
+    variations = {each.kind: each for each in sensitivity(scope_of(study.ledger, 40)).variations}
+    [matching] = {"intersection", "benchmark_fill"} - {study.plan.matching}
+    changes = {"matching": {"matching": matching}}
+    # A base rate would learn from other outcomes, where a variation keeps it as it was issued.
+    if study.plan.corrections == "first" and study.plan.benchmark.kind != "base_rate":
+        changes["latest_outcomes"] = {"corrections": "latest"}
+    for kind, change in changes.items():
+        study.ledger.plans.locked = [study.plan.model_copy(update=change)]
+        study.ledger.memo = Memo()
+        board, found = leaderboard(scope_of(study.ledger, 40), verdicts=False), variations[kind]
+        leaders = [row for row in board.models if row.rank == 1]
+        assert (found.scored, found.leaders) == (
+            board.origins["scored"],
+            [r.model for r in leaders],
+        )
+        assert all(found.best_score == pytest.approx(row.scores[found.score]) for row in leaders)

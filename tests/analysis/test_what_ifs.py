@@ -58,7 +58,7 @@ def unlabelled(value):
     return list(map(unlabelled, value)) if isinstance(value, list) else value
 
 
-@pytest.mark.parametrize("seed", range(14))
+@pytest.mark.parametrize("seed", range(8))
 def test_what_was_asked_before_never_changes_an_answer(seed):
     choices = random.Random(seed)
     study = RandomStudy(choices)

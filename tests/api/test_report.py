@@ -155,7 +155,7 @@ def test_a_large_study_is_cut_and_says_where_the_rest_is(server):
 def test_decision_rules_are_reported_apart(server):
     rule = {"id": "follow", "model": "a", "market": "book", "margin": 0.05, "cost": 0.02}
     study = history(server, [True, False], {"a": [0.9, 0.2]}, {"decision_rules": [rule]})
-    quotes = [forecast(f"e{i}", "book", 0.5, bid=0.5, ask=0.5) for i in range(2)]
+    quotes = [forecast(f"e{i}", "book", None, bid=0.5, ask=0.5) for i in range(2)]
     study.send("forecasts", *quotes)
     report = ok(study.get("report"))
     assert report["decisions"] == ok(study.get("decisions", **report["as_of"]))

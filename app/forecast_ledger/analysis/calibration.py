@@ -23,7 +23,8 @@ _SQUARED_ERROR = partial(rules.brier, scale="half")
 Parts = TypeVar("Parts", Corp, Murphy)
 
 
-def calibration(scope: Scope, query: CalibrationQuery) -> Calibration:
+def calibration(scope: Scope, query: CalibrationQuery, *, curves: bool = True) -> Calibration:
+    """The curves take most of the time, for their random draws."""
     panel, binary, plan = Panel(scope), scope.snapshot.study.binary, scope.plan
     panel.forecasters.require(query.model, "model")
     score = panel.scorer.chosen(query.score or (None if binary else "brier"))
@@ -38,7 +39,7 @@ def calibration(scope: Scope, query: CalibrationQuery) -> Calibration:
     )
     classes = list(classes_of(panel, tallies, query.model, score)) if len(periods) else []
     drawn = {each.label for each in classes if query.outcome in (None, each.label)}
-    drawn = drawn if len(drawn) <= CLASSES_DRAWN else set()
+    drawn = drawn if curves and len(drawn) <= CLASSES_DRAWN else set()
     budgets = {label: _DRAWN_OUTCOMES // len(drawn) for label in drawn}
     parts = [_decompose(c, tallies, setting, score, budgets.get(c.label, 0)) for c in classes]
 
@@ -46,6 +47,8 @@ def calibration(scope: Scope, query: CalibrationQuery) -> Calibration:
     reasons = {name: "not_decomposable" for name, applies in splits.items() if not applies}
     if not classes:
         reasons = dict.fromkeys(["mean_score", "corp", "murphy", "curves"], "no_data")
+    elif not curves:
+        reasons["curves" if binary else "classes.curves"] = "not_requested"
     elif not drawn and query.outcome is None:
         reasons["classes.curves"] = "too_many_classes"
     if any(part.curves and part.curves.bins is None for part in parts):

@@ -23,7 +23,6 @@ from forecast_ledger.records.plans import Score
 from forecast_ledger.records.queries import ComparisonQuery, Variance
 from forecast_ledger.records.results import Reason
 from forecast_ledger.scoring import long_run
-from forecast_ledger.scoring.arrays import Mask
 
 DIFFERENCE_POINTS = 1_000
 
@@ -44,7 +43,7 @@ def comparison(scope: Scope, query: ComparisonQuery) -> Comparison:
         panel.forecasters.require(name, field)
     score = panel.scorer.chosen(query.score)
     on_board = query.scope == "board" and set(pair) <= {BENCHMARK, *panel.ranked}
-    tallies = Tallies(panel, panel.scored if on_board else _shared(panel, pair), [score])
+    tallies = Tallies(panel, panel.scored if on_board else panel.shared(*pair), [score])
     mean_a, mean_b = (tallies.mean(tallies.of(name), score) for name in pair)
     difference = ranking.difference(mean_a, mean_b)
 
@@ -114,12 +113,6 @@ def diebold_mariano(
         interval=test.interval(alpha),
         better=pair[test.estimate > 0] if test.p_value < alpha else None,
     )
-
-
-def _shared(panel: Panel, pair: Pair) -> Mask:
-    shared = panel.covered(pair[0]) & panel.covered(pair[1])
-    fills = panel.scope.plan.matching == "benchmark_fill"
-    return shared | panel.covered(BENCHMARK) if fills else shared
 
 
 def _verdict(pair: Pair, result: Anytime | DieboldMariano) -> str:

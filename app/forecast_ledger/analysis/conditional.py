@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from forecast_ledger.analysis import findings
-from forecast_ledger.analysis.comparison import _shared
 from forecast_ledger.analysis.fixed import FixedSample
 from forecast_ledger.analysis.panel import Panel
 from forecast_ledger.analysis.scope import Scope
@@ -43,7 +42,7 @@ def conditional(scope: Scope, query: ConditionalQuery) -> Conditional:
     names = query.covariate or plan.covariates
     values = _covariates(scope, names)
     on_board = query.scope == "board" and set(pair) <= {BENCHMARK, *panel.ranked}
-    shared = panel.scored if on_board else _shared(panel, pair)
+    shared = panel.scored if on_board else panel.shared(*pair)
     tallies = Tallies(panel, shared & ~np.isnan(values).any(axis=0), [plan.primary_score])
 
     roster = {BENCHMARK, *panel.forecasters.roster}

@@ -68,6 +68,12 @@ class Panel:
         """The resolved origins at which a forecaster has a forecast of its own."""
         return self.origins.resolved & self.forecasters.track(name).covers(len(self.origins.times))
 
+    def shared(self, a: str, b: str) -> Mask:
+        """The resolved origins at which two forecasters can be compared, whoever else is there."""
+        shared = self.covered(a) & self.covered(b)
+        fills = self.scope.plan.matching == "benchmark_fill"
+        return shared | self.covered(BENCHMARK) if fills else shared
+
     def _qualifies(self, model: str) -> bool:
         coverage = self.coverage(model)
         return coverage is None or (coverage > 0 and coverage >= self.scope.plan.min_coverage)

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from forecast_ledger.analysis import ranking
-from forecast_ledger.analysis.leaderboard import leaderboard
+from forecast_ledger.analysis.leaderboard import board_tallies, leaderboard
 from forecast_ledger.analysis.origins import Amendment, outcomes_before_void
 from forecast_ledger.analysis.panel import Panel
+from forecast_ledger.analysis.periods import calendar
 from forecast_ledger.analysis.scope import Scope
 from forecast_ledger.analysis.tallies import Tallies
 from forecast_ledger.ledger.tables import VOID
@@ -70,13 +71,13 @@ def _compute(panel: Panel, board: Leaderboard) -> Sensitivity:
         _variation("score", f"Ranked by {SCORE_WORDS[score]}", count, own, other)
         for score, other in by_score.items()
     ]
-    matching = panel.other_matching
-    other = _rescored(panel, panel, panel.matched(matching), own)
+    matching, tallies = panel.other_matching, board_tallies(panel)
+    affected, standings = _rescored(panel, tallies, panel, panel.matched(matching))
     description = f"With {matching.replace('_', ' ')} matching"
-    variations.append(_variation("matching", description, other[0], own, other[1]))
+    variations.append(_variation("matching", description, affected, own, standings))
     for kind, amendment in _amendments(panel):
         amended = panel.amended(amendment)
-        affected, standings = _rescored(panel, amended, amended.scored, own)
+        affected, standings = _rescored(panel, tallies, amended, amended.scored)
         variations.append(_variation(kind, _DESCRIPTIONS[kind], affected, own, standings))
     changes = {variation.leader_changes for variation in variations}
     return Sensitivity(
@@ -104,19 +105,32 @@ def _amendments(panel: Panel) -> Iterator[tuple[VariationKind, Amendment]]:
         yield "both_put_back", Amendment(restored, keeps_known_early=True)
 
 
-def _rescored(panel: Panel, other: Panel, scored: Mask, own: _Standings) -> tuple[int, _Standings]:
-    """How many origins differ between a panel's sample and another, and the other's standings."""
-    differs = (scored != panel.scored) | (
-        scored & (other.origins.outcomes != panel.origins.outcomes)
-    )
-    affected = int(np.count_nonzero(differs))
-    known = {} if affected else own.means
-    tallies = Tallies(other, scored, [own.score])
-    means = {
-        model: known[model] if model in known else tallies.mean(tallies.of(model), own.score)
-        for model in other.ranked
-    }
-    return affected, _Standings(own.score, tallies.count, means)
+def _rescored(panel: Panel, board: Tallies, other: Panel, scored: Mask) -> tuple[int, _Standings]:
+    """How many origins differ between the board's sample and another, and the other's standings.
+
+    Only the periods that hold such an origin are summed again.
+    """
+    score, periods = panel.scope.plan.primary_score, calendar(panel.scope)
+    outcomes_differ = other.origins.outcomes != panel.origins.outcomes
+    differs = (scored != panel.scored) | (scored & outcomes_differ)
+    changed = np.bincount(periods.of_event[differs], minlength=len(periods.starts)) > 0
+    again = Tallies(other, scored & changed.take(periods.of_event), [score])
+    parts = [(board, ~changed[board.periods.numbers]), (again, changed[again.periods.numbers])]
+    parts = [(tallies, kept) for tallies, kept in parts if kept.any()]
+    # Each part counts its weights in a unit of its own.
+    unit = max((tallies.unit for tallies, _ in parts), default=1.0)
+    weight = sum(float(part.weights[kept].sum()) * (part.unit / unit) for part, kept in parts)
+
+    def mean(model: str) -> float | None:
+        sums = (float(t.of(model).sums[score][kept].sum()) * (t.unit / unit) for t, kept in parts)
+        return sum(sums) / weight if weight else None
+
+    if set(other.ranked) <= set(panel.ranked):
+        means = {model: mean(model) for model in other.ranked}
+    else:
+        whole = Tallies(other, scored, [score])
+        means = {model: whole.mean(whole.of(model), score) for model in other.ranked}
+    return int(np.count_nonzero(differs)), _Standings(score, int(np.count_nonzero(scored)), means)
 
 
 def _variation(

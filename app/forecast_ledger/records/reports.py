@@ -152,7 +152,9 @@ class Report(Result):
     weights: Weights
     clipping: Clipping
     overlap: Overlap | None = Field(description="Null if it is not known when outcomes fell due.")
-    calibration: list[Calibration] = Field(description="The leading models, then the benchmark.")
+    calibration: list[Calibration] = Field(
+        description="The leading models, then the benchmark. Only the first has curves."
+    )
     comparisons: list[Comparison] = Field(description="The leader with the benchmark and the next.")
     pairs: PairTable | None
     conditional: list[Conditional] = Field(description="If the plan names covariates.")

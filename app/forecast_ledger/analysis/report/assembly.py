@@ -22,9 +22,10 @@ from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.plans import LockedPlan
 from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery, ConditionalQuery
 from forecast_ledger.records.reports import PlanTried, Report, Reproduction
-from forecast_ledger.records.results import Leaderboard
+from forecast_ledger.records.results import AsOf, Leaderboard, Result
 
 RANKED_SHOWN, UNRANKED_SHOWN, PAIRS_SHOWN, MODELS_EXAMINED = 250, 100, 100, 5
+_BYTES_PER_CHARACTER = 8
 
 
 def report(
@@ -35,6 +36,27 @@ def report(
     verdicts: bool = True,
 ) -> Report:
     """Without `verdicts`, as when it is not known when outcomes fell due, nothing is tested."""
+    found = scope.snapshot.ledger.memo.get(
+        ("report", scope.name, verdicts, texts is None),
+        scope.phase,
+        lambda: _compute(scope, reproduction, texts, verdicts),
+        size=lambda made: _BYTES_PER_CHARACTER * len(made.model_dump_json()),
+    )
+    parts = {name: _as_of(part, scope.snapshot.moment) for name, part in found}
+    update = {"as_of": scope.snapshot.moment, "reproduction": reproduction}
+    return found.model_copy(update=parts | update)
+
+
+def _as_of(part: object, moment: AsOf) -> object:
+    """Within one phase, results differ only in the instant that they state."""
+    if isinstance(part, list):
+        return [_as_of(item, moment) for item in part]
+    return part.model_copy(update={"as_of": moment}) if isinstance(part, Result) else part
+
+
+def _compute(
+    scope: Scope, reproduction: Reproduction, texts: EventTexts | None, verdicts: bool
+) -> Report:
     snapshot, panel, cuts = scope.snapshot, Panel(scope), Cuts()
     board = leaderboard(scope, verdicts=verdicts)
     ranked = [row.model for row in board.models]
@@ -84,8 +106,10 @@ def _shortened(board: Leaderboard, cuts: Cuts) -> Leaderboard:
 
 def _calibration(scope: Scope, scored: Sequence[str], cuts: Cuts) -> list[Calibration]:
     models = cuts.first("calibration", scored, MODELS_EXAMINED, "calibration")
-    names = [*models, BENCHMARK] if models else []
-    return [calibration(scope, CalibrationQuery(model=name)) for name in names]
+    return [
+        calibration(scope, CalibrationQuery(model=name), curves=name == models[0])
+        for name in ([*models, BENCHMARK] if models else [])
+    ]
 
 
 def _pairs(scope: Scope, cuts: Cuts) -> PairTable:
