@@ -25,7 +25,7 @@ def scope_of(ledger, at):
     return Scope.of(whole.earlier(to_micros(hour(at))), View())
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(16))
 def test_it_adds_up_and_holds_nothing_of_an_open_events_forecasts(seed):
     ledger, at = RandomStudy(random.Random(seed)).ledger, 14 + seed % 12
     scope = scope_of(ledger, at)

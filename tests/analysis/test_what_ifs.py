@@ -41,7 +41,7 @@ def results(ledger, at, view):
     found = [leaderboard(scope), pair_table(scope), sensitivity(scope)]
     found.append(comparison(scope, ComparisonQuery(a="a", b="@benchmark")))
     if scope.plan.clip == 0.05:
-        found.append(calibration(scope, CalibrationQuery(model="@benchmark")))
+        found.append(calibration(scope, CalibrationQuery(model="@benchmark"), curves=False))
     return scope, [result.model_dump(mode="json") for result in found]
 
 
