@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: demo test bench check format install pins
 
 demo: install
-	$(BIN)/forecast-ledger demo
+	$(BIN)/forecast-ledger demo $(ARGS)
 
 test: install
 	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)

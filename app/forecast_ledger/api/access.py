@@ -5,6 +5,7 @@ import re
 
 from fastapi import Request
 
+from forecast_ledger.api import sessions
 from forecast_ledger.api.service import service_of
 from forecast_ledger.records.fields import SLUG_PATTERN
 from forecast_ledger.records.keys import Key, Role
@@ -29,6 +30,14 @@ async def optional_key(request: Request) -> Key | None:
         raise Unauthenticated("This key is unknown or revoked. Ask the organiser for a new one.")
     service.known_keys[keys.digest_of(secret)] = key
     request.scope["key_id"] = key.id
+    return key
+
+
+async def reading_key(request: Request) -> Key | None:
+    """The request's key, or else the one that its browser signed in with. Only for reading."""
+    key = await optional_key(request) or await sessions.signed_in_key(request)
+    if key:
+        request.scope["key_id"] = key.id
     return key
 
 

@@ -11,7 +11,18 @@ from starlette.types import ASGIApp
 
 from forecast_ledger.api import openapi, problems
 from forecast_ledger.api.observing import Observed
-from forecast_ledger.api.routes import export, health, keys, listings, log, results, studies, writes
+from forecast_ledger.api.routes import (
+    export,
+    health,
+    keys,
+    listings,
+    log,
+    pages,
+    results,
+    sign_in,
+    studies,
+    writes,
+)
 from forecast_ledger.api.service import Service
 from forecast_ledger.api.settings import Settings
 from forecast_ledger.api.shortcut import Shortcut
@@ -39,7 +50,8 @@ def create_app() -> FastAPI:
     refusals = problems.documented(Unauthenticated, NotFound, Invalid, Unavailable)
     for subject in (writes, results, listings, studies, log, export, keys):
         app.include_router(subject.router, prefix="/v1", responses=refusals)
-    app.include_router(health.router)
+    for subject in (health, pages, sign_in):
+        app.include_router(subject.router)
     problems.install(app)
     openapi.install(app)
     return app

@@ -1,4 +1,4 @@
-"""Turns every failure into an RFC 9457 problem."""
+"""Turns every failure into an RFC 9457 problem, or into a page for a browser."""
 
 from http import HTTPStatus
 from typing import Any, cast
@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic_core import ErrorDetails
 from starlette.exceptions import HTTPException
 
+from forecast_ledger.api import browsers
 from forecast_ledger.records.refusals import Fault, Problem, Refusal
 from forecast_ledger.records.validation import refusal_of
 
@@ -18,7 +19,7 @@ _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 def install(app: FastAPI) -> None:
     @app.exception_handler(Refusal)
     async def refused(request: Request, refusal: Refusal) -> Response:
-        return describe(refusal)
+        return describe(refusal, request)
 
     @app.exception_handler(RequestValidationError)
     async def bad_parameter(request: Request, error: RequestValidationError) -> Response:
@@ -26,7 +27,7 @@ def install(app: FastAPI) -> None:
         refusal = refusal_of(details)
         if any(fault.code == "invalid_time" for fault in refusal.faults):
             refusal.detail += " In a URL, write + as %2B."
-        return describe(refusal)
+        return describe(refusal, request)
 
     @app.exception_handler(HTTPException)
     async def no_route(request: Request, error: HTTPException) -> Response:
@@ -34,7 +35,7 @@ def install(app: FastAPI) -> None:
         detail = "There is no such operation. /openapi.json lists them."
         if error.status_code == HTTPStatus.METHOD_NOT_ALLOWED:
             detail += " Nothing that has been recorded can be changed or deleted."
-        response = _problem(error.status_code, code, detail, [])
+        response = _problem(error.status_code, code, detail, [], request)
         response.headers.update(error.headers or {})
         return response
 
@@ -48,13 +49,17 @@ def internal_error() -> Response:
     return _problem(500, "internal_error", detail, [])
 
 
-def describe(refusal: Refusal) -> Response:
-    return _problem(refusal.status, refusal.code, refusal.detail, refusal.faults)
+def describe(refusal: Refusal, request: Request | None = None) -> Response:
+    return _problem(refusal.status, refusal.code, refusal.detail, refusal.faults, request)
 
 
-def _problem(status: int, code: str, detail: str, faults: list[Fault]) -> Response:
+def _problem(
+    status: int, code: str, detail: str, faults: list[Fault], request: Request | None = None
+) -> Response:
     title = HTTPStatus(status).phrase
     problem = Problem(title=title, status=status, code=code, detail=detail, errors=faults)
+    if request and browsers.wants_page(request):
+        return browsers.problem_page(request, problem)
     return Response(problem.model_dump_json(), status, _HEADERS.get(status), MEDIA_TYPE)
 
 

@@ -44,7 +44,8 @@ class StudyReader:
             scope, url = Scope.of(snapshot, view), self.request.url
             last_entry = snapshot.ledger.entries.recorded_at.values[scope.snapshot.position]
             state = (self.request.app.version, url.path, url.query, scope.phase, int(last_entry))
-            tag = f'"{sha256(repr(state).encode()).hexdigest()[:32]}"'
+            # A page shows whether its reader is signed in.
+            tag = f'"{sha256(repr((*state, self.key is None)).encode()).hexdigest()[:32]}"'
             unchanged = tag in self.request.headers.get("if-none-match", "")
             response = Response(status_code=304, headers=HEADERS) if unchanged else reply(scope)
             response.headers["ETag"] = f"W/{tag}"
@@ -54,7 +55,7 @@ class StudyReader:
 
 
 async def _reader(request: Request, study: str) -> StudyReader:
-    key = await access.optional_key(request)
+    key = await access.reading_key(request)
     opened = await access.visible_study(request, key, study)
     return StudyReader(request, service_of(request), opened, key)
 

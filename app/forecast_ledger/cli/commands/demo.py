@@ -4,13 +4,40 @@ import click
 
 
 @click.command("demo")
-def command() -> None:
-    """Take a simulated live study from its lock to its leaderboard.
+@click.option("--exit", "leave", is_flag=True, help="Stop once the studies are loaded.")
+def command(leave: bool) -> None:
+    """Serve three simulated studies to explore in a browser, until Ctrl-C.
 
-    It runs its own server in a temporary folder, and touches none of your data.
+    One is live, and resolves while you watch. The demo runs its own server in a temporary folder,
+    and touches none of your data.
     """
-    from forecast_ledger.cli.demo.quick_study import run_quick_study
-    from forecast_ledger.cli.demo.server import temporary_server
+    import signal
+    import time
+    from contextlib import closing, suppress
 
-    with temporary_server() as (url, key):
-        run_quick_study(url, key)
+    from forecast_ledger import Client
+    from forecast_ledger.cli.demo import football, markets, rain
+    from forecast_ledger.cli.demo.server import temporary_server
+    from forecast_ledger.cli.printing import clean_exit
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with (
+        clean_exit(),
+        suppress(KeyboardInterrupt),
+        temporary_server() as (url, key),
+        Client(url, key) as organiser,
+        closing(rain.Rain(organiser, url)) as live,
+    ):
+        live.begin()
+        markets.load_markets(organiser)
+        football.load_football(organiser)
+        live.first_board()
+        if leave:
+            click.echo(
+                "\nThree simulated studies were loaded. Without --exit, you can explore them."
+            )
+            return
+        click.echo(f"\nThree simulated studies are ready. Ctrl-C stops the demo.\n\n    {url}/\n")
+        live.run_to_the_end()
+        while True:
+            time.sleep(60)

@@ -1,0 +1,41 @@
+"""Replies for a browser: pages, charts and refusals."""
+
+from fastapi import Request, Response
+
+from forecast_ledger.api.replies import HEADERS
+from forecast_ledger.records.refusals import Problem
+from forecast_ledger.web.assets import page_policy
+from forecast_ledger.web.pages import Visit
+from forecast_ledger.web.rendering import render
+
+
+def html_reply(page: str, status: int = 200) -> Response:
+    return Response(page, status, _headers(), "text/html")
+
+
+def svg_reply(chart: str) -> Response:
+    return Response(chart, 200, _headers(), "image/svg+xml")
+
+
+def visit_of(request: Request) -> Visit:
+    query = request.scope["query_string"].decode("latin-1")
+    here = request.scope["path"] + (f"?{query}" if query else "")
+    return Visit(here, signed_in="key_id" in request.scope)
+
+
+def wants_page(request: Request) -> bool:
+    accepted = request.headers.get("accept", "")
+    return "text/html" in accepted and not request.scope["path"].startswith("/v1/")
+
+
+def problem_page(request: Request, problem: Problem) -> Response:
+    """A study that is private and one that does not exist get the same page."""
+    visit = visit_of(request)
+    if problem.status == 401:
+        return html_reply(render("sign_in", visit=visit, next=visit.here, why="private"), 401)
+    study = request.path_params.get("study") if problem.status == 422 else None
+    return html_reply(render("problem", visit=visit, problem=problem, study=study), problem.status)
+
+
+def _headers() -> dict[str, str]:
+    return HEADERS | {"Content-Security-Policy": page_policy(), "Referrer-Policy": "same-origin"}

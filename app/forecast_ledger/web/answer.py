@@ -1,0 +1,97 @@
+"""What a board comes to, in one sentence, and what happens next if it has nothing to say."""
+
+from typing import NamedTuple
+
+from forecast_ledger.records.results import Leaderboard
+from forecast_ledger.web import wording
+from forecast_ledger.web.figures import count, listed, number, share
+
+
+class Answer(NamedTuple):
+    headline: str
+    detail: str
+
+
+def answer(board: Leaderboard) -> Answer:
+    if not (board.origins["scored"] and any(row.rank for row in board.models)):
+        return _waiting(board)
+    headline, skill = _headline(board), board.models[0].skill[board.plan.primary_score]
+    if len(board.models) > 1 and skill is not None and skill < 0:
+        headline += " Every model trails the benchmark."
+    return Answer(headline, _detail(board))
+
+
+def _headline(board: Leaderboard) -> str:
+    leader, others = board.models[0], board.models[1:]
+    live = board.verdicts is not None and board.verdicts.kind == "anytime"
+    cannot = "too early to tell" if live else "the data cannot tell"
+    if tied := [row.model for row in others if row.rank == 1]:
+        return f"{listed([leader.model, *tied], 'and')} tie for the lead."
+    if not others:
+        if leader.advantage_interval is None:
+            return f"{leader.model} is the only ranked model, and has no verdict."
+        if leader.beats_benchmark:
+            return f"{leader.model} beats the benchmark."
+        if leader.advantage_interval[1] < 0:
+            return f"{leader.model} is worse than the benchmark."
+        return f"{leader.model} stands alone; {cannot} it from the benchmark."
+    # A model with no verdict has not been shown to be worse.
+    rivals = [row.model for row in others if row.possibly_best is not False]
+    if leader.possibly_best is None:
+        return f"{leader.model} leads, but that may be luck: there is no verdict."
+    if not rivals:
+        return f"{leader.model} is the best model{' so far' if live else ''}."
+    return f"{leader.model} leads; {cannot} it from {listed(rivals, 'or')}."
+
+
+def _detail(board: Leaderboard) -> str:
+    leader, score = board.models[0], board.plan.primary_score
+    sample = count(board.origins["scored"], "origin")
+    skill, benchmark = leader.skill[score], wording.benchmark(board.plan)
+    if skill is None or not -1e6 < skill <= 1:
+        lead = f"The lowest mean loss over {sample} is {number(leader.scores[score])}."
+    elif skill == 0:
+        lead = f"Over {sample}, the lowest mean loss equals that of the benchmark, {benchmark}."
+    else:
+        side = f"{share(abs(skill))} {'below' if skill > 0 else 'above'}"
+        lead = f"Over {sample}, the lowest mean loss is {side} that of the benchmark, {benchmark}."
+    if all(row.advantage_interval is None for row in board.models):
+        why = wording.reason(leader.reasons.get("advantage_interval"))
+        return f"{lead} There is no verdict against it: {why}."
+    if beating := sum(bool(row.beats_benchmark) for row in board.models):
+        of = f"{beating:,} of {count(len(board.models), 'model')}"
+        return f"{lead} {of} {'is' if beating == 1 else 'are'} shown to beat it."
+    return f"{lead} No model is shown to beat it."
+
+
+def _waiting(board: Leaderboard) -> Answer:
+    origins = board.origins
+    if not origins["total"]:
+        return Answer(
+            "The plan is locked, and there are no events yet.",
+            "Next, the organiser defines events. Models then forecast each one before it closes, "
+            "and the board begins with the first outcome.",
+        )
+    if origins["scored"] or origins["unmatched"]:
+        return Answer(
+            "Outcomes are in, but no model can be ranked.",
+            f"A model must forecast {share(board.plan.min_coverage)} of the resolved origins, and "
+            "an origin is scored only where the forecasts that the plan needs are all there.",
+        )
+    if waiting := origins["pending"] + origins["disputed"]:
+        return Answer(
+            "Nothing is scored yet: the outcomes are awaited.",
+            f"Forecasting has closed for {count(waiting, 'event')}. Each is scored once its "
+            "outcome is due and the resolver has sent it.",
+        )
+    if origins["open"]:
+        sealed = "Forecasts are sealed" if board.pre_registered else "Nothing is scored"
+        return Answer(
+            f"{sealed} until their events close.",
+            f"Models can still forecast {count(origins['open'], 'event')}. The board begins when "
+            "the first of them has closed and its outcome is in.",
+        )
+    return Answer(
+        "No origin counts in this view.",
+        "Every one is void, or left out by the plan or the filters.",
+    )

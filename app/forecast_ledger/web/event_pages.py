@@ -1,0 +1,104 @@
+"""A study's events, and one event with its forecasts and the history of its resolution."""
+
+from base64 import b64encode
+from collections import defaultdict
+from datetime import datetime
+from typing import Any
+
+from forecast_ledger.analysis import breakdown, recorded
+from forecast_ledger.analysis.panel import Panel
+from forecast_ledger.analysis.recorded import Fetch
+from forecast_ledger.analysis.scope import Scope
+from forecast_ledger.records import queries
+from forecast_ledger.records.events import EventState
+from forecast_ledger.records.listings import Selection
+from forecast_ledger.records.refusals import NotFound
+from forecast_ledger.web import charts
+from forecast_ledger.web.board import ROWS
+from forecast_ledger.web.pages import Visit, framed
+
+EVENTS_A_PAGE = 50
+FORECASTS = 20_000
+_RESOLUTIONS = 100
+
+Row = dict[str, Any]
+
+
+def events_page(
+    scope: Scope, visit: Visit, fetch: Fetch, *, state: EventState | None, page: int
+) -> str:
+    found = recorded.events(scope.snapshot, queries.EventsQuery(state=state), fetch)
+    skipped = (page - 1) * EVENTS_A_PAGE
+    return framed(scope, visit)(
+        "events",
+        events=_latest(found, EVENTS_A_PAGE, skipped)[::-1],
+        total=found.count,
+        skipped=skipped,
+        state=state,
+        page=page,
+    )
+
+
+def event_page(scope: Scope, visit: Visit, fetch: Fetch, *, id: str) -> str:
+    snapshot = scope.snapshot
+    found = _latest(recorded.events(snapshot, queries.EventsQuery(event=id), fetch), 1)
+    if not found:
+        raise NotFound("The study has no event with this id at this moment.")
+    [event], panel = found, Panel(scope)
+    [origin] = _latest(breakdown.origins(panel, queries.OriginsQuery(event=id)), 1)
+    losses = breakdown.losses(panel, queries.LossesQuery(event=id))
+    # A page may be shown to others, so it keeps sealed even the forecasts of the reader's own key.
+    sent = recorded.forecasts(snapshot, queries.ForecastsQuery(event=id), fetch, reader=None)
+    by_model: dict[str, list[Row]] = defaultdict(list)
+    for forecast in sorted(_latest(sent, FORECASTS), key=_issued):
+        by_model[forecast["model"]].append(forecast)
+
+    score = scope.plan.primary_score
+    scored = {row["model"]: row for row in _latest(losses, losses.count) if not row["filled"]}
+    models = sorted(by_model, key=lambda m: (m not in scored, scored.get(m, {}).get(score, 0), m))
+    label = event["outcome"] or event["outcomes"][0] if event["outcomes"] else None
+    sealed = any(rows[-1]["sealed"] for rows in by_model.values())
+    drawn = {} if sealed else {model: by_model[model] for model in models[: charts.LINES]}
+    history = recorded.resolutions(snapshot, queries.ResolutionsQuery(event=id), fetch)
+    return framed(scope, visit)(
+        "event",
+        event=event,
+        origin=origin,
+        label=label,
+        sealed=sealed,
+        models=[(model, by_model[model], scored.get(model)) for model in models[:ROWS]],
+        model_count=len(models),
+        left_out=max(sent.count - FORECASTS, 0),
+        drawn=list(drawn),
+        chart=_updates(drawn, label, datetime.fromisoformat(event["closes_at"]).timestamp()),
+        resolutions=_latest(history, _RESOLUTIONS)[::-1],
+    )
+
+
+def embedded(svg: str) -> str:
+    """A chart as an address that needs no server."""
+    return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
+
+
+def _updates(by_model: dict[str, list[Row]], label: str | None, closes: float) -> str | None:
+    if not any(len(rows) > 1 for rows in by_model.values()):
+        return None
+    lines = {
+        model: [
+            (_issued(row), row["probabilities"][label] if label else row["probability"])
+            for row in rows
+        ]
+        for model, rows in by_model.items()
+    }
+    return embedded(charts.updates(lines, closes))
+
+
+def _issued(forecast: Row) -> float:
+    return datetime.fromisoformat(forecast["issued_at"]).timestamp()
+
+
+def _latest(selection: Selection, most: int, skipped: int = 0) -> list[Row]:
+    """The last rows of a listing, in its order."""
+    stop = max(selection.count - skipped, 0)
+    columns = selection.columns(slice(max(stop - most, 0), stop))
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

@@ -1,0 +1,58 @@
+"""What the ledger's codes mean, for a reader who has not seen the manual."""
+
+from forecast_ledger.records.plans import (
+    BaseRateBenchmark,
+    ConstantBenchmark,
+    LockedPlan,
+    ModelBenchmark,
+)
+from forecast_ledger.web.figures import share
+
+SCORES = {"brier": "Brier score", "log": "Log loss", "rps": "Ranked probability score"}
+SHORT_SCORES = {"brier": "Brier", "log": "Log loss", "rps": "RPS"}
+STATES = {
+    "scored": "Counted on the board.",
+    "unmatched": "Resolved, but a forecast that the plan needs is missing.",
+    "pending": "Closed, and waiting for its outcome.",
+    "disputed": "Its outcome is in dispute.",
+    "open": "Still taking forecasts.",
+    "void": "Voided by the resolver.",
+    "excluded": "Left out by the plan or the filters.",
+}
+EXCLUSIONS = {
+    "filtered": "filtered out",
+    "outside_window": "outside the plan's window",
+    "before_lock": "before the plan was locked",
+    "before_registration": "before the event was defined",
+    "known_early": "known before the origin",
+}
+UNRANKED = {"low_coverage": "It forecast too few origins", "not_in_plan": "It is not in the plan"}
+_REASONS = {
+    "no_data": "nothing is scored",
+    "infinite_loss": "a loss is infinite",
+    "identical": "identical losses",
+    "insufficient_data": "too few periods",
+    "zero_variance": "the difference never varies",
+    "negative_variance": "the variance estimate is negative",
+    "unbounded_loss": "log loss has no clip",
+    "overlap_exceeded": "more overlap than planned",
+    "zero_reference_loss": "the benchmark's loss is 0",
+    "not_requested": "it is not known when outcomes fell due",
+}
+
+
+def reason(code: str | None) -> str:
+    return _REASONS.get(code or "no_data") or str(code).replace("_", " ")
+
+
+def benchmark(plan: LockedPlan) -> str:
+    match plan.benchmark:
+        case ModelBenchmark(model=model):
+            return f"the model {model}"
+        case ConstantBenchmark(probability=stated, probabilities=by_label):
+            each = ", ".join(f"{label} {share(p)}" for label, p in (by_label or {}).items())
+            return f"a constant {each or share(stated)}"
+        case BaseRateBenchmark(window=window, by=tag):
+            latest = f" of the last {window:,} outcomes" if window else ""
+            return f"the base rate{latest}{f' by {tag}' if tag else ''}"
+    return "a uniform forecast"

@@ -1,0 +1,58 @@
+"""Headless Chromium, which fails a test on any console error or outside request."""
+
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+from tests.support.requirements import lacking
+
+PHONE = {"width": 360, "height": 740}
+_QUIET = (
+    "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    "--disable-component-update --disable-sync"
+)
+
+
+@contextmanager
+def chromium():
+    program = shutil.which("chromium") or lacking("Chromium is not on the PATH.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=_QUIET.split())
+
+
+@contextmanager
+def tab_on(browser, home):
+    """`home` is the start of every address that it may ask for."""
+    faults = []
+
+    def requested(request):
+        if not request.url.startswith((home, "data:")):
+            faults.append(f"It asked for {request.url}")
+
+    def logged(message):
+        # Chromium logs the status of a page that is itself a refusal, such as the sign-in form.
+        refusal = "status of 4" in message.text and "/charts/" not in message.location["url"]
+        if message.type in ("error", "warning") and not refusal:
+            faults.append(message.text)
+
+    with browser.new_context(base_url=home) as context:
+        tab = context.new_page()
+        tab.set_default_timeout(60_000)
+        tab.on("request", requested)
+        tab.on("console", logged)
+        tab.on("pageerror", faults.append)
+        yield tab
+    assert faults == []
+
+
+def charts_of(tab):
+    """How many charts the page shows, all of which must have been drawn."""
+    tab.wait_for_load_state()
+    widths = tab.evaluate("[...document.images].map(image => image.naturalWidth)")
+    assert all(widths), tab.url
+    return len(widths)
+
+
+def fits(tab):
+    return tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
