@@ -1,10 +1,11 @@
 """Each chart, from the result that it shows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from forecast_ledger.analysis.progress import Progress
 from forecast_ledger.records.calibrations import Curves
 from forecast_ledger.records.comparisons import Comparison
+from forecast_ledger.records.decisions import RuleResult
 from forecast_ledger.web import plotting
 from forecast_ledger.web.figures import tick
 from forecast_ledger.web.plotting import Mark, Point, draw, level, number_axis, time_axis
@@ -59,7 +60,7 @@ def running_total(comparison: Comparison) -> str:
         for point in comparison.by_period
         if point.cumulative_difference is not None
     ]
-    return totals([points])
+    return _totals([points])
 
 
 def running_mean(comparison: Comparison) -> str:
@@ -80,17 +81,21 @@ def murphy(pair: Sequence[Curves]) -> str:
     return draw(plotting.probability_axis("Threshold for acting"), y, _lines(lines))
 
 
-def totals(lines: Sequence[Sequence[Point]]) -> str:
+def net(rules: Sequence[RuleResult]) -> str:
+    return _totals([[(point.at.timestamp(), point.net) for point in rule.curve] for rule in rules])
+
+
+def _totals(lines: Sequence[Sequence[Point]]) -> str:
     """Running sums against time."""
     x = time_axis([at for line in lines for at, _ in line] or [0])
     y = number_axis((total for line in lines for _, total in line), tick)
     return draw(x, y, [level(x, 0), *_lines(lines)])
 
 
-def updates(forecasts: Mapping[str, Sequence[Point]], until: float) -> str:
+def updates(forecasts: Sequence[Sequence[Point]], until: float) -> str:
     """Each forecast holds until the model's next, and the last until the event closes."""
     steps = []
-    for line in forecasts.values():
+    for line in forecasts:
         ends = [*(at for at, _ in line[1:]), until]
         held = zip(line, ends, strict=True)
         steps.append([point for (at, p), end in held for point in ((at, p), (end, p))])

@@ -7,6 +7,8 @@ from pydantic import BaseModel
 
 from forecast_ledger.analysis.calibration import calibration
 from forecast_ledger.analysis.comparison import comparison
+from forecast_ledger.analysis.decisions import decisions
+from forecast_ledger.records.decisions import Decisions, RuleResult
 from forecast_ledger.analysis.leaderboard import leaderboard
 from forecast_ledger.analysis.progress import skill_over_time
 from forecast_ledger.analysis.scope import Scope
@@ -17,7 +19,7 @@ from forecast_ledger.records.refusals import NotFound
 from forecast_ledger.web import charts
 from forecast_ledger.web.board import leaders
 
-Value = TypeVar("Value", str, Calibration, Comparison)
+Value = TypeVar("Value", str, Calibration, Comparison, Decisions)
 
 _NOTHING = "There is nothing to draw in this view."
 _OBJECT_BYTES_PER_CHARACTER = 8
@@ -38,6 +40,17 @@ def compared(scope: Scope, query: ComparisonQuery) -> Comparison:
     return _remembered(scope, name, lambda: comparison(scope, query))
 
 
+def decided(scope: Scope) -> Decisions | None:
+    if not scope.plan.decision_rules:
+        return None
+    return _remembered(scope, "decisions", lambda: decisions(scope))
+
+
+def traded(found: Decisions | None) -> list[RuleResult]:
+    """The rules whose net result is drawn."""
+    return [each for each in found.rules if each.curve][: charts.LINES] if found else []
+
+
 def curves_by_label(found: Calibration) -> dict[str | None, Curves]:
     """A binary study's one set of curves has no label."""
     if found.curves:
@@ -52,6 +65,12 @@ def skill(scope: Scope, *, verdicts: bool = True) -> str:
         return charts.skill(skill_over_time(scope, models))
 
     return _remembered(scope, "skill", draw)
+
+
+def net(scope: Scope) -> str:
+    if not (rules := traded(decided(scope))):
+        raise NotFound(_NOTHING)
+    return _remembered(scope, "net", lambda: charts.net(rules))
 
 
 def reliability(scope: Scope, query: CalibrationQuery, label: str | None) -> str:

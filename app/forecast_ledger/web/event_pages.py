@@ -1,6 +1,5 @@
 """A study's events, and one event with its forecasts and the history of its resolution."""
 
-from base64 import b64encode
 from collections import defaultdict
 from datetime import datetime
 from typing import Any
@@ -9,7 +8,12 @@ from forecast_ledger.analysis import breakdown, recorded
 from forecast_ledger.analysis.panel import Panel
 from forecast_ledger.analysis.recorded import Fetch
 from forecast_ledger.analysis.scope import Scope
+from forecast_ledger.analysis.updates import chances
 from forecast_ledger.records import queries
+from forecast_ledger.records.fields import BENCHMARK
+from forecast_ledger.records.plans import ModelBenchmark
+from forecast_ledger.scoring.arrays import Floats
+from forecast_ledger.web.links import embedded
 from forecast_ledger.records.events import EventState
 from forecast_ledger.records.listings import Selection
 from forecast_ledger.records.refusals import NotFound
@@ -47,49 +51,50 @@ def event_page(scope: Scope, visit: Visit, fetch: Fetch, *, id: str) -> str:
     [event], panel = found, Panel(scope)
     [origin] = _latest(breakdown.origins(panel, queries.OriginsQuery(event=id)), 1)
     losses = breakdown.losses(panel, queries.LossesQuery(event=id))
+    label = (event["outcome"] or event["outcomes"][0]) if event["outcomes"] else None
     # A page may be shown to others, so it keeps sealed even the forecasts of the reader's own key.
     sent = recorded.forecasts(snapshot, queries.ForecastsQuery(event=id), fetch, reader=None)
-    by_model: dict[str, list[Row]] = defaultdict(list)
-    for forecast in sorted(_latest(sent, FORECASTS), key=_issued):
-        by_model[forecast["model"]].append(forecast)
+    stated = chances(snapshot, id, label)
+    by_model = _by_model(_latest(sent, FORECASTS), stated)
 
     score = scope.plan.primary_score
     scored = {row["model"]: row for row in _latest(losses, losses.count) if not row["filled"]}
+    if origin["state"] == "scored" and isinstance(scope.plan.benchmark, ModelBenchmark):
+        reference = breakdown.losses(panel, queries.LossesQuery(event=id, model=BENCHMARK))
+        scored.setdefault(scope.plan.benchmark.model, _latest(reference, 1)[0])
     models = sorted(by_model, key=lambda m: (m not in scored, scored.get(m, {}).get(score, 0), m))
-    label = event["outcome"] or event["outcomes"][0] if event["outcomes"] else None
-    sealed = any(rows[-1]["sealed"] for rows in by_model.values())
-    drawn = {} if sealed else {model: by_model[model] for model in models[: charts.LINES]}
+    drawn = {} if stated is None else {model: by_model[model] for model in models[: charts.LINES]}
     history = recorded.resolutions(snapshot, queries.ResolutionsQuery(event=id), fetch)
     return framed(scope, visit)(
         "event",
         event=event,
         origin=origin,
         label=label,
-        sealed=sealed,
+        sealed=stated is None,
         models=[(model, by_model[model], scored.get(model)) for model in models[:ROWS]],
         model_count=len(models),
         left_out=max(sent.count - FORECASTS, 0),
         drawn=list(drawn),
-        chart=_updates(drawn, label, datetime.fromisoformat(event["closes_at"]).timestamp()),
+        chart=_updates(drawn, datetime.fromisoformat(event["closes_at"]).timestamp()),
         resolutions=_latest(history, _RESOLUTIONS)[::-1],
     )
 
 
-def embedded(svg: str) -> str:
-    """A chart as an address that needs no server."""
-    return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
+def _by_model(latest: list[Row], stated: Floats | None) -> dict[str, list[Row]]:
+    """Each model's forecasts in the order that they were issued, with their `chance` if it shows."""
+    if stated is not None:
+        for forecast, chance in zip(latest, stated[-FORECASTS:].tolist(), strict=True):
+            forecast["chance"] = chance
+    by_model: dict[str, list[Row]] = defaultdict(list)
+    for forecast in sorted(latest, key=_issued):
+        by_model[forecast["model"]].append(forecast)
+    return by_model
 
 
-def _updates(by_model: dict[str, list[Row]], label: str | None, closes: float) -> str | None:
+def _updates(by_model: dict[str, list[Row]], closes: float) -> str | None:
     if not any(len(rows) > 1 for rows in by_model.values()):
         return None
-    lines = {
-        model: [
-            (_issued(row), row["probabilities"][label] if label else row["probability"])
-            for row in rows
-        ]
-        for model, rows in by_model.items()
-    }
+    lines = [[(_issued(row), row["chance"]) for row in rows] for rows in by_model.values()]
     return embedded(charts.updates(lines, closes))
 
 

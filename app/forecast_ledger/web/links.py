@@ -3,6 +3,7 @@
 Ids travel in the query, since a path cannot hold one such as `..`.
 """
 
+from base64 import b64encode
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
@@ -24,6 +25,11 @@ def address(path: str, parameters: dict[str, Any]) -> str:
     }
     query = urlencode(given, doseq=True, safe=":@")
     return f"{path}?{query}" if query else path
+
+
+def embedded(svg: str) -> str:
+    """A chart as an address that needs no server."""
+    return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
 
 
 @dataclass(frozen=True)

@@ -34,10 +34,12 @@ def framed(scope: Scope, visit: Visit) -> Callable[..., str]:
 
 
 def study_page(scope: Scope, visit: Visit) -> str:
-    snapshot = scope.snapshot
+    snapshot, decisions = scope.snapshot, drawings.decided(scope)
     return framed(scope, visit)(
         "study",
         **board_values(leaderboard(scope)),
+        decisions=decisions,
+        traded=[each.rule.id for each in drawings.traded(decisions)],
         view=scope.view,
         forecast_count=snapshot.forecast_count,
         tags=_tags(scope),

@@ -96,7 +96,7 @@ def draw(x: Axis, y: Axis, marks: Sequence[Mark]) -> str:
         style=Style(label_font_size=17, major_label_font_size=17, title_font_size=17),
         margin=6,
         margin_top=10,
-        margin_right=34,
+        margin_right=26,
         xrange=(x.low, x.high),
         range=(y.low, y.high),
         x_labels=_labels(x),

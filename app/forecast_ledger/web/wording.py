@@ -37,6 +37,7 @@ _REASONS = {
     "unbounded_loss": "log loss has no clip",
     "overlap_exceeded": "more overlap than planned",
     "zero_reference_loss": "the benchmark's loss is 0",
+    "no_trades": "no trades",
     "not_requested": "it is not known when outcomes fell due",
 }
 

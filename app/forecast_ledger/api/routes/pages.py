@@ -109,6 +109,11 @@ async def skill_chart(reader: Reader, view: Annotated[View, Query()]) -> Respons
     return await _chart(reader, view, drawings.skill)
 
 
+@router.get("/studies/{study}/charts/net")
+async def net_chart(reader: Reader, view: Annotated[View, Query()]) -> Response:
+    return await _chart(reader, view, drawings.net)
+
+
 @router.get("/studies/{study}/charts/reliability")
 async def reliability_chart(reader: Reader, view: Annotated[ReliabilityView, Query()]) -> Response:
     query = CalibrationQuery.model_construct(None, **dict(view))
