@@ -21,7 +21,7 @@ def skill(progress: Progress) -> str:
     times = [start.timestamp() for start in progress.starts]
     x, early = time_axis(times), len(times) // _SETTLING
     lines = [values.tolist() for values in progress.skill.values()]
-    y = number_axis((v for line in lines for v in line[early:]), lambda v: f"{tick(100 * v)}%")
+    y = number_axis((v for line in lines for v in line[early:]), _percent)
     # Each line starts once it has come within the scale for good, not along the edge.
     drawn = []
     for line in lines:
@@ -100,7 +100,11 @@ def updates(forecasts: Sequence[Sequence[Point]], until: float) -> str:
         held = zip(line, ends, strict=True)
         steps.append([point for (at, p), end in held for point in ((at, p), (end, p))])
     x = time_axis([at for line in steps for at, _ in line])
-    return draw(x, plotting.probability_axis(None), _lines(steps))
+    return draw(x, number_axis((p for line in steps for _, p in line), _percent), _lines(steps))
+
+
+def _percent(value: float) -> str:
+    return f"{tick(100 * value)}%"
 
 
 def _lines(lines: Sequence[Sequence[Point]]) -> list[Mark]:

@@ -61,7 +61,7 @@ def number_axis(
     return Axis(low - room, high + room, {tick: label(tick) for tick in ticks}, title)
 
 
-def probability_axis(title: str | None) -> Axis:
+def probability_axis(title: str) -> Axis:
     return Axis(0, 1, {n / 4: f"{n / 4:.0%}" for n in range(5)}, title)
 
 

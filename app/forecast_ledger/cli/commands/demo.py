@@ -29,8 +29,8 @@ def command(leave: bool) -> None:
         closing(rain.Rain(organiser, url)) as live,
     ):
         live.begin()
-        markets.load_markets(organiser)
-        football.load_football(organiser)
+        markets.markets().send(url, key)
+        football.football().send(url, key)
         live.first_board()
         if leave:
             click.echo(

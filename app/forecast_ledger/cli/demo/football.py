@@ -6,9 +6,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import permutations
 from typing import Any
 
-from forecast_ledger import Client
+from forecast_ledger.cli.demo.history import History
 
-STUDY = "simulated-football"
 _RESULTS = ("home", "draw", "away")
 _TOWNS = (
     *("Ashby", "Brook", "Carrow", "Dunmere", "Elwick", "Fenby", "Garth", "Holt", "Ivel", "Jarn"),
@@ -19,7 +18,7 @@ _ERROR = {"bookmaker": 0.3, "expected-goals": 0.12, "elo": 0.24, "form-guide": 0
 """How far each misjudges the gap between two sides at kick-off. Earlier, each is further off."""
 _DAYS_BEFORE = (3, 0)
 _STUDY = {
-    "id": STUDY,
+    "id": "simulated-football",
     "title": "Simulated: football against a bookmaker",
     "description": "Three seasons of a made-up league. Three models forecast home, draw or away, "
     "and the benchmark is a bookmaker's odds with the margin taken out.",
@@ -43,11 +42,12 @@ _STUDY = {
 }
 
 
-def load_football(client: Client) -> None:
+def football() -> History:
     draw = random.Random(3)
     events, forecasts, outcomes = [], [], []
     for season in _SEASONS:
         strength = {town: draw.gauss(0, 0.55) for town in _TOWNS}
+        versions = {"model_version": str(season), "data_version": "simulated"}
         fixtures = list(permutations(_TOWNS, 2))
         for number, (home, away) in enumerate(draw.sample(fixtures, len(fixtures))):
             week = timedelta(weeks=number // _MATCHES_A_WEEK)
@@ -65,14 +65,11 @@ def load_football(client: Client) -> None:
             outcomes.append(_outcome(draw, id, gap))
             for model, error in _ERROR.items():
                 for days in _DAYS_BEFORE if draw.random() > 0.01 else ():
-                    sent = {"event": id, "model": model, "model_version": str(season)}
+                    sent = {"event": id, "model": model, **versions}
                     stated = _stated(model, draw.gauss(gap, error + 0.05 * days))
                     issued_at = kick_off - timedelta(days=days, hours=draw.randint(1, 20))
                     forecasts.append({**sent, **stated, "issued_at": issued_at})
-    client.register_study(_STUDY)
-    client.define_events(STUDY, events)
-    client.submit_forecasts(STUDY, forecasts, data_version="simulated")
-    client.resolve_events(STUDY, outcomes)
+    return History(_STUDY, events, forecasts, outcomes)
 
 
 def _chances(gap: float) -> list[float]:

@@ -6,17 +6,17 @@ from datetime import UTC, datetime, timedelta
 from statistics import NormalDist
 from typing import Any
 
-from forecast_ledger import Client
+from forecast_ledger.cli.demo.history import History
 
-STUDY = "simulated-markets"
 _START = datetime(2022, 1, 1, 16, tzinfo=UTC)
 _ASSETS, _DAYS, _HORIZON = ("copper", "wheat", "yen"), 1000, 5
 _HALF_SPREAD = 0.01
 _VIEWS = {"market": (0.45, 0.02), "macro": (0.9, 0.07), "momentum": (0.7, 0.1), "pundit": (0, 0.2)}
 """How much of the true drift each forecaster sees, and the noise that it adds."""
+_VERSIONS = {"model_version": "1", "data_version": "simulated"}
 _RULE = {"market": "market", "margin": 0.03, "cost": 0.005}
 _STUDY = {
-    "id": STUDY,
+    "id": "simulated-markets",
     "title": "Simulated: five-day market calls",
     "description": "Made-up prices of three assets. A call is made every day and settles five days "
     "later, so the calls overlap. Two rules trade on them against the market's quotes.",
@@ -38,7 +38,7 @@ _STUDY = {
 }
 
 
-def load_markets(client: Client) -> None:
+def markets() -> History:
     draw = random.Random(7)
     events, forecasts, outcomes = [], [], []
     for asset in _ASSETS:
@@ -58,14 +58,12 @@ def load_markets(client: Client) -> None:
                     "tags": {"asset": asset},
                 }
             )
-            outcomes.append({"event": id, "outcome": sum(returns[day + 1 :][:_HORIZON]) > 0})
+            rose = sum(returns[day + 1 :][:_HORIZON]) > 0
+            outcomes.append({"event": id, "outcome": rose, "source": "simulated"})
             for model, (seen, noise) in _VIEWS.items():
                 stated = _stated(model, draw.gauss(seen * drifts[day], noise))
-                forecasts.append({"event": id, "model": model, **stated})
-    client.register_study(_STUDY)
-    client.define_events(STUDY, events)
-    client.submit_forecasts(STUDY, forecasts, model_version="1", data_version="simulated")
-    client.resolve_events(STUDY, outcomes, source="simulated")
+                forecasts.append({"event": id, "model": model, **stated, **_VERSIONS})
+    return History(_STUDY, events, forecasts, outcomes)
 
 
 def _stated(model: str, drift: float) -> dict[str, Any]:

@@ -68,7 +68,8 @@ class Rain:
     def _open_rounds(self) -> None:
         while len(self._waiting) < _ROUNDS_OPEN:
             length = _ROUND.total_seconds()
-            closes_at = datetime.fromtimestamp((time.time() // length + 2) * length, UTC)
+            # A round falls due just as its period ends, so that the verdicts can use it at once.
+            closes_at = datetime.fromtimestamp((time.time() // length + 3) * length, UTC) - _HORIZON
             if self._waiting:
                 closes_at = max(closes_at, self._waiting[-1].closes_at + _ROUND)
             if closes_at > self._ends_at:
