@@ -38,7 +38,7 @@ def tab_on(browser, home):
 
     with browser.new_context(base_url=home) as context:
         tab = context.new_page()
-        tab.set_default_timeout(60_000)
+        tab.set_default_timeout(20_000)
         tab.on("request", requested)
         tab.on("console", logged)
         tab.on("pageerror", faults.append)
