@@ -21,11 +21,9 @@ from tests.support.studies import (
 
 AWKWARD = [
     "..",
-    "a/b?c=d&e#f%20+",
+    "a/b?c=d&e#f%20+ $x^2$ {{ 7 * 7 }} " + "W" * 100,
     "<img src=x onerror=alert(1)>",
     '"><script>alert(1)</script>',
-    "$x^2$ {{ 7 * 7 }}",
-    "W" * 120,
 ]
 
 
@@ -137,7 +135,7 @@ def test_a_live_study_explains_each_wait_and_then_moves_on_by_itself(tab, pages)
     expect(tab.get_by_role("row").last).to_contain_text("Sealed")
     assert charts_of(tab) == 0
 
-    study.travel_to(closes_at + 2 * HOUR)
+    study.travel_to(closes_at + 2 * DAY)
     tab.reload()
     expect(tab.get_by_role("row").last).to_contain_text("77.7%")
     assert charts_of(tab) == 1
@@ -177,11 +175,12 @@ def test_any_name_stays_text_has_a_page_and_fits_a_dark_phone(tab, pages):
         charts_of(tab)
 
     for listing in ("", "/events"):
+        tab.goto(f"/studies/{study.id}{listing}")
+        check()
         for name in AWKWARD:
-            tab.goto(f"/studies/{study.id}{listing}")
-            check()
             follow(tab, name)
             check(name)
+            tab.go_back()
     follow(tab, "Leaderboard")
     follow(tab, "Compare two models")
     check()

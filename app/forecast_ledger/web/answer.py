@@ -58,10 +58,16 @@ def _detail(board: Leaderboard) -> str:
     if all(row.advantage_interval is None for row in board.models):
         why = wording.reason(leader.reasons.get("advantage_interval"))
         return f"{lead} There is no verdict against it: {why}."
-    if beating := sum(bool(row.beats_benchmark) for row in board.models):
-        of = f"{beating:,} of {count(len(board.models), 'model')}"
-        return f"{lead} {of} {'is' if beating == 1 else 'are'} shown to beat it."
-    return f"{lead} No model is shown to beat it."
+    if len(board.models) == 1:
+        return lead
+    # In a large field, some models' own intervals would clear the benchmark by luck alone.
+    adjusted = [row.adjusted_p_value for row in board.models if row.beats_benchmark]
+    beating = sum(p is not None and p <= board.plan.alpha for p in adjusted)
+    who = f"{beating:,} of {len(board.models):,} models" if beating else "no model"
+    shown = f"{who} {'are' if beating > 1 else 'is'} shown to beat it."
+    if beating < len(adjusted):
+        return f"{lead} Allowing for the size of the field, {shown}"
+    return f"{lead} {shown.capitalize()}"
 
 
 def _waiting(board: Leaderboard) -> Answer:

@@ -31,6 +31,7 @@ class Segment(NamedTuple):
 def board_values(board: Leaderboard) -> dict[str, Any]:
     """What the templates of a board need."""
     rows, score = board.models[:ROWS], board.plan.primary_score
+    reference = wording.benchmark_model(board.plan)
     spread = [0.0]
     for row in rows:
         spread += [v for v in (row.skill[score], *(row.skill_interval or ())) if v is not None]
@@ -51,7 +52,9 @@ def board_values(board: Leaderboard) -> dict[str, Any]:
         "scored": any(row.rank for row in rows),
         "rows": [(row, whisker(row), verdict(row)) for row in rows],
         "sole_best": sum(row.possibly_best is not False for row in board.models) == 1,
-        "unranked": board.unranked[:ROWS],
+        "close_call": any(map(_tests_differ, rows)),
+        "unranked": [row for row in board.unranked if row.model != reference][:ROWS],
+        "reference": reference,
         "zero": place(0),
         "segments": _segments(board),
         "drawn": leaders(board),
@@ -73,6 +76,16 @@ def verdict(row: ModelRow) -> str | None:
     if row.beats_benchmark:
         return "better"
     return "worse" if row.advantage_interval[1] < 0 else "unclear"
+
+
+def _tests_differ(row: ModelRow) -> bool:
+    """A range can just admit what a verdict just rules out, since each has its own test."""
+    skill, ranks = row.skill_interval, row.rank_interval
+    spans_zero = skill is not None and skill[0] <= 0 <= skill[1]
+    could_lead = ranks is not None and ranks[0] == 1
+    return (spans_zero and verdict(row) in ("better", "worse")) or (
+        could_lead and row.possibly_best is False
+    )
 
 
 def _segments(board: Leaderboard) -> list[Segment]:

@@ -46,10 +46,14 @@ def reason(code: str | None) -> str:
     return _REASONS.get(code or "no_data") or str(code).replace("_", " ")
 
 
+def benchmark_model(plan: LockedPlan) -> str | None:
+    return plan.benchmark.model if isinstance(plan.benchmark, ModelBenchmark) else None
+
+
 def benchmark(plan: LockedPlan) -> str:
     match plan.benchmark:
         case ModelBenchmark(model=model):
-            return f"the model {model}"
+            return f"the model “{model}”"
         case ConstantBenchmark(probability=stated, probabilities=by_label):
             each = ", ".join(f"{label} {share(p)}" for label, p in (by_label or {}).items())
             return f"a constant {each or share(stated)}"

@@ -8,6 +8,8 @@ from forecast_ledger.analysis.report.assembly import report
 from forecast_ledger.analysis.report.reproduction import from_log
 from forecast_ledger.analysis.scope import Scope
 from forecast_ledger.api import openapi, problems
+from forecast_ledger.api.browsers import html_reply
+from forecast_ledger.web.report import report_page
 from forecast_ledger.api.reading import Reader
 from forecast_ledger.api.replies import HEADERS, json_reply
 from forecast_ledger.api.service import Service
@@ -21,11 +23,11 @@ from forecast_ledger.store.event_texts import event_texts
 router = APIRouter()
 
 _RESPONSES = openapi.UNCHANGED | problems.documented(CannotSign)
-_RESPONSES[200] = {"content": {"text/markdown": {}}}
+_RESPONSES[200] = {"content": {"text/markdown": {}, "text/html": {}}}
 
 
 class ReportQuery(View):
-    format: Literal["json", "markdown"] = "json"
+    format: Literal["json", "markdown", "html"] = "json"
 
 
 @router.get("/studies/{study}/report", response_model=Report, responses=_RESPONSES)
@@ -36,6 +38,8 @@ async def get_report(reader: Reader, query: Annotated[ReportQuery, Query()]) -> 
         found = signed_report(reader.service, scope)
         if query.format == "json":
             return json_reply(found)
+        if query.format == "html":
+            return html_reply(report_page(scope, found))
         return Response(markdown(document(found)), headers=HEADERS, media_type="text/markdown")
 
     return await reader.result(query, reply)

@@ -5,13 +5,15 @@ from typing import Any
 
 import click
 
+from forecast_ledger.cli.file_report import Quotable, report_option, write_report
 from forecast_ledger.cli.history_options import history_options
 from forecast_ledger.cli.printing import Format, clean_exit, format_option, note, print_leaderboard
 
 
-@click.command("score")
+@click.command("score", cls=Quotable)
 @history_options
 @click.option("--at", metavar="TIME", help="Score outcomes due by this instant.  [default: now]")
+@report_option
 @format_option
 def command(
     files: tuple[Path, ...],
@@ -19,6 +21,7 @@ def command(
     plan: dict[str, Any],
     reading: dict[str, Any],
     at: str | None,
+    report: Path | None,
     format: Format,
 ) -> None:
     """Rank the models in a table, a hubverse hub or ForecastBench files, with no server.
@@ -29,7 +32,7 @@ def command(
 
     \b
     Examples:
-      forecast-ledger score rain.csv --outcome obs --time date --horizon P1D
+      forecast-ledger score rain.csv --outcome obs --time date --horizon P1D --report rain.html
       forecast-ledger score long.csv --outcome won --time day --id race --model who --probability p
       forecast-ledger score matches.xlsx --outcome result --time day --labels home,draw,away
       forecast-ledger score FluSight-forecast-hub --score rps --where horizon=0
@@ -47,7 +50,10 @@ def command(
         snapshot, has_horizon = read_snapshot(
             files, layout, plan, reading, at=to_micros(instant) if instant else None
         )
-        board = leaderboard(Scope.of(snapshot, View()), verdicts=has_horizon)
+        scope = Scope.of(snapshot, View())
+        board = leaderboard(scope, verdicts=has_horizon)
+        if report:
+            write_report(report, scope, verdicts=has_horizon)
     if not has_horizon:
         note("For verdicts, say when outcomes fell due: --horizon, such as P1D, or --resolves.")
     if any(row.reason == "low_coverage" for row in board.unranked):

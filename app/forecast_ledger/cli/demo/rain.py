@@ -1,4 +1,4 @@
-"""A live study in real time: every two seconds a round of events closes, and then resolves."""
+"""A live study in real time: every second a round of events closes, and then resolves."""
 
 import random
 import time
@@ -14,9 +14,9 @@ from forecast_ledger import Client
 from forecast_ledger.records.refusals import Conflict
 
 STUDY = "simulated-rain"
-_ROUND, _HORIZON = timedelta(seconds=2), timedelta(seconds=1)
+_ROUND, _HORIZON = timedelta(seconds=1), timedelta(seconds=0.5)
 _LENGTH = timedelta(hours=1)
-_STATIONS, _ROUNDS_OPEN = 30, 3
+_STATIONS, _ROUNDS_OPEN = 30, 4
 _NOISE = {"radar-net": 0.07, "ensemble": 0.1, "persistence": 0.24, "almanac": 0.45}
 
 
@@ -69,7 +69,7 @@ class Rain:
         while len(self._waiting) < _ROUNDS_OPEN:
             length = _ROUND.total_seconds()
             # A round falls due just as its period ends, so that the verdicts can use it at once.
-            closes_at = datetime.fromtimestamp((time.time() // length + 3) * length, UTC) - _HORIZON
+            closes_at = datetime.fromtimestamp((time.time() // length + 4) * length, UTC) - _HORIZON
             if self._waiting:
                 closes_at = max(closes_at, self._waiting[-1].closes_at + _ROUND)
             if closes_at > self._ends_at:
@@ -111,7 +111,7 @@ def _study(ends_at: datetime) -> dict[str, Any]:
     return {
         "id": STUDY,
         "title": "Simulated: rain at 30 stations, live",
-        "description": "Made-up weather on a real clock. A round closes every two seconds for an "
+        "description": "Made-up weather on a real clock. A round closes every second for an "
         "hour, and the verdicts sharpen as you watch.",
         "visibility": "public",
         "resolution_rule": {"source": "A random number generator", "criteria": "It says it rained"},
