@@ -52,7 +52,7 @@ def test_they_agree_with_the_board_in_any_study(seed):
         own, listed = OwnForecasts(scope, row.model), losses(scope, row.model)
         pairs = zip(listed, benchmark, strict=True)
         costs = [(a[score] - b[score]) * a["weight"] for a, b in pairs]
-        expected = sorted((cost for cost in costs if not math.isnan(cost) and cost > 0))[::-1]
+        expected = sorted(cost for cost in costs if not math.isnan(cost) and cost > 0)[::-1]
         assert [each.cost for each in own.costliest()] == approx(expected[:10])
         stated = {each["event"]: given_to_outcome(each) for each in listed}
         assert all(each.stated == approx(stated[each.event]) for each in own.costliest())

@@ -31,7 +31,9 @@ def scoring(tmp_path):
         ([], "<b>sharp</b> leads, but that may be luck: there is no verdict.", 4),
     ],
 )
-def test_the_report_of_a_file_needs_nothing_else(browser, tmp_path, scoring, options, headline, charts):
+def test_the_report_of_a_file_needs_nothing_else(
+    browser, tmp_path, scoring, options, headline, charts
+):
     report = tmp_path / "out.html"
     result = CliRunner().invoke(main, [*scoring, *options, "--report", str(report)])
     assert result.exit_code == 0, result.output
@@ -57,7 +59,9 @@ def test_the_report_of_a_real_hub_has_its_board(browser, tmp_path):
 
 def test_writing_a_report_loads_no_server(tmp_path, scoring):
     command = [sys.executable, "-X", "importtime", "-m", "forecast_ledger", *scoring]
-    run = subprocess.run([*command, "--report", tmp_path / "r.html"], capture_output=True, text=True)
+    run = subprocess.run(
+        [*command, "--report", tmp_path / "r.html"], capture_output=True, text=True
+    )
     imported = {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
     assert imported & {"pygal", "fastapi", "sqlalchemy"} == {"pygal"}
 

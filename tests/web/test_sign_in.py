@@ -79,7 +79,10 @@ def test_a_spoilt_cookie_leaves_public_studies_open(pages, rain):
     [{}, {"Origin": "null"}, {"Origin": "http://example.test"}, {"Sec-Fetch-Site": "same-site"}],
 )
 def test_a_form_from_another_site_is_refused(pages, headers):
-    for reply in (sign_in(pages, ADMIN_KEY, headers), send(pages, "POST", "/sign-out", None, headers)):
+    for reply in (
+        sign_in(pages, ADMIN_KEY, headers),
+        send(pages, "POST", "/sign-out", None, headers),
+    ):
         assert (reply.status_code, reply.headers.get("set-cookie")) == (403, None)
 
 
@@ -99,6 +102,12 @@ def test_a_private_study_looks_like_one_that_does_not_exist(pages):
     private = Study(pages).id
     known, unknown = (send(pages, "GET", f"/studies/{id}") for id in (private, "no-such"))
     assert (known.status_code, known.text.replace(private, "no-such")) == (401, unknown.text)
+
+
+def test_a_link_to_a_private_report_asks_for_a_key_and_then_opens(pages):
+    link = f"/v1/studies/{Study(pages).id}/report?format=html"
+    assert f'name="next" value="{link}"' in send(pages, "GET", link).text
+    assert sign_in(pages, ADMIN_KEY, next=link).headers["location"] == link
 
 
 def test_a_huge_form_is_refused(pages):

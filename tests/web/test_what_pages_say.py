@@ -58,14 +58,42 @@ def test_a_final_board_says_so_and_stops_watching(pages):
     ("outcomes", "models", "plan", "weights"),
     [
         ([True, False], {"sure": [0.0, 1.0], "also": [0.0, 0.5]}, {"primary_score": "log"}, None),
-        ([True, True], {"a": [1.0, 1.0], "b": [0.5, 0.6]}, {"benchmark": {"kind": "model", "model": "a"}}, None),
-        ([True, False], {"a": [0.0, 0.5], "b": [0.5, 0.6]}, {"primary_score": "log", "benchmark": {"kind": "model", "model": "a"}}, None),
-        ([True, False, None], {"a": [0.6, None, 0.5], "b": [0.5] * 3}, {"matching": "benchmark_fill", "min_coverage": 0}, None),
-        ([True, False], {"a": [0.6, None], "b": [0.5] * 2}, {"combinations": [{"id": "pool", "kind": "linear", "members": ["a", "b"]}]}, None),
+        (
+            [True, True],
+            {"a": [1.0, 1.0], "b": [0.5, 0.6]},
+            {"benchmark": {"kind": "model", "model": "a"}},
+            None,
+        ),
+        (
+            [True, False],
+            {"a": [0.0, 0.5], "b": [0.5, 0.6]},
+            {"primary_score": "log", "benchmark": {"kind": "model", "model": "a"}},
+            None,
+        ),
+        (
+            [True, False, None],
+            {"a": [0.6, None, 0.5], "b": [0.5] * 3},
+            {"matching": "benchmark_fill", "min_coverage": 0},
+            None,
+        ),
+        (
+            [True, False],
+            {"a": [0.6, None], "b": [0.5] * 2},
+            {"combinations": [{"id": "pool", "kind": "linear", "members": ["a", "b"]}]},
+            None,
+        ),
         ([True, False], {"a": [0.6, 0.1], "b": [0.5] * 2}, {}, [0, 0]),
         ([None], {"a": [0.6]}, {}, None),
     ],
-    ids=["infinite", "perfect benchmark", "infinite benchmark", "filled", "unranked", "weightless", "unresolved"],
+    ids=[
+        "infinite",
+        "perfect benchmark",
+        "infinite benchmark",
+        "filled",
+        "unranked",
+        "weightless",
+        "unresolved",
+    ],
 )
 def test_every_link_of_an_awkward_study_works(pages, outcomes, models, plan, weights):
     study = history(pages, outcomes, models, plan, weights=weights)
@@ -77,7 +105,9 @@ def test_every_link_of_an_awkward_study_works(pages, outcomes, models, plan, wei
         if "/charts/" in path:
             assert ElementTree.fromstring(reply.text).tag.endswith("svg")
         assert not re.search(r"\b(nan|inf|None(?! [a-z]))\b", reply.text.split("</head>")[-1]), path
-        for link in map(html.unescape, re.findall(r'(?:href|src)="(/[^"]*studies/[^"]+)', reply.text)):
+        for link in map(
+            html.unescape, re.findall(r'(?:href|src)="(/[^"]*studies/[^"]+)', reply.text)
+        ):
             moved_on = "position=" in link and not re.search("/charts/|/report", link)
             if not moved_on and (name := re.sub(r"&at=[^&]+", "", link)) not in seen:
                 seen.add(name)

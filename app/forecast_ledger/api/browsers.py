@@ -24,8 +24,10 @@ def visit_of(request: Request) -> Visit:
 
 
 def wants_page(request: Request) -> bool:
-    accepted = request.headers.get("accept", "")
-    return "text/html" in accepted and not request.scope["path"].startswith("/v1/")
+    """The API answers even a browser with a problem, unless it was asked for HTML."""
+    in_api = request.scope["path"].startswith("/v1/")
+    for_people = not in_api or request.query_params.get("format") == "html"
+    return for_people and "text/html" in request.headers.get("accept", "")
 
 
 def problem_page(request: Request, problem: Problem) -> Response:

@@ -63,11 +63,10 @@ def _detail(board: Leaderboard) -> str:
     # In a large field, some models' own intervals would clear the benchmark by luck alone.
     adjusted = [row.adjusted_p_value for row in board.models if row.beats_benchmark]
     beating = sum(p is not None and p <= board.plan.alpha for p in adjusted)
-    who = f"{beating:,} of {len(board.models):,} models" if beating else "no model"
-    shown = f"{who} {'are' if beating > 1 else 'is'} shown to beat it."
-    if beating < len(adjusted):
-        return f"{lead} Allowing for the size of the field, {shown}"
-    return f"{lead} {shown.capitalize()}"
+    who = f"of the {len(board.models):,} models, {beating:,}" if beating else "no model"
+    shown = f"{who} {'are' if beating > 1 else 'is'} shown to beat it"
+    allowing = ", allowing for the size of the field" if beating < len(adjusted) else ""
+    return f"{lead} {shown.capitalize()}{allowing}."
 
 
 def _waiting(board: Leaderboard) -> Answer:

@@ -8,12 +8,12 @@ from pydantic import BaseModel
 from forecast_ledger.analysis.calibration import calibration
 from forecast_ledger.analysis.comparison import comparison
 from forecast_ledger.analysis.decisions import decisions
-from forecast_ledger.records.decisions import Decisions, RuleResult
 from forecast_ledger.analysis.leaderboard import leaderboard
 from forecast_ledger.analysis.progress import skill_over_time
 from forecast_ledger.analysis.scope import Scope
 from forecast_ledger.records.calibrations import Calibration, Curves
 from forecast_ledger.records.comparisons import Comparison
+from forecast_ledger.records.decisions import Decisions, RuleResult
 from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery, View
 from forecast_ledger.records.refusals import NotFound
 from forecast_ledger.web import charts

@@ -10,15 +10,15 @@ from forecast_ledger.analysis.recorded import Fetch
 from forecast_ledger.analysis.scope import Scope
 from forecast_ledger.analysis.updates import chances
 from forecast_ledger.records import queries
-from forecast_ledger.records.fields import BENCHMARK
-from forecast_ledger.records.plans import ModelBenchmark
-from forecast_ledger.scoring.arrays import Floats
-from forecast_ledger.web.links import embedded
 from forecast_ledger.records.events import EventState
+from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.listings import Selection
+from forecast_ledger.records.plans import ModelBenchmark
 from forecast_ledger.records.refusals import NotFound
+from forecast_ledger.scoring.arrays import Floats
 from forecast_ledger.web import charts
 from forecast_ledger.web.board import ROWS
+from forecast_ledger.web.links import embedded
 from forecast_ledger.web.pages import Visit, framed
 
 EVENTS_A_PAGE = 50
@@ -81,7 +81,7 @@ def event_page(scope: Scope, visit: Visit, fetch: Fetch, *, id: str) -> str:
 
 
 def _by_model(latest: list[Row], stated: Floats | None) -> dict[str, list[Row]]:
-    """Each model's forecasts in the order that they were issued, with their `chance` if it shows."""
+    """Each model's forecasts in the order of issue, with their `chance` unless it is sealed."""
     if stated is not None:
         for forecast, chance in zip(latest, stated[-FORECASTS:].tolist(), strict=True):
             forecast["chance"] = chance

@@ -94,9 +94,10 @@ def draw(x: Axis, y: Axis, marks: Sequence[Mark]) -> str:
         height=HEIGHT,
         # Room for the largest type in chart.css, which is that of a phone.
         style=Style(label_font_size=17, major_label_font_size=17, title_font_size=17),
-        margin=6,
+        margin=0,
+        margin_bottom=6,
         margin_top=10,
-        margin_right=26,
+        margin_right=36,
         xrange=(x.low, x.high),
         range=(y.low, y.high),
         x_labels=_labels(x),

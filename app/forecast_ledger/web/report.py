@@ -1,4 +1,4 @@
-"""A report as one HTML file that needs nothing else: its words, with the pages' board and charts."""
+"""A report as one HTML file that needs nothing else, with the pages' board and charts."""
 
 from typing import Any
 

@@ -9,7 +9,6 @@ from forecast_ledger.analysis.report.reproduction import from_log
 from forecast_ledger.analysis.scope import Scope
 from forecast_ledger.api import openapi, problems
 from forecast_ledger.api.browsers import html_reply
-from forecast_ledger.web.report import report_page
 from forecast_ledger.api.reading import Reader
 from forecast_ledger.api.replies import HEADERS, json_reply
 from forecast_ledger.api.service import Service
@@ -19,6 +18,7 @@ from forecast_ledger.records.log import CannotSign
 from forecast_ledger.records.queries import View
 from forecast_ledger.records.reports import Report
 from forecast_ledger.store.event_texts import event_texts
+from forecast_ledger.web.report import report_page
 
 router = APIRouter()
 

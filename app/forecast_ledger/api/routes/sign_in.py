@@ -17,7 +17,7 @@ from forecast_ledger.web.rendering import render
 router = APIRouter(include_in_schema=False)
 
 _FORM_BYTES = 64 * 1024
-_STUDY_PAGE = re.compile(r"/studies/[!-~]+")
+_STUDY_PAGE = re.compile(r"(/v1)?/studies/[!-~]+")
 
 
 @router.get("/sign-in")

@@ -19,5 +19,7 @@ class History(NamedTuple):
         headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
         with httpx.Client(base_url=url, headers=headers, timeout=60, trust_env=False) as http:
             for kind, body in self._asdict().items():
-                path = "/v1/studies" if kind == "study" else f"/v1/studies/{self.study['id']}/{kind}"
+                path = (
+                    "/v1/studies" if kind == "study" else f"/v1/studies/{self.study['id']}/{kind}"
+                )
                 http.post(path, content=orjson.dumps(body)).raise_for_status()

@@ -5,7 +5,8 @@ let seen = null;
 const wanted = () => !document.hidden && document.querySelector("#watch input")?.checked;
 // Replacing the page would take away the reader's place, selection or half-filled form.
 const busy = () =>
-  document.querySelector("main :focus-visible, main details[open]") || !getSelection().isCollapsed;
+  document.querySelector("main :focus-visible, details[open]:not(.shown)") ||
+  !getSelection().isCollapsed;
 
 async function refresh() {
   const reply = await fetch(location.href, { headers: { Accept: "text/html" } });
