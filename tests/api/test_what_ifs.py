@@ -44,7 +44,7 @@ def test_a_what_if_changes_the_board_and_says_what_was_locked(server):
     assert board["what_if"]["benchmark"]["locked"] == {"kind": "uniform"}
     assert board["models"] == study.board(**board["filters"])["models"]
     assert study.board(**planned["as_of"]) == planned
-    assert (planned["models"][0]["model"], planned["what_if"]) == ("a", {})
+    assert (planned["models"][0]["model"], "what_if" in planned) == ("a", False)
 
 
 def test_every_result_marks_a_what_if_and_gives_it_its_own_tag(server):

@@ -78,7 +78,11 @@ class Result(Reply):
     final: bool = Field(description="The result will never change.")
     final_at: Instant | None = Field(description="When it is final, given the events so far.")
     plan: LockedPlan = Field(description="In a what-if, with the changes made.")
-    what_if: dict[str, Change] = Field({}, description="The plan's fields that the view replaced.")
+    what_if: dict[str, Change] = Field(
+        {},
+        description="Only in a what-if: the plan's fields that it replaced.",
+        exclude_if=lambda changes: not changes,
+    )
     plans_tried: int = Field(description="How many plans the study has.")
     lead_time: Duration
     filters: dict[str, list[str]] = Field(description="Filters and what-ifs, as parameters.")
