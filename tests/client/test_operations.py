@@ -39,12 +39,13 @@ def use_everything(client):
     client.submit_forecasts(study, [forecast("e", "a", 0.7), forecast("e", "b", 0.2)])
     client.resolve_events(study, outcome("e", True))
     client.export(study, "study.jsonl")
-    listings = "keys plans events forecasts resolutions losses origins"
+    listings = "keys plans events forecasts resolutions losses origins trades"
     return [
         client.list_studies(limit=1),
         *(getattr(client, f"list_{name}")(study) for name in listings.split()),
         client.get_study(study),
         client.leaderboard(study),
+        client.decisions(study),
         client.compare(study, "a", "b"),
         client.compare_all(study),
         client.calibration(study, "a"),
