@@ -53,7 +53,11 @@ def test_the_demo_serves_a_study_that_resolves_until_it_is_stopped(environment, 
             with httpx.Client(base_url=url, trust_env=False, timeout=60) as http:
                 assert http.get("/").text.count(">Simulated: ") == 3
                 assert "follow-macro" in http.get("/studies/simulated-markets").text
-                assert "bookmaker" in http.get("/studies/simulated-football").text
+                assert "<svg" in http.get("/studies/simulated-markets/charts/net").text
+                report = http.get("/v1/studies/simulated-markets/report?format=html")
+                assert "Net result over time" in report.text
+                match = http.get("/studies/simulated-football/event?event=2022/ashby-brook")
+                assert "from odds of" in match.text
 
                 def scored():
                     board = http.get("/v1/studies/simulated-rain/leaderboard").json()

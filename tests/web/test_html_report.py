@@ -27,8 +27,8 @@ def scoring(tmp_path):
 @pytest.mark.parametrize(
     ("options", "headline", "charts"),
     [
-        (["--horizon", "P1D"], "<b>sharp</b> is the best model.", 10),
-        ([], "<b>sharp</b> leads, but that may be luck: there is no verdict.", 4),
+        (["--horizon", "P1D"], "<b>sharp</b> is the best model.", 8),
+        ([], "<b>sharp</b> leads, but that may be luck: there is no verdict.", 2),
     ],
 )
 def test_the_report_of_a_file_needs_nothing_else(

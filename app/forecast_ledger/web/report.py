@@ -15,10 +15,8 @@ from forecast_ledger.web.rendering import render
 
 def report_page(scope: Scope, report: Report) -> str:
     verdicts = report.leaderboard.verdicts is not None
-    board, decisions = board_values(leaderboard(scope, verdicts=verdicts)), drawings.decided(scope)
-    traded = [each.rule.id for each in drawings.traded(decisions)]
-    # With several labels, each model has several diagrams, so only the leader's are drawn.
-    examined = report.calibration[: None if report.definition.binary else 1]
+    board = board_values(leaderboard(scope, verdicts=verdicts))
+    traded = drawings.traded(report.decisions)
     return render(
         "report",
         **board,
@@ -27,24 +25,23 @@ def report_page(scope: Scope, report: Report) -> str:
         study=report.definition,
         sections=document(report).sections,
         skill_chart=board["drawn"] and embedded(drawings.skill(scope, verdicts=verdicts)),
-        decisions=decisions,
-        traded=traded,
-        net_chart=traded and embedded(drawings.net(scope)),
-        pairs=[_pair(report, pair) for pair in report.comparisons if pair.periods],
+        traded=[each.rule.id for each in traded],
+        net_chart=traded and embedded(charts.net(traded)),
+        pairs=[_pair(scope, pair) for pair in report.comparisons if pair.periods],
         diagrams=[
             (found.model, label, embedded(charts.reliability(curves)))
-            for found in examined
+            for found in report.calibration
             for label, curves in drawings.curves_by_label(found).items()
         ],
     )
 
 
-def _pair(report: Report, pair: Comparison) -> dict[str, Any]:
-    curves = {found.model: found.curves for found in report.calibration if found.curves}
-    both = [curves[model] for model in (pair.a, pair.b) if model in curves]
+def _pair(scope: Scope, pair: Comparison) -> dict[str, Any]:
+    """With several labels there would be a Murphy diagram for each, so there is none."""
+    binary = scope.snapshot.study.binary
     return {
         "pair": pair,
         "total": embedded(charts.running_total(pair)),
         "mean": pair.anytime.curve and embedded(charts.running_mean(pair)),
-        "murphy": len(both) == 2 and embedded(charts.murphy(both)),
+        "murphy": binary and embedded(drawings.murphy(scope, (pair.a, pair.b), None)),
     }
