@@ -7,7 +7,7 @@ import numpy as np
 
 from forecast_ledger.analysis import benchmarks
 from forecast_ledger.analysis.margins import shin_track
-from forecast_ledger.analysis.picks import by_age, pick
+from forecast_ledger.analysis.picks import median_age, pick
 from forecast_ledger.analysis.scope import Scope
 from forecast_ledger.analysis.tracks import Track
 from forecast_ledger.records.fields import BENCHMARK
@@ -54,18 +54,14 @@ class Forecasters:
     def median_age(self, model: str, origins: Mask) -> timedelta | None:
         """Of a model's own forecasts at some closed origins."""
         scope = self._scope
-        events, ages = by_age(
+        return median_age(
             scope.snapshot,
             model,
+            origins,
             lead_time=scope.lead_time,
             max_age=scope.plan.max_age,
             model_versions=self._versions,
         )
-        places = np.flatnonzero(origins.take(events))
-        if not len(places):
-            return None
-        middle = ages[places[[(len(places) - 1) // 2, len(places) // 2]]]
-        return timedelta(microseconds=int(middle.sum()) // 2)
 
     def _benchmark(self) -> Track:
         benchmark, snapshot = self._scope.plan.benchmark, self._scope.snapshot

@@ -7,7 +7,7 @@ import numpy as np
 
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.times import to_micros
-from forecast_ledger.scoring.arrays import Ints
+from forecast_ledger.scoring.arrays import Ints, Mask
 
 
 def pick(
@@ -31,30 +31,31 @@ def pick(
     )
 
 
-def by_age(
+def median_age(
     snapshot: Snapshot,
     model: str,
+    origins: Mask,
     *,
     lead_time: timedelta,
     max_age: timedelta | None,
     model_versions: Sequence[str] = (),
-) -> tuple[Ints, Ints]:
-    """The events of `pick` from the youngest forecast to the oldest, and those ages."""
-
-    def compute() -> tuple[Ints, Ints]:
-        events, rows = pick(
-            snapshot, model, lead_time=lead_time, max_age=max_age, model_versions=model_versions
-        )
-        ages = _ages(snapshot, events, rows, lead_time)
-        order = ages.argsort()
-        return events.take(order).astype(np.intp), ages.take(order)
-
-    return snapshot.ledger.memo.get(
+) -> timedelta | None:
+    """Of the forecasts that `pick` gives at some of the origins."""
+    events, rows = pick(
+        snapshot, model, lead_time=lead_time, max_age=max_age, model_versions=model_versions
+    )
+    youngest_first = snapshot.ledger.memo.get(
         ("ages", model, lead_time, max_age, tuple(model_versions)),
         len(snapshot.forecasts_by(model)),
-        compute,
-        size=lambda made: 2 * made[0].nbytes,
+        lambda: events.take(_ages(snapshot, events, rows, lead_time).argsort()),
+        size=lambda made: made.nbytes,
     )
+    counted = np.flatnonzero(origins.take(youngest_first))
+    if not len(counted):
+        return None
+    middle = youngest_first[counted[[(len(counted) - 1) // 2, len(counted) // 2]]]
+    ages = _ages(snapshot, middle, rows[events.searchsorted(middle)], lead_time)
+    return timedelta(microseconds=int(ages.sum()) // 2)
 
 
 def _ages(snapshot: Snapshot, events: Ints, rows: Ints, lead_time: timedelta) -> Ints:
