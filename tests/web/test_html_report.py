@@ -40,6 +40,7 @@ def test_the_report_of_a_file_needs_nothing_else(
     with tab_on(browser, report.as_uri()) as tab:
         tab.set_viewport_size(PHONE)
         tab.goto(report.as_uri())
+        expect(tab).to_have_title("rain.csv: report · Forecast Ledger")
         expect(tab.locator("h1")).to_have_text(headline)
         expect(tab.locator("pre").last).to_contain_text("forecast-ledger score")
         assert (charts_of(tab), fits(tab)) == (charts, True)

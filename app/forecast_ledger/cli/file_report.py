@@ -40,13 +40,17 @@ def write_report(path: Path, scope: "Scope", *, verdicts: bool) -> None:
     from forecast_ledger.analysis.report.assembly import report
     from forecast_ledger.records.reports import Reproduction
     from forecast_ledger.records.times import format_instant
+    from forecast_ledger.web.figures import listed
     from forecast_ledger.web.report import report_page
 
     context = click.get_current_context()
     moment = [] if context.params["at"] else ["--at", format_instant(scope.snapshot.at)]
     command = shlex.join([*context.meta[__name__], *moment])
     reproduction = Reproduction(checkpoint=None, verifier_key=None, commands=[command])
-    page = report_page(scope, report(scope, reproduction, verdicts=verdicts))
+    found = report(scope, reproduction, verdicts=verdicts)
+    names = [file.resolve().name for file in context.params["files"]]
+    found.definition = found.definition.model_copy(update={"title": listed(names, "and")})
+    page = report_page(scope, found)
     try:
         path.write_text(page, "utf-8", "backslashreplace")
     except OSError as error:
