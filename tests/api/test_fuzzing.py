@@ -15,7 +15,7 @@ CHECKS = "not_a_server_error,content_type_conformance,response_schema_conformanc
 def test_no_request_makes_the_server_fail_or_leave_its_document(site, tmp_path):
     server = site.serve()
     study = history(server, [True, False] * 15, {"emos": [0.7, 0.4] * 15, "raw": [1, 0.5] * 15})
-    study.send("events", event("2027-07-01"))
+    study.send("events", event("2099-07-01"))
     (tmp_path / "schemathesis.toml").write_text(CONFIG.format(study=study.id))
     key = ok(server.post("/v1/keys", {"role": "admin"}))["key"]
     run = subprocess.run(

@@ -74,3 +74,20 @@ def test_the_first_study_can_be_sent_with_curl_and_read_in_sql(site):
     assert run.returncode == 0, run.stdout + run.stderr
     [row] = site.sql(block("operating.md", "sql"))
     assert (row.event, row.model, row.probability) == ("2099-07-01", "emos", 0.7)
+
+
+def test_every_operation_has_a_description_and_an_example_that_works(site):
+    server = site.serve()
+    paths = server.get("/openapi.json").json()["paths"]
+    operations = {item["operationId"]: item for path in paths.values() for item in path.values()}
+    first = ["register_study", "define_events", "submit_forecasts"]
+    environment = os.environ | {"LEDGER_URL": server.url, "LEDGER_KEY": ADMIN_KEY, "NO_PROXY": "*"}
+    failed = {}
+    for name in [*first, *(name for name in operations if name not in first)]:
+        [example] = operations[name]["x-codeSamples"]
+        command = f"{example['source']} --silent --output /dev/null --write-out '%{{http_code}}'"
+        run = subprocess.run(["sh", "-c", command], env=environment, capture_output=True, text=True)
+        assert operations[name]["description"]
+        if not run.stdout.startswith("2"):
+            failed[name] = run.stdout
+    assert failed == {"revoke_key": "404"}  # Its example names a key that was never made.

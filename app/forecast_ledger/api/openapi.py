@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from forecast_ledger.files.reading import CellOptions
+from forecast_ledger.api.examples import add_examples
 from forecast_ledger.records import limits
 from forecast_ledger.records.events import Event
 from forecast_ledger.records.forecasts import Forecast
@@ -71,6 +72,7 @@ def install(app: FastAPI) -> None:
         components["schemas"].update(unseen["$defs"])
         components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
         document["security"] = [{"key": []}, {}]
+        add_examples(document["paths"])
         return document
 
     app.openapi = complete  # type: ignore[method-assign]

@@ -27,7 +27,12 @@ from forecast_ledger.store.open_study import OpenStudy
 router = APIRouter(tags=["Studies"])
 
 _REFUSALS = problems.documented(Forbidden, Conflict, TooLarge)
-_PLAN = {"primary_score": "brier", "benchmark": {"kind": "uniform"}, "clip": 1e-6}
+_PLAN = {
+    "primary_score": "brier",
+    "benchmark": {"kind": "uniform"},
+    "clip": 1e-6,
+    "covariates": ["humidity"],
+}
 _STUDY = {
     "id": "rain",
     "title": "Rain in Niamey",

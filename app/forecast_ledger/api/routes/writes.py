@@ -42,20 +42,21 @@ def _described(record: type[BaseModel], example: dict[str, Any]) -> dict[str, An
 
 
 _FORECAST = {
-    "event": "2027-07-01",
+    "event": "2099-07-01",
     "model": "emos",
     "probability": 0.7,
     "model_version": "1.4",
     "data_version": "ens-0630",
 }
 _EVENT = {
-    "id": "2027-07-01",
+    "id": "2099-07-01",
     "question": "Rain on 1 July?",
-    "closes_at": "2027-07-01T06:00:00Z",
-    "resolves_at": "2027-07-02T06:00:00Z",
+    "closes_at": "2099-07-01T06:00:00Z",
+    "resolves_at": "2099-07-02T06:00:00Z",
     "tags": {"site": "airport"},
+    "covariates": {"humidity": 0.7},
 }
-_RESOLUTION = {"event": "2027-07-01", "outcome": True, "source": "Airport gauge"}
+_RESOLUTION = {"event": "2099-07-01", "outcome": True, "source": "Airport gauge"}
 
 
 @router.post("/studies/{study}/forecasts", **_described(Forecast, _FORECAST))
