@@ -230,3 +230,8 @@ def test_scoring_imports_nothing_that_talks_to_a_server(table):
     )
     printed = subprocess.check_output([sys.executable, "-c", program, "score", table(WIDE)])
     assert printed.splitlines()[-1] == b"set()"
+
+
+def test_the_clip_may_be_none(table):
+    assert succeeds("score", table(WIDE), "--clip", "none")["plan"]["clip"] is None
+    assert "or none" in fails("score", table(WIDE), "--clip", "tiny")

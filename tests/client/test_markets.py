@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from pathlib import Path
 
 import polars
 import pytest
@@ -100,3 +101,10 @@ def test_decisions_and_trades_print_and_become_frames(server, client, run):
     table = run(f"trades {study.id} --state pending --format csv").stdout
     assert [row["event"] for row in csv.DictReader(io.StringIO(table))] == ["e3"]
     assert "no decision rules" in run(f"decisions {Study(server).id}").stdout
+
+
+def test_the_command_takes_the_sides_of_binary_odds_in_any_case(run, client, server):
+    study = empty(server, BINARY)
+    Path("odds.csv").write_text("event,model,odds.Yes,odds.NO\ne,book,1.8,2.125\n")
+    run(f"forecasts submit {study.id} odds.csv --model-version 1 --data-version 1")
+    assert client.list_forecasts(study.id)[0].odds == {"yes": 1.8, "no": 2.125}

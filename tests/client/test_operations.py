@@ -35,7 +35,7 @@ def use_everything(client):
     client.check_health()
     client.lock_plan(study, PLAN)
     client.revoke_key(client.make_key("analyst", study).id)
-    client.define_events(study, event("e"))
+    client.define_events(study, event("e", covariates={"x": 1}))
     client.submit_forecasts(study, [forecast("e", "a", 0.7), forecast("e", "b", 0.2)])
     client.resolve_events(study, outcome("e", True))
     client.export(study, "study.jsonl")
@@ -49,6 +49,9 @@ def use_everything(client):
         client.compare(study, "a", "b"),
         client.compare_all(study),
         client.calibration(study, "a"),
+        client.conditional(study, "a", "b", covariate="x"),
+        client.sensitivity(study),
+        client.report(study),
         client.get_log(study),
         client.get_checkpoint(study),
         client.get_signed_receipt(study, 1),

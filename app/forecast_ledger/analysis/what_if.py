@@ -50,31 +50,36 @@ def _spelled(value: object) -> str:
     return "none" if value is None else str(value)
 
 
+def built_in_benchmark(text: str) -> dict[str, Any] | None:
+    """The fields of `uniform`, `base-rate`, `0.3`, `30%` or `A=0.2,B=0.8`. None for other text."""
+    if text in ("uniform", "base_rate", "base-rate"):
+        return {"kind": text.replace("-", "_")}
+    with suppress(ValueError):
+        if "=" not in text:
+            return {"kind": "constant", "probability": _probability(text)}
+        pairs = (pair.rpartition("=") for pair in text.split(","))
+        stated = {label.strip(): _probability(value) for label, _, value in pairs}
+        return {"kind": "constant", "probabilities": stated}
+    return None
+
+
+def _probability(text: str) -> float:
+    return float(f"{text[:-1].strip()}e-2" if text.endswith("%") else text)
+
+
 def _benchmark_fields(text: str, models: set[str]) -> Any:
-    built_in = _built_in(text)
+    built_in = built_in_benchmark(text)
     if text in models and built_in:
         message = f"A model is called '{text}' too. Say which you mean in JSON, as in a plan."
         raise Invalid.about("benchmark", "ambiguous_benchmark", message)
     if built_in:
         return built_in
-    if text not in models:
-        with suppress(ValueError):
-            if text.lstrip().startswith("{"):
-                return orjson.loads(text)
-            if "=" in text:
-                pairs = (pair.rpartition("=") for pair in text.split(","))
-                stated = {label.strip(): float(value) for label, _, value in pairs}
-                return {"kind": "constant", "probabilities": stated}
-        raise _unknown_model(text)
-    return {"kind": "model", "model": text}
-
-
-def _built_in(text: str) -> dict[str, Any] | None:
-    if text in ("uniform", "base_rate", "base-rate"):
-        return {"kind": text.replace("-", "_")}
+    if text in models:
+        return {"kind": "model", "model": text}
     with suppress(ValueError):
-        return {"kind": "constant", "probability": float(text)}
-    return None
+        if text.lstrip().startswith("{"):
+            return orjson.loads(text)
+    raise _unknown_model(text)
 
 
 def _require_known(snapshot: Snapshot, benchmark: Benchmark, models: set[str]) -> None:

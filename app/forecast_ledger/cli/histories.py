@@ -1,10 +1,11 @@
 """From the options of `score` and `import` to a history, a study and a snapshot."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from forecast_ledger.analysis.what_if import built_in_benchmark
 from forecast_ledger.cli.printing import note, progress_bars
 from forecast_ledger.files.histories import sources
 from forecast_ledger.files.histories.gathering import choose
@@ -60,7 +61,8 @@ def read_history(
 def registration(study: str, history: History, plan: Options) -> StudyCreate:
     """A retrospective study of a history, with the plan that the options describe."""
     fields = {name: value for name, value in plan.items() if not name.startswith("base_rate_")}
-    fields |= {"primary_score": fields.pop("score", "brier"), "clip": plan.get("clip")}
+    fields["primary_score"] = fields.pop("score", "brier")
+    fields["clip"] = None if plan.get("clip", "none") == "none" else plan["clip"]
     if lead_time := fields.pop("lead_time", None):
         fields["lead_times"] = [lead_time]
     fields["benchmark"] = benchmark = _benchmark(plan)
@@ -86,26 +88,13 @@ def registration(study: str, history: History, plan: Options) -> StudyCreate:
 
 def _benchmark(plan: Options) -> Options:
     text = plan.get("benchmark", "uniform")
+    benchmark = built_in_benchmark(text) or {"kind": "model", "model": text}
     of_rate = {name[10:]: value for name, value in plan.items() if name.startswith("base_rate_")}
-    if text in ("base-rate", "base_rate"):
-        return {"kind": "base_rate", **of_rate}
-    if of_rate:
+    if of_rate and benchmark["kind"] != "base_rate":
         raise Invalid.about(
             f"--base-rate-{min(of_rate)}", "not_allowed", "Add --benchmark base-rate."
         )
-    if text == "uniform":
-        return {"kind": "uniform"}
-    with suppress(ValueError):
-        if "=" not in text:
-            return {"kind": "constant", "probability": _probability(text)}
-        pairs = (pair.rpartition("=") for pair in text.split(","))
-        stated = {label.strip(): _probability(value) for label, _, value in pairs}
-        return {"kind": "constant", "probabilities": stated}
-    return {"kind": "model", "model": text}
-
-
-def _probability(text: str) -> float:
-    return float(f"{text[:-1].strip()}e-2" if text.endswith("%") else text)
+    return benchmark | of_rate
 
 
 def read_snapshot(

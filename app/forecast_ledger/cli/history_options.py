@@ -21,6 +21,13 @@ def _flag(help: str) -> dict[str, Any]:
     return {"is_flag": True, "default": None, "help": help}
 
 
+def _clip(text: str) -> float | str:
+    try:
+        return text if text == "none" else float(text)
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not a number, such as 1e-6, or none.") from None
+
+
 _LAYOUT = {
     "--outcome": _takes("COLUMN", "What happened: 1 or 0, yes or no, or a label."),
     "--time": _takes("COLUMN", "The origin: when the event closed to forecasts."),
@@ -52,7 +59,9 @@ _PLAN = {
     ),
     "--base-rate-window": _takes("N", "Use only the latest N outcomes.", type=int),
     "--base-rate-by": _takes("TAG", "Keep a base rate for each value of this tag."),
-    "--clip": _takes("P", "For log loss, hold probabilities within P of 0 and 1.", type=float),
+    "--clip": _takes(
+        "P", "For log loss, hold probabilities within P of 0 and 1.  [default: none]", type=_clip
+    ),
     "--brier-scale": _choice(["half", "sum", "mean"], "[default: half if binary, else sum]"),
     "--log-base": _choice(["e", "2"], "[default: e]"),
     "--matching": _choice(["intersection", "benchmark_fill"], "[default: intersection]"),

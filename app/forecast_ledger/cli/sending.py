@@ -111,7 +111,7 @@ def _read(
             flag = unused[0].replace("_", "-")
             raise click.UsageError(f"--{flag} is for tables. A .json file is sent as it is.")
         return parse_json(file, read_bytes(file)), None
-    binary = client.get_study(study).binary if kind == "resolutions" else None
+    binary = client.get_study(study).binary if kind != "events" else None
     source = read_bytes(file) if str(file) == "-" else file
     read = read_rows(source, kind, binary=binary, **reading)
     for remark in read.notes:

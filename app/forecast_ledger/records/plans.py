@@ -27,7 +27,6 @@ Matching = Literal["intersection", "benchmark_fill"]
 AnytimeMethod = Literal["range_adaptive", "asymptotic"]
 Bins = Annotated[int, Field(ge=1, le=100)]
 Clip = Annotated[float, Field(gt=0, lt=0.5)]
-_MOST_RULES = 50
 
 
 class UniformBenchmark(Record):
@@ -151,7 +150,7 @@ class Plan(Record):
     margin_removal: Literal["proportional", "shin"] = Field(
         "proportional", description="How forecasts sent as `odds` become probabilities."
     )
-    decision_rules: list[DecisionRule] = Field([], max_length=_MOST_RULES)
+    decision_rules: list[DecisionRule] = Field([], max_length=limits.DECISION_RULES)
 
     @property
     def pool_ids(self) -> set[str]:
