@@ -173,6 +173,14 @@ def test_findings_are_corrected_for_the_rules_of_every_plan(server):
     assert later["rules"][0]["test"]["adjusted_p_value"] > good["test"]["adjusted_p_value"]
 
 
+def test_each_lead_time_of_a_rule_is_one_more_test(server):
+    outcomes = [int(i * 7 % 10 < 7 and i % 13 > 0) for i in range(300)]
+    study = traded(server, outcomes, [0.7] * 300, plan={"lead_times": ["PT0S", "PT1H", "PT2H"]})
+    found = ok(study.get("decisions"))
+    test = found["rules"][0]["test"]
+    assert (found["family"], test["adjusted_p_value"]) == (3, approx(3 * test["p_value"]))
+
+
 @pytest.mark.parametrize(
     ("rules", "field", "code"),
     [

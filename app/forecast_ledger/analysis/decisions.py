@@ -25,9 +25,12 @@ def decisions(scope: Scope) -> Decisions:
         for rule in plan.decision_rules
         if rule.comparator
     }
-    # Other plans' rules count too, or each could be given a plan of its own to escape this.
-    registered = [rule for locked in scope.snapshot.plans for rule in locked.decision_rules]
-    family = sum(2 if rule.comparator else 1 for rule in registered)
+    # Other plans and lead times count too, or a rule could be tried at many and reported at one.
+    family = sum(
+        len(locked.lead_times) * (2 if rule.comparator else 1)
+        for locked in scope.snapshot.plans
+        for rule in locked.decision_rules
+    )
     _adjust([*alone.values(), *compared.values()], family, plan.alpha)
     return Decisions(
         **scope.header(),

@@ -97,7 +97,7 @@ class Decisions(Result):
     method: AnytimeMethod | Literal["ewc"]
     approximate: bool = Field(description="The guarantee is asymptotic.")
     confirmatory: bool = Field(description="The study is live and the view is a registered one.")
-    family: int = Field(description="The tests that the rules of all the study's plans register.")
+    family: int = Field(description="The tests of every plan's rules, at each of its lead times.")
     overlap: int = Field(description="The most periods open at once.")
     rules: list[RuleResult]
 
