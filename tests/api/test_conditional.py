@@ -100,6 +100,7 @@ def test_a_weighted_panel_agrees_with_the_formulas(server):
     ("changes", "reason"),
     [
         ({"x": [7] * 60}, "collinear_covariates"),
+        ({"x": [0, 1e-310] * 30}, "collinear_covariates"),
         ({"x": [None] * 60}, "no_data"),
         ({"b": [0.3] * 60}, "identical"),
         ({"y": [1] * 60}, "zero_variance"),

@@ -14,6 +14,8 @@ from forecast_ledger.scoring import long_run
 from forecast_ledger.scoring.arrays import Floats
 
 _SINGULAR = 1e-10
+_LEAST_SPREAD = 1e-200
+"""A covariate that varies by less counts as constant, since a slope on it could overflow."""
 
 
 class Instruments(NamedTuple):
@@ -33,7 +35,8 @@ class Instruments(NamedTuple):
         offsets = (shifted * weights).sum(axis=1) / weights.sum()
         centred = shifted - offsets[:, None]
         scales = np.abs(centred).max(axis=1)
-        scales[scales == 0] = 1
+        constant = scales < _LEAST_SPREAD
+        centred[constant], scales[constant] = 0, 1
         rows = np.vstack([np.ones(len(weights)), centred / scales[:, None]])
         return cls(rows, covariates[:, 0] + offsets, scales)
 
