@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from pytest import approx
 
 from forecast_ledger.cli.main import main
+from tests.support import markets
 from tests.support.studies import (
     DAY,
     HOUR,
@@ -159,7 +160,30 @@ def test_decision_rules_are_reported_apart(server):
     study.send("forecasts", *quotes)
     report = ok(study.get("report"))
     assert report["decisions"] == ok(study.get("decisions", **report["as_of"]))
-    assert "| follow | 2 | +1 | 0.04 | +0.96 | +0.92 | 0 |" in markdown(study)
+    assert "| follow | +1 | 0.04 | +0.96 | +0.92 | 0 |" in markdown(study)
+
+
+def test_it_says_which_trades_were_undone_and_why_others_were_not_made(server):
+    study = markets.traded(server, [1, 0, 0, 1], [0.7, 0.7, 0.7, None])
+    study.send("resolutions", correction(void("e2")))
+    text = markdown(study)
+    assert "| Rule | No forecast | Traded |\n| --- | ---: | ---: |\n| value | 1 | 3 |" in text
+    assert "| Rule | Trades | Void | Turnover | Hit rate |" in text
+    assert "| value | 3 | 1 | 1.5 | 50.0% |" in text
+
+
+@pytest.mark.parametrize(("method", "words"), [("shin", "Shin's"), ("proportional", "their sum")])
+def test_it_says_how_a_benchmarks_prices_became_probabilities(server, method, words):
+    plan = {"benchmark": {"kind": "model", "model": "book"}, "margin_removal": method}
+    study = markets.traded(server, [1], [0.7], plan=plan)
+    study.send("forecasts", markets.odds("e0", yes=1.8, no=2.1))
+
+    def built(**query):
+        return ok(study.get("report", **query))["benchmark_method"]
+
+    assert words in built()
+    assert "midpoint" in built(benchmark="market")
+    assert built(benchmark="a").endswith("is not scored.")
 
 
 def test_an_empty_study_has_a_report_and_only_history_is_declared_out_of_sample(server):

@@ -69,7 +69,7 @@ def _compute(
         registered_at=snapshot.plans[0].locked_at,
         plans=list(map(_plan_tried, snapshot.plans)),
         models_tried=_models_tried(snapshot),
-        benchmark_method=methods.benchmark_method(scope),
+        benchmark_method=methods.benchmark_method(panel),
         leaderboard=_shortened(board, cuts),
         gaps=sample.gaps(panel, cuts),
         events=events(snapshot, texts or EventTexts.absent(snapshot), cuts),

@@ -6,14 +6,34 @@ from collections.abc import Iterator
 from forecast_ledger.analysis.panel import Panel
 from forecast_ledger.analysis.periods import Periods
 from forecast_ledger.analysis.scope import Scope
+from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.plans import BaseRateBenchmark, ConstantBenchmark, ModelBenchmark
 from forecast_ledger.records.reports import Clipping, Overlap
 from forecast_ledger.records.results import Leaderboard, Verdicts
 from forecast_ledger.records.times import format_duration
 from forecast_ledger.scoring import long_run
 
+_MARGIN_REMOVALS = {
+    "proportional": "by dividing their inverses by their sum",
+    "shin": "by Shin's method",
+}
 
-def benchmark_method(scope: Scope) -> str:
+
+def benchmark_method(panel: Panel) -> str:
+    return " ".join([_benchmark(panel.scope), *_prices(panel)])
+
+
+def _prices(panel: Panel) -> Iterator[str]:
+    """The track has only closed events, so this does not tell the form of a sealed forecast."""
+    rows, scope = panel.forecasters.track(BENCHMARK).rows, panel.scope
+    prices = scope.snapshot.ledger.forecasts.prices
+    if rows is not None and prices.odds.has(rows).any():
+        yield f"The margin is taken out of its odds {_MARGIN_REMOVALS[scope.plan.margin_removal]}."
+    if rows is not None and prices.bid.has(rows).any():
+        yield "Its quotes are scored at their midpoints."
+
+
+def _benchmark(scope: Scope) -> str:
     match benchmark := scope.plan.benchmark:
         case ModelBenchmark() if benchmark.model in scope.plan.pool_ids:
             return f"The benchmark is the plan's pool '{benchmark.model}'."

@@ -1,6 +1,7 @@
 """The section on decision rules."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from forecast_ledger.files.reports.blocks import Block, Paragraph, Table
 from forecast_ledger.files.reports.figures import (
@@ -18,6 +19,14 @@ from forecast_ledger.records.reports import Report
 _MONEY, _AMOUNT = "+,.6g", ",.6g"
 
 
+def _counts(counts: Mapping[Any, int], *left_out: str) -> dict[str, str]:
+    return {
+        words(name).capitalize(): count(amount or None)
+        for name, amount in counts.items()
+        if name not in left_out
+    }
+
+
 def decisions(report: Report) -> Iterator[Block]:
     found = report.decisions
     if found is None:
@@ -32,13 +41,23 @@ def decisions(report: Report) -> Iterator[Block]:
         | {words(field).capitalize(): stated(value) for field, value in each.rule if field != "id"}
         for each in found.rules
     )
+    yield Paragraph("What each rule did at the origins:")
+    yield Table.of({"Rule": each.rule.id} | _counts(each.origins, "total") for each in found.rules)
+    yield Paragraph("Its trades. One that is void or known early returns its stake, less its cost.")
     yield Table.of(
         {
             "Rule": each.rule.id,
             "Trades": count(each.trades["total"]),
-            "Pending": count(each.trades["pending"] or None),
-            "No quote": count(each.origins["no_quote"] or None),
-            "Over capital": count(each.refused_trades or None),
+            **_counts(each.trades, "total", "settled"),
+            "Refused for capital": count(each.refused_trades or None),
+            "Turnover": number(each.turnover, _AMOUNT),
+            "Hit rate": number(each.hit_rate, ".1%"),
+        }
+        for each in found.rules
+    )
+    yield Table.of(
+        {
+            "Rule": each.rule.id,
             "Gross": number(each.gross, _MONEY),
             "Costs": number(each.costs, _AMOUNT),
             "Net": number(each.net, _MONEY),
@@ -52,7 +71,8 @@ def decisions(report: Report) -> Iterator[Block]:
     holds = "however often they are read" if found.kind == "anytime" else "for one look"
     yield Paragraph(
         f"The tests of net hold {holds}, and are {'' if found.confirmatory else 'not '}"
-        f"confirmatory. Findings allow for {counted(found.family, 'test')} over all plans."
+        f"confirmatory. Findings allow for {counted(found.family, 'test')} over all plans and "
+        "lead times."
     )
     yield Table.of(
         {
