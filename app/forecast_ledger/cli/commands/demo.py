@@ -29,8 +29,8 @@ def command(leave: bool) -> None:
         closing(rain.Rain(organiser, url)) as live,
     ):
         live.begin()
-        markets.markets().send(url, key)
-        football.football().send(url, key)
+        markets.markets().send(organiser)
+        football.football().send(organiser)
         live.first_board()
         if leave:
             click.echo(
