@@ -140,3 +140,10 @@ def test_a_remembered_chart_changes_with_the_study(pages):
     study.send("resolutions", outcome("e2", False))
     assert pages.get(path).text != before.text
     assert pages.get(path, params={"position": position}).text == before.text
+
+
+def test_a_link_that_gained_a_tracker_still_opens_its_view(pages, rain):
+    page = f"/studies/{rain.id}?primary_score=log"
+    reply = pages.get(f"{page}&utm_source=news&fbclid=x", headers=BROWSER)
+    assert (reply.status_code, reply.headers["location"]) == (303, page)
+    assert pages.get(f"{page}&utm_source=news&tga=a:b", headers=BROWSER).status_code == 422

@@ -1,12 +1,18 @@
 """Replies for a browser: pages, charts and refusals."""
 
+import re
+
 from fastapi import Request, Response
+from fastapi.responses import RedirectResponse
 
 from forecast_ledger.api.replies import HEADERS
 from forecast_ledger.records.refusals import Problem
 from forecast_ledger.web.assets import page_policy
 from forecast_ledger.web.pages import Visit
 from forecast_ledger.web.rendering import render
+
+_TRACKER = re.compile(r"utm_\w+|fbclid|gclid|mc_[ce]id")
+"""What newsletters and social sites add to a link that is shared through them."""
 
 
 def html_reply(page: str, status: int = 200) -> Response:
@@ -35,6 +41,10 @@ def problem_page(request: Request, problem: Problem) -> Response:
     visit = visit_of(request)
     if problem.status == 401:
         return html_reply(render("sign_in", visit=visit, next=visit.here, why="private"), 401)
+    fields = [fault.field or "" for fault in problem.errors]
+    if fields and all(_TRACKER.fullmatch(f) and f in request.query_params for f in fields):
+        url = request.url.remove_query_params(fields)
+        return RedirectResponse(str(url.replace(scheme="", netloc="")), 303)
     study = request.path_params.get("study") if problem.status == 422 else None
     return html_reply(render("problem", visit=visit, problem=problem, study=study), problem.status)
 
