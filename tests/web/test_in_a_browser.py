@@ -188,3 +188,17 @@ def test_any_name_stays_text_has_a_page_and_fits_a_dark_phone(tab, pages):
     follow(tab, "Report")
     check()
     assert tab.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(18, 21, 25)"
+
+
+def test_an_outcome_is_not_broken_across_lines_on_a_phone(tab, pages):
+    study = Study(pages, mode="retrospective", visibility="public", kind="categorical")
+    study.send("events", event("e", outcomes=["large_decrease", "stable"]))
+    study.send("resolutions", outcome("e", "large_decrease"))
+    tab.set_viewport_size(PHONE)
+    tab.goto(f"/studies/{study.id}/events")
+    lines = """cell => {
+      const text = new Range();
+      text.selectNodeContents(cell);
+      return text.getClientRects().length;
+    }"""
+    assert tab.locator("[data-label=Outcome]").evaluate(lines) == 1

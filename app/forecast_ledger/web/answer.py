@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from forecast_ledger.records.results import Leaderboard
+from forecast_ledger.records.results import Leaderboard, ModelRow
 from forecast_ledger.web import wording
 from forecast_ledger.web.figures import count, listed, number, share
 
@@ -21,27 +21,39 @@ def answer(board: Leaderboard) -> Answer:
     return Answer(headline, _detail(board))
 
 
+def may_be_luck(board: Leaderboard, row: ModelRow) -> bool:
+    """In a large field, some models' own intervals would clear the benchmark by luck alone."""
+    return row.adjusted_p_value is None or row.adjusted_p_value > board.plan.alpha
+
+
 def _headline(board: Leaderboard) -> str:
     leader, others = board.models[0], board.models[1:]
     live = board.verdicts is not None and board.verdicts.kind == "anytime"
     cannot = "too early to tell" if live else "the data cannot tell"
+    so_far = " so far" if live else ""
     if tied := [row.model for row in others if row.rank == 1]:
         return f"{listed([leader.model, *tied], 'and')} tie for the lead."
     if not others:
         if leader.advantage_interval is None:
             return f"{leader.model} is the only ranked model, and has no verdict."
         if leader.beats_benchmark:
-            return f"{leader.model} beats the benchmark."
+            return f"{leader.model} beats the benchmark{so_far}."
         if leader.advantage_interval[1] < 0:
-            return f"{leader.model} is worse than the benchmark."
+            return f"{leader.model} is worse than the benchmark{so_far}."
         return f"{leader.model} stands alone; {cannot} it from the benchmark."
-    # A model with no verdict has not been shown to be worse.
-    rivals = [row.model for row in others if row.possibly_best is not False]
     if leader.possibly_best is None:
         return f"{leader.model} leads, but that may be luck: there is no verdict."
-    if not rivals:
-        return f"{leader.model} is the best model{' so far' if live else ''}."
-    return f"{leader.model} leads; {cannot} it from {listed(rivals, 'or')}."
+    rivals = [row.model for row in others if row.possibly_best]
+    if not leader.possibly_best:
+        # An anytime verdict remembers a lead that the mean loss has since lost.
+        favoured = f"the verdicts favour {listed(rivals, 'or')}" if rivals else None
+        return f"{leader.model} leads, but {favoured or 'it has been shown to be worse'}."
+    if rivals:
+        return f"{leader.model} leads; {cannot} it from {listed(rivals, 'or')}."
+    if untested := [row.model for row in others if row.possibly_best is None]:
+        return f"{leader.model} leads, but there is no verdict on {listed(untested, 'or')}."
+    left_out = any(row.model != wording.benchmark_model(board.plan) for row in board.unranked)
+    return f"{leader.model} is the best {'ranked ' if left_out else ''}model{so_far}."
 
 
 def _detail(board: Leaderboard) -> str:
@@ -60,12 +72,11 @@ def _detail(board: Leaderboard) -> str:
         return f"{lead} There is no verdict against it: {why}."
     if len(board.models) == 1:
         return lead
-    # In a large field, some models' own intervals would clear the benchmark by luck alone.
-    adjusted = [row.adjusted_p_value for row in board.models if row.beats_benchmark]
-    beating = sum(p is not None and p <= board.plan.alpha for p in adjusted)
+    better = [row for row in board.models if row.beats_benchmark]
+    beating = sum(not may_be_luck(board, row) for row in better)
     who = f"of the {len(board.models):,} models, {beating:,}" if beating else "no model"
     shown = f"{who} {'are' if beating > 1 else 'is'} shown to beat it"
-    allowing = ", allowing for the size of the field" if beating < len(adjusted) else ""
+    allowing = ", allowing for the size of the field" if beating < len(better) else ""
     return f"{lead} {shown.capitalize()}{allowing}."
 
 
@@ -76,6 +87,11 @@ def _waiting(board: Leaderboard) -> Answer:
             "The plan is locked, and there are no events yet.",
             "Next, the organiser defines events. Models then forecast each one before it closes, "
             "and the board begins with the first outcome.",
+        )
+    if origins["scored"] and board.models:
+        return Answer(
+            "Outcomes are in, but none of them counts.",
+            "There is no mean loss to rank by, since every scored origin has a weight of 0.",
         )
     if origins["scored"] or origins["unmatched"]:
         return Answer(

@@ -69,7 +69,9 @@ def running_mean(comparison: Comparison) -> str:
     bounded = [(point.start.timestamp(), point.interval) for point in curve if point.interval]
     settled = [end for _, ends in bounded[len(bounded) // 4 :] for end in ends]
     x = time_axis([at for at, _ in means])
-    y = number_axis([*settled, *(mean for _, mean in means[len(means) // _SETTLING :])], tick)
+    settled += [mean for _, mean in means[len(means) // _SETTLING :]]
+    # With room beyond 0, a band that is cut off at the edge does not seem to end just there.
+    y = number_axis([*settled, *(-value / 3 for value in settled)], tick)
     lower, upper = ([ends[side] for _, ends in bounded] for side in (0, 1))
     marks = [plotting.band([at for at, _ in bounded], lower, upper), level(x, 0)]
     return draw(x, y, [*marks, *_lines([means])])

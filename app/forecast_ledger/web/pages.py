@@ -10,6 +10,7 @@ from forecast_ledger.analysis.scope import Scope
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery
 from forecast_ledger.web import drawings
+from forecast_ledger.web.answer import may_be_luck
 from forecast_ledger.web.board import board_values, verdict
 from forecast_ledger.web.links import Links
 from forecast_ledger.web.rendering import render
@@ -57,6 +58,7 @@ def model_page(scope: Scope, visit: Visit, query: CalibrationQuery) -> str:
         board=board,
         row=row,
         verdict=row and verdict(row),
+        lucky=row and may_be_luck(board, row),
         unranked=next((row for row in board.unranked if row.model == query.model), None),
         calibration=found,
         curves=drawings.curves_by_label(found),
@@ -75,9 +77,12 @@ def pair_page(scope: Scope, visit: Visit, query: ComparisonQuery) -> str:
         if not scope.snapshot.study.binary:
             first = drawings.calibrated(scope, CalibrationQuery(model=query.a))
             labels = list(drawings.curves_by_label(first))
+    # Once a study is final, only one of the tests that can be asked for is the registered one.
+    unregistered = scope.final and not found.diebold_mariano.confirmatory
     return framed(scope, visit)(
         "pair",
-        about=scope.header() | {"exploratory": found.exploratory},
+        about=scope.header() | {"exploratory": found.exploratory or unregistered},
+        field=len(board.models),
         parameters=drawings.own_parameters(query),
         pair=found,
         names=[*(r.model for r in board.models), *(r.model for r in board.unranked), BENCHMARK],
