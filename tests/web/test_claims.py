@@ -75,6 +75,14 @@ def final(pages):
     return study
 
 
+def test_a_final_board_says_so_and_stops_watching(pages, final):
+    assert "<script" in pages.get(f"/studies/{Study(pages).id}").text
+    page = pages.get(f"/studies/{final.id}").text
+    assert (">Final<" in page, "<script" in page) == (True, False)
+    explored = pages.get(f"/studies/{final.id}?exploratory=true").text
+    assert re.findall(r'class="stamp \w+">([^<]+)', explored) == ["Exploratory"]
+
+
 @pytest.mark.parametrize(
     ("query", "registered"), [("", True), ("&variance=hln", False), ("&scope=pair", False)]
 )

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.support.studies import DAY, HOUR, Study, event, forecast, history, outcome
+from tests.support.studies import history, outcome
 
 BROWSER = {"Accept": "text/html"}
 
@@ -37,21 +37,6 @@ def test_the_headline_says_what_is_shown(pages, models, expected):
         return stated[:5] if model == "gappy" else stated
 
     assert headline(history(pages, outcomes, {m: column(m) for m in models})) == expected
-
-
-def test_a_final_board_says_so_and_stops_watching(pages):
-    ends_at = Study(pages).start + DAY
-    study = Study(pages, {"ends_at": ends_at.isoformat(), "settlement": "PT1H"})
-    study.send("events", event("e", ends_at - HOUR, horizon=HOUR))
-    study.send("forecasts", forecast("e", "m", 0.7))
-    study.travel_to(ends_at + HOUR / 2)
-    study.send("resolutions", outcome("e", True))
-    assert "<script" in pages.get(f"/studies/{study.id}").text
-    study.travel_to(ends_at + DAY)
-    page = pages.get(f"/studies/{study.id}").text
-    assert (">Final<" in page, "<script" in page) == (True, False)
-    explored = pages.get(f"/studies/{study.id}?exploratory=true").text
-    assert re.findall(r'class="stamp \w+">([^<]+)', explored) == ["Exploratory"]
 
 
 @pytest.mark.parametrize(
