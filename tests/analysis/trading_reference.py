@@ -92,7 +92,7 @@ class TradingReference(Reference):
         earlier = {"lead_times": [self.plan.lead_times[0] + rule.delay]}
         if not (stated := self._under(earlier, lambda: self.forecast(rule.model, event))):
             return "no_forecast"
-        fresh = {"max_age": rule.max_quote_age or self.plan.max_age}
+        fresh = {"max_age": rule.max_quote_age or self.plan.max_age or self.plan.period}
         sent = self._under(fresh, lambda: self._sent(rule.market, event))
         if not sent or sent[1].bid is None:
             return "no_quote"

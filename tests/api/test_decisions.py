@@ -199,3 +199,12 @@ def test_a_rule_that_cannot_work_is_refused(server, rules, field, code):
 
 def test_the_trades_of_an_unknown_rule_are_refused(server):
     assert refused(Study(server).get("trades", rule="x"), 422) == [(None, "rule", "unknown_rule")]
+
+
+def test_by_default_a_quote_from_over_a_period_ago_is_not_traded(server):
+    study = Study(server, {"decision_rules": [rule()]}, mode="retrospective")
+    ages = {"recent": 23 * HOUR, "old": 25 * HOUR}
+    study.send("events", *map(event, ages))
+    quotes = (quote(id, 0.5, issued_at=iso(PAST - age)) for id, age in ages.items())
+    study.send("forecasts", *quotes, *(forecast(id, "a", 0.9) for id in ages))
+    assert [row["event"] for row in study.items("trades")] == ["recent"]

@@ -82,6 +82,12 @@ def test_each_lead_time_takes_the_latest_forecast_before_its_origin(server):
     assert study.board(lead_time="P4D")["unranked"][0]["reason"] == "low_coverage"
 
 
+def test_only_the_first_lead_time_is_confirmatory(server):
+    study = Study(server, {"lead_times": ["P1D", "PT0S"]})
+    boards = [study.board(lead_time=lead_time) for lead_time in ("P1D", "PT0S")]
+    assert [board["verdicts"]["confirmatory"] for board in boards] == [True, False]
+
+
 def test_the_first_outcome_can_be_the_one_that_stands(server):
     study = history(server, [True], {"m": [0.8]}, {"corrections": "first"})
     study.send("resolutions", correction(outcome("e0", False)))

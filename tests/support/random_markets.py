@@ -40,7 +40,7 @@ class RandomMarket(RandomStudy):
                 capital=choose([None, 0.9, 1.5, 2]),
                 sides=choose(["both", "both", "buy", "sell"]),
                 delay=choose([0, 0, 1]) * HOUR,
-                max_quote_age=choose([None, None, 2 * HOUR]),
+                max_quote_age=choose([None, 24 * HOUR, 2 * HOUR]),
             )
             for id in ("one", "two")
         ]

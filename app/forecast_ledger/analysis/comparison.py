@@ -51,7 +51,7 @@ def comparison(scope: Scope, query: ComparisonQuery) -> Comparison:
         BENCHMARK,
         *panel.forecasters.roster,
     }
-    registered = planned and findings.registered(scope)
+    registered = planned and findings.primary(scope)
     test = diebold_mariano(tallies, pair, score, query.variance, scope.plan.alpha)
     test.confirmatory = registered and scope.final and on_board and query.variance == "ewc"
     sequence = anytime_result(Timeline(panel, score), pair, confirmatory=registered)

@@ -47,7 +47,7 @@ def conditional(scope: Scope, query: ConditionalQuery) -> Conditional:
 
     roster = {BENCHMARK, *panel.forecasters.roster}
     planned = set(names) == set(plan.covariates) and set(pair) <= roster
-    registered = planned and findings.registered(scope) and query.variance == "ewc"
+    registered = planned and findings.primary(scope) and query.variance == "ewc"
     result = Conditional(
         **scope.header() | {"exploratory": scope.exploratory or not planned},
         a=query.a,

@@ -54,6 +54,11 @@ def registered(scope: Scope) -> bool:
     return scope.snapshot.study.live and not scope.exploratory
 
 
+def primary(scope: Scope) -> bool:
+    """Only one lead time can confirm, or a reader could pick whichever turned out best."""
+    return registered(scope) and scope.lead_time == scope.plan.lead_times[0]
+
+
 def all_pairs(scope: Scope, ranked: Sequence[str]) -> bool:
     return len(ranked) <= (ALL_PAIRS_FIXED if sampled_once(scope) else ALL_PAIRS_LIVE)
 

@@ -139,7 +139,9 @@ def _forecasts(exchange: Exchange, rule: DecisionRule) -> Track:
 def _quotes(exchange: Exchange, rule: DecisionRule) -> Ints:
     """For each event, the market's forecast at the origin if that is a quote, or else -1."""
     scope = exchange.scope
-    max_age = scope.plan.max_age if rule.max_quote_age is None else rule.max_quote_age
+    # With no limit at all, a fresh forecast would profit from prices that have long since moved.
+    limits = (rule.max_quote_age, scope.plan.max_age, scope.plan.period)
+    max_age = next(limit for limit in limits if limit is not None)
     events, rows = pick(scope.snapshot, rule.market, lead_time=scope.lead_time, max_age=max_age)
     usable = scope.snapshot.ledger.forecasts.prices.bid.has(rows) & exchange.tradable[events]
     quotes = np.full(scope.snapshot.event_count, -1)

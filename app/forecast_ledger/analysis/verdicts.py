@@ -49,7 +49,7 @@ class BoardTests:
             method="ewc" if self.fixed else self._plan.anytime,
             set_method="calibrated_mcs" if self.fixed and complete else "union_bound",
             approximate=bool(self.fixed) or self._plan.anytime == "asymptotic",
-            confirmatory=findings.registered(scope),
+            confirmatory=findings.primary(scope),
             all_pairs=complete,
             periods=counted,
             overlap=periods.overlap,

@@ -6,8 +6,8 @@ from fastapi import FastAPI
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from forecast_ledger.files.reading import CellOptions
 from forecast_ledger.api.examples import add_examples
+from forecast_ledger.files.reading import CellOptions
 from forecast_ledger.records import limits
 from forecast_ledger.records.events import Event
 from forecast_ledger.records.forecasts import Forecast

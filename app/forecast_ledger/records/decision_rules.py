@@ -32,7 +32,8 @@ class DecisionRule(Record):
         timedelta(0), description="The forecast is taken this long before the origin and its quote."
     )
     max_quote_age: Duration | None = Field(
-        None, description="An older quote counts as missing. By default, the plan's `max_age`."
+        None,
+        description="An older quote counts as missing. By default, the plan's `max_age` or `period`.",
     )
     comparator: Name | None = Field(
         None, description="Another rule of the plan to test it against, besides not trading."
