@@ -206,3 +206,12 @@ def test_the_tables_carry_the_verdicts_and_two_processes_agree(server, other_ser
             for s in (study, study.using(server=other_server))
         )
         assert (here.status_code, here.content) == (200, there.content)
+
+
+def test_a_pair_is_filled_where_the_benchmark_can_and_compared_where_it_need_not(server):
+    plan = {"matching": "benchmark_fill", "benchmark": {"kind": "model", "model": "market"}}
+    models = {"a": [0.9, None, None], "b": [0.8, 0.8, 0.8], "market": [None, 0.6, None]}
+    found = ok(
+        history(server, [True] * 3, models, plan).get("comparison", a="a", b="b", scope="pair")
+    )
+    assert (found["origins"], found["mean_difference"]) == (2, approx((0.01 + 0.16) / 2 - 0.04))

@@ -135,10 +135,15 @@ class Sample:
             return Performance(own, losses, clipped)
 
         places = self._places.take(own.events)
-        filled = {score: self.benchmark.losses[score].copy() for score in losses}
+        if name == BENCHMARK:
+            # Only a pair's own sample has such gaps, and only where neither needs filling.
+            filled = {score: np.zeros(len(self.events)) for score in losses}
+            all_clipped = np.zeros(len(self.events), bool)
+        else:
+            filled = {score: self.benchmark.losses[score].copy() for score in losses}
+            all_clipped = self.benchmark.clipped.copy()
         for score, own_losses in losses.items():
             filled[score][places] = own_losses
-        all_clipped = self.benchmark.clipped.copy()
         all_clipped[places] = clipped
         return Performance(own, filled, all_clipped)
 
