@@ -53,11 +53,12 @@ class _Shape:
 
     def feed(self, chunk: bytes) -> None:
         text = self._unscanned + chunk
-        openings = text.count(b"{") + text.count(b"[")
-        if self._is_array is None and len(text) < _SMALL_BYTES and openings <= limits.BODY_DEPTH:
+        is_small = self._is_array is None and len(text) < _SMALL_BYTES
+        if is_small and text.count(b"{") + text.count(b"[") <= limits.BODY_DEPTH:
             self._unscanned = text  # It cannot be over any limit yet, and most bodies end here.
             return
-        text = text.replace(b"\\\\", b"").replace(b'\\"', b"")
+        if b"\\" in text:
+            text = text.replace(b"\\\\", b"").replace(b'\\"', b"")
         self._unscanned = b"\\" if text.endswith(b"\\") else b""
         if marks := text.translate(None, _NOT_STRUCTURE).replace(b'""', b""):
             self._scan(marks)
