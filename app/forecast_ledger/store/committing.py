@@ -63,7 +63,7 @@ def _answer(
     # Both are read only now that the lock is held: a wait must not let a late write in.
     now = database.now(connection)
     revoked = keys.revoked_among(connection, {submission.sent_by for submission in submissions})
-    replies = Replies(connection, study, [s.attempt for s in submissions if s.attempt])
+    replies = Replies(database, connection, study, [s.attempt for s in submissions if s.attempt])
 
     appended: list[Appended] = []
 

@@ -17,6 +17,8 @@ logger = logging.getLogger(__name__)
 
 LOCK_TIMEOUT_SECONDS = 30
 
+Query = sa.Select[*tuple[Any, ...]]
+
 
 class Database(ABC):
     """PostgreSQL or SQLite. Whatever differs between them is in their two subclasses."""
@@ -75,8 +77,12 @@ class Database(ABC):
         """Adds rows by the fastest way that the database has."""
 
     @abstractmethod
-    def read(self, connection: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> Rows:
+    def read(self, connection: sa.Connection, query: Query) -> Rows:
         """A query's columns: arrays where `dtype_of` names a type, and otherwise lists."""
+
+    @abstractmethod
+    def where_in(self, query: Query, key: sa.Column[Any]) -> Query:
+        """Narrows a query of one study's rows to those whose `key` is in the parameter `keys`."""
 
     @abstractmethod
     def close(self) -> None: ...

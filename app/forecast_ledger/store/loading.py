@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from operator import itemgetter
 from typing import Any
 
 import sqlalchemy as sa
@@ -89,13 +90,13 @@ def fetch(
     if not len(numbers):
         return {column: [] for column in columns}
     table, first, last = schema.metadata.tables[name], int(numbers[0]), int(numbers[-1])
-    consecutive = last - first + 1 == len(numbers)
-    wanted = (
-        table.c.number.between(first, last) if consecutive else table.c.number.in_(numbers.tolist())
-    )
-    query = sa.select(*(table.c[column] for column in columns))
+    query = sa.select(table.c.number, *(table.c[column] for column in columns))
+    query = query.where(table.c.study == study)
     with database.reading() as connection:
-        found = connection.execute(
-            query.where(table.c.study == study, wanted).order_by(table.c.number)
-        )
-        return dict(zip(columns, map(list, zip(*found, strict=True)), strict=True))
+        if last - first + 1 == len(numbers):
+            found = connection.execute(query.where(table.c.number.between(first, last)))
+        else:
+            scattered = database.where_in(query, table.c.number)
+            found = connection.execute(scattered, {"keys": numbers.tolist()})
+        _, *values = zip(*sorted(found, key=itemgetter(0)), strict=True)
+    return dict(zip(columns, map(list, values), strict=True))

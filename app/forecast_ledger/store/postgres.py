@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.records.times import to_micros
-from forecast_ledger.store.database import LOCK_TIMEOUT_SECONDS, Database, dtype_of
+from forecast_ledger.store.database import LOCK_TIMEOUT_SECONDS, Database, Query, dtype_of
 from forecast_ledger.store.schema import Instant
 
 # On the wire, a timestamptz is a count of microseconds from here.
@@ -78,7 +78,7 @@ class Postgres(Database):
             for row in zip(*columns, strict=True):
                 copy.write_row(row)
 
-    def read(self, connection: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> Rows:
+    def read(self, connection: sa.Connection, query: Query) -> Rows:
         # Building Python objects would take far longer than the query does. So a row's numbers
         # come as one string of bytes, and if rows have nothing else, all of them do.
         dtypes = {column.name: dtype_of(column) for column in query.selected_columns}
@@ -107,6 +107,13 @@ class Postgres(Database):
             else:
                 rows[name] = [at and to_micros(at) for at in rows[name]]
         return rows
+
+    def where_in(self, query: Query, key: sa.Column[Any]) -> Query:
+        # Not IN: for a study newer than its statistics, the planner would read all of its rows.
+        keys = sa.func.unnest(sa.cast(sa.bindparam("keys"), sa.ARRAY(key.type)))
+        wanted = keys.table_valued("key").render_derived()
+        found = query.where(key == wanted.c.key).limit(1).lateral()
+        return sa.select(found).select_from(wanted.join(found, sa.true()))
 
     def close(self) -> None:
         self._writers.dispose()

@@ -11,10 +11,11 @@ import sqlalchemy as sa
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.records.receipts import Receipt
 from forecast_ledger.records.refusals import IdempotencyKeyReused
+from forecast_ledger.store.database import Database
 from forecast_ledger.store.schema import replies
 
-_FIND = sa.select(replies.c.request, replies.c.body, replies.c.receipt).where(
-    replies.c.study == sa.bindparam("id"), replies.c.request.in_(sa.bindparam("requests"))
+_OF_STUDY = sa.select(replies.c.request, replies.c.body, replies.c.receipt).where(
+    replies.c.study == sa.bindparam("id")
 )
 
 
@@ -35,10 +36,18 @@ class Replies:
     """The replies that one transaction may need: those stored, and those it adds itself."""
 
     def __init__(
-        self, connection: sa.Connection, study: str, attempts: Collection[Attempt]
+        self,
+        database: Database,
+        connection: sa.Connection,
+        study: str,
+        attempts: Collection[Attempt],
     ) -> None:
-        wanted = {"id": study, "requests": [attempt.request for attempt in attempts]}
-        stored = connection.execute(_FIND, wanted) if attempts else ()
+        wanted = {"id": study, "keys": [attempt.request for attempt in attempts]}
+        stored = (
+            connection.execute(database.where_in(_OF_STUDY, replies.c.request), wanted)
+            if attempts
+            else ()
+        )
         self._known = {request: (body, receipt) for request, body, receipt in stored}
         self.added: list[Rows] = []
 

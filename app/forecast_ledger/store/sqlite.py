@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from filelock import FileLock
 
 from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.store.database import LOCK_TIMEOUT_SECONDS, Database, dtype_of
+from forecast_ledger.store.database import LOCK_TIMEOUT_SECONDS, Database, Query, dtype_of
 
 _ROWS_PER_STATEMENT = 250
 
@@ -82,7 +82,7 @@ class Sqlite(Database):
             statement = start + ",".join([f"({marks})"] * len(some))
             _driver(connection).execute(statement, list(chain.from_iterable(some)))
 
-    def read(self, connection: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> Rows:
+    def read(self, connection: sa.Connection, query: Query) -> Rows:
         dtypes = {column.name: dtype_of(column) for column in query.selected_columns}
         compiled = query.compile(connection, compile_kwargs={"render_postcompile": True})
         values = compiled.params
@@ -91,6 +91,9 @@ class Sqlite(Database):
         )
         table = np.fromiter(cursor, [(name, dtype or object) for name, dtype in dtypes.items()])
         return {name: table[name] if dtypes[name] else table[name].tolist() for name in dtypes}
+
+    def where_in(self, query: Query, key: sa.Column[Any]) -> Query:
+        return query.where(key.in_(sa.bindparam("keys")))
 
     def close(self) -> None:
         self._engine.dispose()

@@ -99,7 +99,8 @@ def _findings(report: Report) -> Iterator[str]:
     best = [row.model for row in board.models if row.possibly_best]
     if best and len(board.models) > 1 and not any(c.part.endswith(".models") for c in report.cuts):
         sure = level(report.plan.set_alpha)
-        yield f"With {sure} confidence, the best of those with a verdict is among {names(best)}."
+        which = names(best) if len(best) == 1 else f"among {names(best)}"
+        yield f"With {sure} confidence, the best of those with a verdict is {which}."
     if report.sensitivity.robust is not None:
         some = "none" if report.sensitivity.robust else "some"
         yield f"The lead changes in {some} of the checks of sensitivity."
