@@ -33,7 +33,7 @@ class DecisionRule(Record):
     )
     max_quote_age: Duration | None = Field(
         None,
-        description="An older quote counts as missing. By default, the plan's `max_age` or `period`.",
+        description="Older quotes are ignored. By default, the plan's `max_age` or `period`.",
     )
     comparator: Name | None = Field(
         None, description="Another rule of the plan to test it against, besides not trading."
