@@ -13,8 +13,8 @@ from forecast_ledger.files.histories.history import History
 from forecast_ledger.files.histories.layout import Layout
 from forecast_ledger.files.histories.snapshots import snapshot_of
 from forecast_ledger.files.reading import Reading
-from forecast_ledger.files.table import counted
 from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.studies import StudyCreate
 from forecast_ledger.records.validation import validate

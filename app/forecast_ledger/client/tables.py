@@ -13,6 +13,7 @@ from forecast_ledger.records.decisions import TradeRow
 from forecast_ledger.records.events import EventRead
 from forecast_ledger.records.forecasts import ForecastRead
 from forecast_ledger.records.listings import Columns
+from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.plans import LockedPlan
 from forecast_ledger.records.prices import PRICE_FIELDS
 from forecast_ledger.records.resolutions import ResolutionRead
@@ -113,7 +114,7 @@ class Table(Tabular, Sequence[Item], Generic[Item]):
                 ]
             if any(value is not None for value in values):
                 shown[name] = as_times(values) if name in TIME_COLUMNS else values
-        said = text.counted(len(self), "row") + ("" if self.complete else ", and there are more")
+        said = counted(len(self), "row") + ("" if self.complete else ", and there are more")
         if most_rows is not None and len(self) > most_rows:
             said += f"; the first {most_rows} are shown"
         if self.about.get("pre_registered") is False:

@@ -59,10 +59,6 @@ def interval(ends: tuple[float, float] | None, spec: str = "+.4f") -> Figure:
     return Figure(" to ".join(fixed(end, spec) for end in ends) if ends else "-")
 
 
-def level(alpha: float) -> str:
-    return f"{100 * (1 - alpha):g}%"
-
-
 def grid(columns: Mapping[str, Sequence[object]]) -> str:
     """A table with a header. No cell is cut or wrapped, so an id can be copied from it."""
     padded = []
@@ -82,10 +78,6 @@ def facts(pairs: Iterable[tuple[str, object]]) -> str:
     shown = [(name, cell(value)) for name, value in pairs if value not in (None, [], {})]
     width = max((len(name) for name, _ in shown), default=0)
     return "\n".join(f"{name:{width}}  {value}" for name, value in shown)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def words(code: str) -> str:

@@ -10,8 +10,9 @@ import polars as pl
 
 from forecast_ledger.files import headers
 from forecast_ledger.files.reading import Reading
-from forecast_ledger.files.table import Table, counted
+from forecast_ledger.files.table import Table
 from forecast_ledger.records import limits
+from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid, TooLarge
 
 _SEPARATORS = ",;\t|"

@@ -7,7 +7,8 @@ from itertools import accumulate
 
 import polars as pl
 
-from forecast_ledger.files.table import counted, folded, quoted
+from forecast_ledger.files.table import folded, quoted
+from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid, TooLarge
 
 SEARCHED_ROWS = 100

@@ -33,10 +33,6 @@ def listed(names: Iterable[str], most: int = 20) -> str:
     return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 @dataclass(frozen=True)
 class Table:
     """Every cell is text with no space around it, or null if blank. No row is wholly blank."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from forecast_ledger.records.fields import BENCHMARK
+from forecast_ledger.records.phrases import counted
 
 NONE, _MINUS = "\N{EN DASH}", "\N{MINUS SIGN}"
 _UNITS = {"day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
@@ -39,7 +40,7 @@ def tick(value: float) -> str:
 
 
 def count(value: int, noun: str = "") -> str:
-    return f"{value:,} {noun}{'s' * (value != 1)}" if noun else f"{value:,}"
+    return counted(value, noun) if noun else f"{value:,}"
 
 
 def moment(value: datetime | str) -> str:

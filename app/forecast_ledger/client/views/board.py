@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from forecast_ledger.client.text import cell, fixed, grid, interval, level, printable, words
+from forecast_ledger.client.text import cell, fixed, grid, interval, printable, words
 from forecast_ledger.client.views.heading import heading, moment
 from forecast_ledger.client.views.verdicts import against_benchmark, rank_range, verdict_lines
 from forecast_ledger.records.fields import BENCHMARK
+from forecast_ledger.records.phrases import level
 from forecast_ledger.records.results import Leaderboard
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from forecast_ledger.client.text import cell, counted, facts, fixed, grid, interval
+from forecast_ledger.client.text import cell, facts, fixed, grid, interval
 from forecast_ledger.client.views.heading import SCORE_NAMES, heading, moment
 from forecast_ledger.client.views.verdicts import reason_text
 from forecast_ledger.records.calibrations import Calibration, Curves
+from forecast_ledger.records.phrases import counted
 
 _PARTS = {"corp": "decomposition", "classes.curves": "tables", "curves.bins": "bins"}
 

@@ -1,19 +1,11 @@
 """A comparison of two models, and the table of all pairs, as text."""
 
-from forecast_ledger.client.text import (
-    cell,
-    counted,
-    facts,
-    fixed,
-    grid,
-    interval,
-    level,
-    printable,
-)
+from forecast_ledger.client.text import cell, facts, fixed, grid, interval, printable
 from forecast_ledger.client.views.heading import SCORE_NAMES, heading, moment
 from forecast_ledger.client.views.verdicts import basis, reason_text
 from forecast_ledger.records.comparisons import Anytime, Comparison, DieboldMariano, PairTable
 from forecast_ledger.records.listings import Columns
+from forecast_ledger.records.phrases import counted, level
 
 
 def comparison_text(pair: Comparison) -> str:

@@ -1,18 +1,10 @@
 """The Giacomini-White test as text."""
 
-from forecast_ledger.client.text import (
-    cell,
-    counted,
-    facts,
-    fixed,
-    grid,
-    interval,
-    level,
-    printable,
-)
+from forecast_ledger.client.text import cell, facts, fixed, grid, interval, printable
 from forecast_ledger.client.views.heading import heading, moment
 from forecast_ledger.client.views.verdicts import basis
 from forecast_ledger.records.conditionals import Conditional
+from forecast_ledger.records.phrases import counted, level
 
 
 def conditional_text(test: Conditional) -> str:

@@ -1,10 +1,11 @@
 """A plan's decision rules as text."""
 
-from forecast_ledger.client.text import cell, counted, fixed, grid, interval, level, words
+from forecast_ledger.client.text import cell, fixed, grid, interval, words
 from forecast_ledger.client.views.heading import heading, moment
 from forecast_ledger.client.views.verdicts import reason_text
 from forecast_ledger.records.decisions import Decisions, ProfitTest, RuleResult
 from forecast_ledger.records.listings import Columns
+from forecast_ledger.records.phrases import counted, level
 
 _MONEY, _CHANGE = ",.2f", "+,.2f"
 _REASONS = {"no_data": "no period has ended and settled", "identical": "the trades are the same"}

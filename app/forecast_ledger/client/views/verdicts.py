@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from forecast_ledger.client.text import cell, counted, level, words
+from forecast_ledger.client.text import cell, words
+from forecast_ledger.records.phrases import counted, level
 from forecast_ledger.records.results import Leaderboard, ModelRow
 
 _NAMES_LISTED = 8

@@ -11,7 +11,8 @@ from forecast_ledger.files.histories.forecastbench_sets import PARTS, Found, rea
 from forecast_ledger.files.histories.history import History, refuse_rows
 from forecast_ledger.files.histories.layout import Layout
 from forecast_ledger.files.reading import Reading
-from forecast_ledger.files.table import counted, folded
+from forecast_ledger.files.table import folded
+from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
 
 MARKET = "market"

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 import polars as pl
 
 from forecast_ledger.files.histories.history import PLACE, fault_at, place, refuse_rows
-from forecast_ledger.files.table import counted, folded, listed, quoted
+from forecast_ledger.files.table import folded, listed, quoted
 from forecast_ledger.records import limits
+from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
 
 

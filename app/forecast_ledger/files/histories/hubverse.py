@@ -14,7 +14,8 @@ from forecast_ledger.files.histories.hub_files import TASK
 from forecast_ledger.files.histories.layout import Layout
 from forecast_ledger.files.reader import read_named
 from forecast_ledger.files.reading import Reading
-from forecast_ledger.files.table import Table, counted, listed
+from forecast_ledger.files.table import Table, listed
+from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.times import to_micros
 

@@ -6,8 +6,9 @@ from typing import Any
 import polars as pl
 
 from forecast_ledger.files.histories.history import History, forecast_records, refuse_rows
-from forecast_ledger.files.table import counted, listed
+from forecast_ledger.files.table import listed
 from forecast_ledger.records.listings import Columns
+from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Conflict, Invalid
 from forecast_ledger.records.studies import Study
 

@@ -15,7 +15,8 @@ from forecast_ledger.files.histories.history import History
 from forecast_ledger.files.histories.layout import Layout
 from forecast_ledger.files.reader import read_named, read_table
 from forecast_ledger.files.reading import Reading
-from forecast_ledger.files.table import counted, listed
+from forecast_ledger.files.table import listed
+from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
 
 _ANYWHERE = {"where", "model_id", "model_version", "data_version", "benchmark"}

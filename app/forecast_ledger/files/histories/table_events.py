@@ -6,7 +6,8 @@ from forecast_ledger.files import cells, dates
 from forecast_ledger.files.histories.gathering import whole
 from forecast_ledger.files.histories.history import places
 from forecast_ledger.files.histories.layout import Layout
-from forecast_ledger.files.table import Table, counted, listed, quoted
+from forecast_ledger.files.table import Table, listed, quoted
+from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.times import to_micros
 

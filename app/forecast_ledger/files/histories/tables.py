@@ -12,7 +12,8 @@ from forecast_ledger.files.histories import columns, gathering
 from forecast_ledger.files.histories.history import History, StudyKind, places, refuse_rows
 from forecast_ledger.files.histories.layout import Layout
 from forecast_ledger.files.histories.table_events import TableEvents
-from forecast_ledger.files.table import Table, counted, folded, listed
+from forecast_ledger.files.table import Table, folded, listed
+from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.scoring.arrays import Mask
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from forecast_ledger.files.reports.blocks import Block, Figure, Paragraph, Table
-from forecast_ledger.files.reports.figures import count, counted, facts, names, stated, uses
+from forecast_ledger.files.reports.figures import count, facts, names, stated, uses
+from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.plans import Plan
 from forecast_ledger.records.reports import Report
 

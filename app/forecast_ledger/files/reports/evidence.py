@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from forecast_ledger.files.reports.blocks import Block, Figure, Paragraph, Table
-from forecast_ledger.files.reports.figures import count, counted, names, number, stated, uses, words
+from forecast_ledger.files.reports.figures import count, names, number, stated, uses, words
 from forecast_ledger.records.fields import BENCHMARK
+from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.reports import Report
 
 _STATES = {

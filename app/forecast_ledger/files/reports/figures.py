@@ -47,14 +47,6 @@ def interval(ends: Interval | None, spec: str = "+.4f") -> Figure:
     return Figure(" to ".join(number(end, spec) for end in ends or ()))
 
 
-def level(alpha: float) -> str:
-    return f"{100 * (1 - alpha):g}%"
-
-
-def counted(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
-
-
 def words(code: str | None) -> str:
     return _REASONS.get(code or "") or (code or "").replace("_", " ")
 

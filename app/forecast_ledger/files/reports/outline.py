@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from forecast_ledger.files.reports import design, evidence, results, trading
 from forecast_ledger.files.reports.blocks import Block, Code, Document, Paragraph, Section, Table
-from forecast_ledger.files.reports.figures import count, counted, level, names, number, stated
+from forecast_ledger.files.reports.figures import count, names, number, stated
+from forecast_ledger.records.phrases import counted, level
 from forecast_ledger.records.reports import Report
 from forecast_ledger.records.results import SCORE_WORDS
 

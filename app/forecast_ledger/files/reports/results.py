@@ -7,7 +7,6 @@ from forecast_ledger.files.reports.figures import (
     SCORES,
     count,
     interval,
-    level,
     names,
     number,
     p_value,
@@ -16,6 +15,7 @@ from forecast_ledger.files.reports.figures import (
 )
 from forecast_ledger.records.calibrations import Calibration
 from forecast_ledger.records.conditionals import Conditional
+from forecast_ledger.records.phrases import level
 from forecast_ledger.records.reports import Report
 from forecast_ledger.records.results import ModelRow, Verdicts
 

@@ -4,16 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from forecast_ledger.files.reports.blocks import Block, Paragraph, Table
-from forecast_ledger.files.reports.figures import (
-    count,
-    counted,
-    interval,
-    level,
-    number,
-    p_value,
-    stated,
-    words,
-)
+from forecast_ledger.files.reports.figures import count, interval, number, p_value, stated, words
+from forecast_ledger.records.phrases import counted, level
 from forecast_ledger.records.reports import Report
 
 _MONEY, _AMOUNT = "+,.6g", ",.6g"
