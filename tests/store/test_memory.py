@@ -10,6 +10,7 @@ from forecast_ledger.ledger.writes.events import EventWrite
 from forecast_ledger.ledger.writes.plans import StudyWrite
 from forecast_ledger.records.events import Event
 from forecast_ledger.records.studies import StudyCreate
+from forecast_ledger.records.validation import validate_rows
 from tests.api.test_observing import samples
 from tests.support.studies import event, forecast, history, registration
 
@@ -42,7 +43,7 @@ def test_the_estimate_of_a_study_s_size_is_near_the_truth(fields):
     ledger = Ledger(first.study)
     append(ledger, first, now=0, sent_by="key")
     tracemalloc.start()
-    events = [Event(**event(str(n)) | fields(n)) for n in range(2000)]
+    events = validate_rows(Event, [event(str(n)) | fields(n) for n in range(2000)])
     append(ledger, EventWrite(ledger, events), now=1, sent_by="key")
     del events
     held, _ = tracemalloc.get_traced_memory()

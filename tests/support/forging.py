@@ -7,12 +7,11 @@ from hashlib import sha256
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from forecast_ledger.proofs import canonical
-from forecast_ledger.proofs.entries import commit_group
+from forecast_ledger.proofs.entries import group_listing
 from forecast_ledger.proofs.export import ExportReader, Header, statement, write_export
 from forecast_ledger.proofs.merkle import Frontier, leaf_hash
 from forecast_ledger.proofs.notes import Checkpoint, VerifierKey, sign_note
 from forecast_ledger.proofs.openings import Opening, array
-from forecast_ledger.records.times import from_micros
 
 
 def signing_key(site):
@@ -47,15 +46,9 @@ class Forgery:
             for group in opening.groups:
                 if group.salt:
                     group.count = len(group.rows)
-                listed = commit_group(
-                    model=group.model,
-                    closes_at=from_micros(group.closes_at),
-                    count=group.count,
-                    salt=group.salt or b"",
-                    rows=array(group.rows),
-                )
-                group.digest = listed["digest"] if group.salt else group.digest
-                group.listing = canonical.encode(listed | {"digest": group.digest})
+                    group.digest = sha256(group.salt + array(group.rows)).hexdigest()
+                listed = group_listing(group.model, group.closes_at, group.count, group.digest)
+                group.listing = canonical.encode(listed)
             manifest = array(opening.records or [group.listing for group in opening.groups])
             count = len(opening.records) + sum(group.count for group in opening.groups)
             opening.entry = replace(

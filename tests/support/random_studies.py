@@ -15,6 +15,7 @@ from forecast_ledger.records.refusals import Refusal
 from forecast_ledger.records.resolutions import Resolution
 from forecast_ledger.records.studies import StudyCreate
 from forecast_ledger.records.times import from_micros, to_micros
+from forecast_ledger.records.validation import validate_rows
 from tests.support import studies
 from tests.support.studies import HOUR, PAST, iso
 
@@ -87,7 +88,7 @@ class RandomStudy:
     def _send(self, kind, body, now):
         record = kind(**body)
         with suppress(Refusal):
-            write = _WRITES[kind](self.ledger, [record])
+            write = _WRITES[kind](self.ledger, validate_rows(kind, [record]))
             if added := append(self.ledger, write, now=to_micros(hour(now)), sent_by="anyone"):
                 self.log.append((from_micros(added.entry.recorded_at), record))
                 return record

@@ -44,7 +44,7 @@ class Service:
 
     async def export(self, chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
         loop = asyncio.get_running_loop()
-        while chunk := await loop.run_in_executor(self._exporter, next, chunks, b""):
+        while (chunk := await loop.run_in_executor(self._exporter, next, chunks, None)) is not None:
             yield chunk
 
     def close(self) -> None:

@@ -29,6 +29,7 @@ from forecast_ledger.records.validation import validate, validate_rows
 _MODEL_ID = TypeAdapter(ModelId)
 _DEFERRED = [name for name in TABLES if name not in ADMISSION_TABLES]
 _DEFERRED_ROWS = 20_000
+_SMALL_BYTES = 4 * 1024 * 1024
 
 
 class Replay:
@@ -131,17 +132,21 @@ class Replay:
                         case _:
                             raise Invalid("Each forecast has a row of the request to itself.")
 
-        opened = validate_rows(Forecast, records())
-        events = self.ledger.events
-        for group, forecast in zip(homes.values(), opened, strict=True):
-            event = events.number_of.get(forecast.event)
+        # Invalid JSON may swell when parsed, so only a small entry is parsed all at once.
+        size = sum(sum(map(len, group.rows)) for group in opening.groups)
+        opened = validate_rows(Forecast, list(records()) if size <= _SMALL_BYTES else records())
+        number_of, closing = self.ledger.events.number_of, self.ledger.events.closes_at.values
+        for group, name, model in zip(
+            homes.values(), opened["event"], opened["model"], strict=True
+        ):
+            event = number_of.get(name)
             if event is not None and (
-                forecast.model != group.model
-                or events.closes_at.values.item(event) != group.closes_at
+                model != group.model or closing.item(event) != group.closes_at
             ):
-                raise Invalid(f"A forecast of '{forecast.event}' is not one of {group}.")
-        if len(opening.groups) > 1:
-            opened = [row for _, row in sorted(zip(homes, opened, strict=True), key=itemgetter(0))]
+                raise Invalid(f"A forecast of '{name}' is not one of {group}.")
+        if (rows := list(homes)) != sorted(rows):
+            in_order = itemgetter(*sorted(range(len(rows)), key=rows.__getitem__))
+            opened = {field: list(in_order(column)) for field, column in opened.items()}
         sealed = [self._sealed_model(group) for group in opening.groups if group.salt is None]
         return ForecastWrite(self.ledger, opened, Committed(opening.entry.manifest, count, sealed))
 

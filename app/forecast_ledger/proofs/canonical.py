@@ -4,6 +4,7 @@ orjson agrees with the RFC except in the order of keys and the spelling of some 
 are first put in a `form` that it writes correctly, and `encode` then does no further work.
 """
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import orjson
@@ -16,6 +17,8 @@ Form = Any
 
 
 def number(value: float) -> float | orjson.Fragment:
+    if 1e-4 <= value < 1.0:
+        return value
     if 1e-4 <= abs(value) < 1e15 or value == 0:
         return int(value) if value.is_integer() else value
     return orjson.Fragment(rfc8785.dumps(value))
@@ -33,10 +36,32 @@ def form(value: object) -> Form:
     return value
 
 
+def numbers(stated: float | dict[str, float]) -> Form:
+    """The `form` of a number or of numbers by label, with orjson doing the sorting if it can."""
+    if not isinstance(stated, dict) or not "".join(stated).isascii():
+        return form(stated)
+    respelt = {label: number(value) for label, value in stated.items() if not 1e-4 <= value < 1.0}
+    return orjson.Fragment(_trimmed(orjson.dumps(stated | respelt, option=orjson.OPT_SORT_KEYS)))
+
+
+def objects(columns: Mapping[str, Sequence[Form]]) -> list[Form]:
+    """An object for each row of a table of forms, whose columns have names in ASCII."""
+    forms: list[Form] = [{} for _ in next(iter(columns.values()))]
+    for name in sorted(columns):
+        for row, item in zip(forms, columns[name], strict=True):
+            if item is not None:
+                row[name] = item
+    return forms
+
+
 def encode(value: Form) -> bytes:
     """Datetimes, which must be in UTC, become RFC 3339 text with six decimals or none."""
-    # Copied, because orjson's result keeps a buffer of kilobytes however short it is.
-    return memoryview(orjson.dumps(value, option=orjson.OPT_UTC_Z)).tobytes()
+    return _trimmed(orjson.dumps(value, option=orjson.OPT_UTC_Z))
+
+
+def _trimmed(dumped: bytes) -> bytes:
+    """A copy, because orjson's result keeps a buffer of kilobytes however short it is."""
+    return b"%b" % dumped
 
 
 def _utf16(key: str) -> bytes:

@@ -90,9 +90,9 @@ def group_salt(seed: bytes, index: int) -> bytes:
     return sha256(seed + index.to_bytes(4)).digest()
 
 
-def commit_group(
-    *, model: str, closes_at: datetime, count: int, salt: bytes, rows: bytes
-) -> canonical.Form:
-    """A group as the manifest lists it. `rows` is its encoded `[row, forecast]` pairs."""
-    digest = sha256(salt + rows).hexdigest()
-    return {"closes_at": closes_at, "count": count, "digest": digest, "model": model}
+def group_listing(model: str, closes_at: int, count: int, digest: str) -> canonical.Form:
+    """A group as the manifest lists it."""
+    return {"closes_at": _closing_time(closes_at), "count": count, "digest": digest, "model": model}
+
+
+_closing_time = lru_cache(4096)(from_micros)

@@ -34,7 +34,7 @@ ENTRY_BYTES = 512 * 1024 * 1024
 _NOTE_BYTES = 128 * 1024
 """The limit on the header, and on the line of a timestamp."""
 _AS_SENT = "Give the file just as the server sent it, neither reformatted nor compressed"
-_CHUNK_LINES = 2_000
+_CHUNK_BYTES = 256 * 1024
 _ENTRY = re.compile(rb'\{"entry":(.{1,500}),"leaf":"([0-9a-f]{64})"\}')
 _GROUP = re.compile(
     rb'\{"group":(\{"closes_at":"(%b)","count":([1-9]\d{0,8}),"digest":"([0-9a-f]{64})",'
@@ -77,22 +77,32 @@ class Header:
         return checkpoint, at
 
 
-def write_export(header: Header, items: Iterable[Opening | Stamp]) -> Iterator[bytes]:
-    lines = [orjson.dumps({"format": FORMAT, **vars(header)})]
+def write_export(header: Header, items: Iterable[Opening | Stamp | None]) -> Iterator[bytes]:
+    """No chunk takes long. A None among the items, which offers a pause, gives an empty one."""
+    held, size = [orjson.dumps({"format": FORMAT, **vars(header)})], 0
     for item in items:
-        if isinstance(item, Stamp):
-            lines.append(orjson.dumps({"timestamp": base64(item.reply), "of": item.checkpoint}))
+        if item is None:
+            yield b""
             continue
-        lines.append(b'{"entry":%b,"leaf":"%b"}' % (item.entry.encode(), item.leaf.hex().encode()))
-        lines += item.records
-        for group in item.groups:
-            salt = b'"%b"' % group.salt.hex().encode() if group.salt else b"null"
-            lines.append(b'{"group":%b,"salt":%b}' % (group.listing, salt))
-            lines += group.rows
-        if len(lines) >= _CHUNK_LINES:
-            yield b"\n".join([*lines, b""])
-            lines = []
-    yield b"\n".join([*lines, END, b""])
+        for line in _lines(item):
+            held.append(line)
+            size += len(line)
+            if size >= _CHUNK_BYTES:
+                yield b"\n".join([*held, b""])
+                held, size = [], 0
+    yield b"\n".join([*held, END, b""])
+
+
+def _lines(item: Opening | Stamp) -> Iterator[bytes]:
+    if isinstance(item, Stamp):
+        yield orjson.dumps({"timestamp": base64(item.reply), "of": item.checkpoint})
+        return
+    yield b'{"entry":%b,"leaf":"%b"}' % (item.entry.encode(), item.leaf.hex().encode())
+    yield from item.records
+    for group in item.groups:
+        salt = b'"%b"' % group.salt.hex().encode() if group.salt else b"null"
+        yield b'{"group":%b,"salt":%b}' % (group.listing, salt)
+        yield from group.rows
 
 
 class ExportReader:

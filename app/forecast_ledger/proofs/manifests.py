@@ -2,80 +2,90 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from operator import attrgetter
+from hashlib import sha256
+from operator import itemgetter
+from typing import Any
 
 from forecast_ledger.proofs import canonical
-from forecast_ledger.proofs.entries import commit_group, group_salt
-from forecast_ledger.proofs.openings import Group, array
+from forecast_ledger.proofs.entries import group_listing, group_salt
+from forecast_ledger.proofs.openings import Group
 from forecast_ledger.records.forecasts import Forecast
-from forecast_ledger.records.times import from_micros, to_micros
+from forecast_ledger.records.times import to_micros
+from forecast_ledger.records.validation import Columns
 
-Groups = Iterator[tuple[tuple[str, int], list[tuple[int, canonical.Form]]]]
-"""Each model and closing time with its `[row, forecast]` pairs, in order of first appearance."""
+_Key = tuple[str, int]
+"""A model and a closing time."""
 
-
-def forecast_form(forecast: Forecast, closes_at: int) -> canonical.Form:
-    """A forecast as the log holds it. `issued_at` is left out where it is the default."""
-    form: canonical.Form = {}
-    if forecast.ask is not None:
-        form["ask"] = canonical.form(forecast.ask)
-    if forecast.bid is not None:
-        form["bid"] = canonical.form(forecast.bid)
-    if forecast.data_cutoff is not None:
-        form["data_cutoff"] = forecast.data_cutoff
-    form["data_version"] = forecast.data_version
-    form["event"] = forecast.event
-    if forecast.issued_at is not None and to_micros(forecast.issued_at) != closes_at:
-        form["issued_at"] = forecast.issued_at
-    form["model"] = forecast.model
-    form["model_version"] = forecast.model_version
-    if forecast.odds is not None:
-        form["odds"] = canonical.form(forecast.odds)
-    if forecast.probabilities is not None:
-        form["probabilities"] = canonical.form(forecast.probabilities)
-    if forecast.probability is not None:
-        form["probability"] = canonical.number(forecast.probability)
-    return form
+_in_order = itemgetter(*sorted(Forecast.model_fields))
 
 
-def forecast_groups(forecasts: Sequence[Forecast], closes_at: Sequence[int]) -> Groups:
-    """A group's forms are made when its turn comes, so that a request's are never all held."""
-    groups = defaultdict(list)
-    for row, key in enumerate(zip(map(attrgetter("model"), forecasts), closes_at, strict=True)):
-        groups[key].append(row)
-    for key, rows in groups.items():
-        yield key, [(row, forecast_form(forecasts[row], key[1])) for row in rows]
+def manifest_digest(forecasts: Columns, closes_at: Sequence[int], seed: bytes) -> bytes:
+    listings = []
+    for index, (key, pairs) in enumerate(_grouped(forecasts, closes_at).items()):
+        digest = sha256(group_salt(seed, index) + canonical.encode(pairs)).hexdigest()
+        listings.append(group_listing(*key, len(pairs), digest))
+    return sha256(canonical.encode(listings)).digest()
 
 
-def forecast_manifest(groups: Groups, seed: bytes) -> bytes:
-    return canonical.encode(
-        [
-            commit_group(
-                model=model,
-                closes_at=from_micros(closes_at),
-                count=len(rows),
-                salt=group_salt(seed, index),
-                rows=canonical.encode(rows),
-            )
-            for index, ((model, closes_at), rows) in enumerate(groups)
-        ]
-    )
+class GroupOpener:
+    """Rebuilds a manifest's groups from its forecasts, which come a few at a time, in order."""
+
+    def __init__(self, seed: bytes, *, sealed_from: int) -> None:
+        self._seed, self._sealed_from, self._count = seed, sealed_from, 0
+        self._groups: dict[_Key, tuple[bytes, Any, list[bytes]]] = {}
+        """The salt of each, its hash so far and its rows."""
+
+    def add(self, forecasts: Columns, closes_at: Sequence[int]) -> None:
+        for key, pairs in _grouped(forecasts, closes_at, first_row=self._count).items():
+            if key not in self._groups:
+                salt = group_salt(self._seed, len(self._groups))
+                self._groups[key] = salt, sha256(salt), []
+            (_, hashed, rows), added = self._groups[key], list(map(canonical.encode, pairs))
+            hashed.update((b"," if rows else b"[") + b",".join(added))
+            rows += added
+        self._count += len(closes_at)
+
+    def finish(self) -> Iterator[Group]:
+        """The groups, with the salts and rows of those that close before `sealed_from`."""
+        for key in list(self._groups):
+            (model, closes_at), (salt, hashed, rows) = key, self._groups.pop(key)
+            hashed.update(b"]")
+            listed = model, closes_at, len(rows), hashed.hexdigest()
+            group = Group(*listed, canonical.encode(group_listing(*listed)))
+            if closes_at < self._sealed_from:
+                group.salt, group.rows = salt, rows
+            yield group
 
 
-def open_groups(groups: Groups, seed: bytes, *, sealed_from: int) -> list[Group]:
-    """The manifest's groups, with the salts and rows of those that close before `sealed_from`."""
-    opened = []
-    for index, ((model, closes_at), pairs) in enumerate(groups):
-        salt, rows = group_salt(seed, index), list(map(canonical.encode, pairs))
-        listed = commit_group(
-            model=model,
-            closes_at=from_micros(closes_at),
-            count=len(rows),
-            salt=salt,
-            rows=array(rows),
-        )
-        group = Group(model, closes_at, len(rows), listed["digest"], canonical.encode(listed))
-        if closes_at < sealed_from:
-            group.salt, group.rows = salt, rows
-        opened.append(group)
-    return opened
+def _grouped(
+    forecasts: Columns, closes_at: Sequence[int], *, first_row: int = 0
+) -> dict[_Key, list[tuple[int, canonical.Form]]]:
+    """Each group's `[row, forecast]` pairs as the log holds them, in order of first appearance."""
+    groups, row = defaultdict(list), first_row
+    # Each field by name, since a loop over them would double the cost of a forecast.
+    for (
+        closing, ask, bid, data_cutoff, data_version, event, issued_at,
+        model, model_version, odds, probabilities, probability,
+    ) in zip(closes_at, *_in_order(forecasts), strict=True):  # fmt: skip
+        form: canonical.Form = {}
+        if ask is not None:
+            form["ask"] = canonical.numbers(ask)
+        if bid is not None:
+            form["bid"] = canonical.numbers(bid)
+        if data_cutoff is not None:
+            form["data_cutoff"] = data_cutoff
+        form["data_version"] = data_version
+        form["event"] = event
+        if issued_at is not None and to_micros(issued_at) != closing:
+            form["issued_at"] = issued_at
+        form["model"] = model
+        form["model_version"] = model_version
+        if odds is not None:
+            form["odds"] = canonical.numbers(odds)
+        if probabilities is not None:
+            form["probabilities"] = canonical.numbers(probabilities)
+        if probability is not None:
+            form["probability"] = canonical.number(probability)
+        groups[model, closing].append((row, form))
+        row += 1
+    return groups

@@ -9,6 +9,8 @@ from forecast_ledger.proofs.merkle import leaf_hash
 from forecast_ledger.records.log import Unsound
 from forecast_ledger.records.times import format_instant
 
+_SMALL_BYTES = 1024 * 1024
+
 
 @dataclass(slots=True)
 class Group:
@@ -67,8 +69,10 @@ def array(members: Iterable[bytes]) -> bytes:
     return b"[%b]" % b",".join(members)
 
 
-def _array_hash(members: Iterable[bytes], salt: bytes = b"") -> bytes:
-    """Of `salt + array(members)`, without building it: an entry may be hundreds of megabytes."""
+def _array_hash(members: Sequence[bytes], salt: bytes = b"") -> bytes:
+    """Of `salt + array(members)`, built only if small: an entry may be hundreds of megabytes."""
+    if sum(map(len, members)) <= _SMALL_BYTES:
+        return sha256(salt + array(members)).digest()
     hashed, comma = sha256(salt + b"["), b""
     for member in members:
         hashed.update(comma + member)

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from hashlib import sha256
 
 from forecast_ledger.proofs.entries import Entry
-from forecast_ledger.proofs.manifests import forecast_groups, forecast_manifest
+from forecast_ledger.proofs.manifests import manifest_digest
 from forecast_ledger.proofs.notes import VerifierKey
 from forecast_ledger.proofs.receipts import SignedReceipt
 from forecast_ledger.records.forecasts import Forecast
@@ -57,7 +56,7 @@ def check_forecasts(
     )
     try:
         forecasts, seed = validate_rows(Forecast, rows), bytes.fromhex(receipt.seed or "")
-        closing = [to_micros(closes_at[forecast.event]) for forecast in forecasts]
+        closing = [to_micros(closes_at[event]) for event in forecasts["event"]]
     except Invalid as refusal:
         raise _mismatch(entry, f"These are not valid forecasts. {refusal.detail}") from None
     except KeyError as error:
@@ -66,8 +65,7 @@ def check_forecasts(
         seed = b""
     if not seed or entry.kind != "forecasts":
         raise _mismatch(entry, "This is not a receipt for forecasts, with its seed.")
-    manifest = forecast_manifest(forecast_groups(forecasts, closing), seed)
-    if sha256(manifest).digest() != entry.manifest:
+    if manifest_digest(forecasts, closing, seed) != entry.manifest:
         raise _mismatch(entry, "The entry does not commit to exactly these rows, in this order.")
 
 

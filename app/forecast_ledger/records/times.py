@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from typing import Annotated
 
 from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
@@ -16,6 +17,7 @@ MICROSECOND = timedelta(microseconds=1)
 _INSTANT = re.compile(
     r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[+-]\d\d:[0-5]\d)", re.ASCII
 )
+_USUAL_LENGTH = len("2027-07-01T08:00:00.123456789+02:00")
 _DURATION = (
     r"^P(?:(\d{1,9})W)?(?:(\d{1,9})D)?"
     r"(?:T(?:(\d{1,9})H)?(?:(\d{1,9})M)?(?:(\d{1,12})(?:\.(\d{1,6}))?S)?)?$"
@@ -28,7 +30,7 @@ def to_micros(value: datetime | timedelta) -> int:
 
 
 def from_micros(micros: int) -> datetime:
-    return EPOCH + MICROSECOND * int(micros)
+    return EPOCH + timedelta(0, 0, int(micros))
 
 
 def format_instant(value: datetime | int) -> str:
@@ -38,6 +40,12 @@ def format_instant(value: datetime | int) -> str:
 
 def parse_instant(value: object) -> datetime:
     """An RFC 3339 time, or an aware datetime, in UTC."""
+    if isinstance(value, str) and len(value) <= _USUAL_LENGTH:
+        return _remembered_instant(value)
+    return _instant(value)
+
+
+def _instant(value: object) -> datetime:
     if isinstance(value, str) and _INSTANT.fullmatch(value):
         try:
             value = datetime.fromisoformat(value.upper())
@@ -56,6 +64,9 @@ def parse_instant(value: object) -> datetime:
         years = {"first": limits.FIRST_YEAR, "last": limits.LAST_YEAR}
         raise PydanticCustomError("invalid_time", "Send a year from {first} to {last}.", years)
     return value
+
+
+_remembered_instant = lru_cache(4096)(_instant)  # The rows of a batch share few times.
 
 
 def parse_duration(value: object) -> timedelta:

@@ -91,10 +91,11 @@ def _examine(database: Database, examination: Examination, study: Study) -> None
     head, subtrees = trees.read_head(database, study.id), {}
     if head.size < 1:
         raise Unsound("derived_altered", "The study's row in heads is missing or empty.")
-    for item in read_log(database, study, head, size=head.size, sealed_from=NOT_STATED):
+    log = read_log(database, study, head, size=head.size, sealed_from=NOT_STATED, with_tables=True)
+    for item in log:
         if isinstance(item, Stamp):
             examination.add_stamp(item)
-        else:
+        elif item is not None:
             appended = examination.add(item.opening)
             _compare_rows(item, appended)
             subtrees.update({(level, index): node for level, index, node in appended.subtrees})

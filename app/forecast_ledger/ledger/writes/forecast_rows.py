@@ -1,101 +1,114 @@
-"""From forecasts to stored rows and back. A new field goes here, and in `forecast_form`."""
+"""From forecasts to stored rows and back. A new field goes in both directions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import orjson
 
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.ledger.writes.price_rows import price_text, stored_prices
-from forecast_ledger.ledger.writes.rows import Referents, add_unknown_event, list_labels
-from forecast_ledger.records.forecasts import Forecast
+from forecast_ledger.ledger.writes.rows import (
+    Referents,
+    add_unknown_event,
+    list_labels,
+    optional_times,
+)
+from forecast_ledger.records.prices import PRICE_FIELDS
 from forecast_ledger.records.refusals import Faults, Invalid
-from forecast_ledger.records.times import format_instant, from_micros, to_micros
+from forecast_ledger.records.times import format_instant, to_micros
+from forecast_ledger.records.validation import Columns
 
-_RECORD_COLUMNS = ("event", "version", "issued_at", "data_cutoff", "probability", "probabilities")
-_validate = Forecast.__pydantic_validator__.validate_python
+_SELDOM_SENT = ("issued_at", "probabilities", *PRICE_FIELDS)
 
 
-def checked_columns(ledger: Ledger, forecasts: Sequence[Forecast]) -> tuple[Rows, list[int]]:
+def checked_columns(ledger: Ledger, forecasts: Columns) -> tuple[Rows, list[int]]:
     """The rows as they are stored, and when the event of each closes."""
     faults, live, binary = Faults(Invalid), ledger.study.live, ledger.study.binary
-    number_of, closing = ledger.events.number_of, ledger.events.closes_at
-    events, closes, times, cutoffs = [], [], [], []
-    texts: list[str | None] = [None] * len(forecasts)
+    names, models = forecasts["event"], forecasts["model"]
+    events = list(map(ledger.events.number_of.get, names))
+    closing_of = ledger.events.closes_at.values.item
+    stated_times, cutoffs = forecasts["issued_at"], forecasts["data_cutoff"].copy()
+    odds, bids, asks = forecasts["odds"], forecasts["bid"], forecasts["ask"]
+    chances, by_label = forecasts["probability"], forecasts["probabilities"]
+    closes, times = [], []
+    texts: list[str | None] = [None] * len(names)
     first_rows: dict[tuple[int, str, int], int] = {}
 
-    for row, forecast in enumerate(forecasts):
-        event = number_of.get(forecast.event)
+    for row, event in enumerate(events):
         if event is None:
-            add_unknown_event(faults, row, forecast.event)
+            add_unknown_event(faults, row, names[row])
             continue
-        issued_at = closes_at = closing.values.item(event)
-        if forecast.issued_at is not None:
-            issued_at = to_micros(forecast.issued_at)
+        issued_at = closes_at = closing_of(event)
+        if stated_times[row] is not None:
+            issued_at = to_micros(stated_times[row])
             if live or issued_at > closes_at:
                 _add_bad_time(faults, row, live=live, closes_at=closes_at)
-        cutoff = None if forecast.data_cutoff is None else to_micros(forecast.data_cutoff)
-        if cutoff is not None and not live and cutoff > issued_at:
-            add_late_cutoff(faults, row, issued_at)
-        if (first := first_rows.setdefault((event, forecast.model, issued_at), row)) != row:
-            what = f"by '{forecast.model}' for '{forecast.event}' at the same time"
+        if cutoffs[row] is not None:
+            cutoffs[row] = to_micros(cutoffs[row])
+            if not live and cutoffs[row] > issued_at:
+                add_late_cutoff(faults, row, issued_at)
+        if (first := first_rows.setdefault((event, models[row], issued_at), row)) != row:
+            what = f"by '{models[row]}' for '{names[row]}' at the same time"
             faults.add_duplicate(row, of=first, field="event", what=what)
-        if forecast.odds is not None or forecast.bid is not None or forecast.ask is not None:
-            texts[row] = price_text(ledger, event, forecast, faults, row)
+        if odds[row] is not None or bids[row] is not None or asks[row] is not None:
+            texts[row] = price_text(ledger, event, forecasts, faults, row)
         elif not binary:
-            texts[row] = _in_label_order(ledger, event, forecast, faults, row)
-        elif forecast.probability is None or forecast.probabilities is not None:
+            texts[row] = _in_label_order(ledger, event, forecasts, faults, row)
+        elif chances[row] is None or by_label[row] is not None:
             message = "The study is binary. Send just `probability`, the chance of yes."
             faults.add(row, "probability", "missing", message)
-        events.append(event)
         closes.append(closes_at)
         times.append(issued_at)
-        cutoffs.append(cutoff)
     faults.refuse_if_any()
 
     columns = {
         "event": events,
         "issued_at": times,
         "data_cutoff": cutoffs,
-        "probability": [forecast.probability for forecast in forecasts],
+        "probability": chances,
         "probabilities": texts,
     }
     return columns, closes
 
 
-def stored_forecasts(referents: Referents, rows: Rows) -> list[Forecast]:
-    """The forecasts that these stored rows were made from: the inverse of `checked_columns`."""
-    forecasts, live = [], referents.study.live
-    for event, version, issued_at, cutoff, probability, probabilities in zip(
-        *map(rows.__getitem__, _RECORD_COLUMNS), strict=True
-    ):
-        model, model_version, data_version = referents.versions[version]
-        fields: dict[str, object] = {
-            "event": referents.event_ids[event],
-            "model": model,
-            "model_version": model_version,
-            "data_version": data_version,
-            "probability": probability,
-        }
-        if probabilities is not None and probabilities.startswith("{"):
-            fields |= stored_prices(probabilities, referents.labels[event])
-        elif probabilities is not None:
-            labels = referents.labels[event]
-            fields["probabilities"] = dict(zip(labels, orjson.loads(probabilities), strict=True))
-        if cutoff is not None:
-            fields["data_cutoff"] = from_micros(cutoff)
-        if not live and issued_at != referents.closes_at[event]:
-            fields["issued_at"] = from_micros(issued_at)
-        forecasts.append(_validate(fields))
-    return forecasts
+def stored_forecasts(referents: Referents, rows: Rows) -> tuple[Columns, list[int]]:
+    """The inverse of `checked_columns`."""
+    events, texts = rows["event"], rows["probabilities"]
+    closes = list(map(referents.closes_at.__getitem__, events))
+    versions = map(referents.versions.__getitem__, rows["version"])
+    models, model_versions, data_versions = map(list, zip(*versions, strict=True))
+    forecasts: Columns = {name: [None] * len(events) for name in _SELDOM_SENT}
+    forecasts |= {
+        "event": list(map(referents.event_ids.__getitem__, events)),
+        "model": models,
+        "model_version": model_versions,
+        "data_version": data_versions,
+        "probability": rows["probability"],
+        "data_cutoff": optional_times(rows["data_cutoff"]),
+    }
+    if not referents.study.live and rows["issued_at"] != closes:
+        forecasts["issued_at"] = optional_times(rows["issued_at"])
+    for row, text in enumerate(texts):
+        if text is not None:
+            for field, stated in _stored_values(text, referents.labels[events[row]]).items():
+                forecasts[field][row] = stated
+    return forecasts, closes
+
+
+def _stored_values(text: str, labels: Sequence[str]) -> Mapping[str, object]:
+    if text.startswith("{"):
+        return stored_prices(text, labels)
+    return {"probabilities": dict(zip(labels, orjson.loads(text), strict=True))}
 
 
 def _in_label_order(
-    ledger: Ledger, event: int, forecast: Forecast, faults: Faults, row: int
+    ledger: Ledger, event: int, forecasts: Columns, faults: Faults, row: int
 ) -> str | None:
-    labels, stated = ledger.events.labels[event], forecast.probabilities
-    if stated is None or forecast.probability is not None:
+    labels, stated = ledger.events.labels[event], forecasts["probabilities"][row]
+    if stated is None or forecasts["probability"][row] is not None:
         code, what = "missing", "Send just `probabilities`, an object by label."
+    elif list(stated) == labels:
+        return orjson.dumps(list(stated.values())).decode()
     elif None not in (ordered := list(map(stated.get, labels))) and len(stated) == len(labels):
         return orjson.dumps(ordered).decode()
     elif unknown := stated.keys() - labels:

@@ -1,9 +1,8 @@
 """Submitting forecasts."""
 
 import secrets
-from collections.abc import Sequence
-from hashlib import sha256
-from typing import NamedTuple
+from itertools import count
+from typing import Any, NamedTuple
 
 from forecast_ledger.ledger.appending import Admitted, Write
 from forecast_ledger.ledger.columns import Rows
@@ -11,11 +10,11 @@ from forecast_ledger.ledger.state import Ledger, TableName
 from forecast_ledger.ledger.tables import VOID, Version
 from forecast_ledger.ledger.writes.forecast_rows import add_late_cutoff, checked_columns
 from forecast_ledger.proofs.entries import SEED_BYTES
-from forecast_ledger.proofs.manifests import forecast_groups, forecast_manifest
+from forecast_ledger.proofs.manifests import manifest_digest
 from forecast_ledger.records import limits
-from forecast_ledger.records.forecasts import Forecast
 from forecast_ledger.records.refusals import Conflict, Faults, Invalid, TooLarge
 from forecast_ledger.records.times import format_instant
+from forecast_ledger.records.validation import Columns
 
 
 class Committed(NamedTuple):
@@ -30,14 +29,14 @@ class ForecastWrite(Write):
     kind = "forecasts"
 
     def __init__(
-        self, ledger: Ledger, forecasts: Sequence[Forecast], committed: Committed | None = None
+        self, ledger: Ledger, forecasts: Columns, committed: Committed | None = None
     ) -> None:
         self._columns, self._closes_at = checked_columns(ledger, forecasts)
-        self._versions = [(row.model, row.model_version, row.data_version) for row in forecasts]
+        versions = forecasts["model"], forecasts["model_version"], forecasts["data_version"]
+        self._versions: list[Version] = list(zip(*versions, strict=True))
         if committed is None:
-            self.size, self.seed = len(forecasts), secrets.token_bytes(SEED_BYTES)
-            groups = forecast_groups(forecasts, self._closes_at)
-            self._manifest = sha256(forecast_manifest(groups, self.seed)).digest()
+            self.size, self.seed = len(self._closes_at), secrets.token_bytes(SEED_BYTES)
+            self._manifest = manifest_digest(forecasts, self._closes_at, self.seed)
         else:
             self.size, self._manifest = committed.size, committed.manifest
             # A sealed forecast adds no row, but its model joins the study, under a blank version.
@@ -63,7 +62,7 @@ class ForecastWrite(Write):
 
     def _refuse_hindsight(self, ledger: Ledger, now: int) -> None:
         events, resolved = self._columns["event"], ledger.resolutions.latest
-        if now <= min(self._closes_at, default=now) and resolved.keys().isdisjoint(events):
+        if not events or (now <= min(self._closes_at) and resolved.keys().isdisjoint(events)):
             return
         faults = Faults(Conflict)
         for row, (event, closes_at) in enumerate(zip(events, self._closes_at, strict=True)):
@@ -79,23 +78,20 @@ class ForecastWrite(Write):
             faults.add(row, "event", code, message)
         faults.refuse_if_any()
 
-    def _number_versions(self, ledger: Ledger) -> tuple[dict[TableName, Rows], list[int]]:
+    def _number_versions(self, ledger: Ledger) -> tuple[dict[TableName, Rows], list[Any]]:
         """The versions that the study has not seen before, and the number of each row's."""
         stored = ledger.versions
-        numbers, new = dict[Version, int](), list[Version]()
-        for version in dict.fromkeys(self._versions):
-            number = stored.number_of.get(version)
-            if number is None:
-                number = len(stored) + len(new)
-                new.append(version)
-            numbers[version] = number
-        of_rows = list(map(numbers.__getitem__, self._versions))
-        if not new:
-            return {}, of_rows
+        if None not in (known := list(map(stored.number_of.get, self._versions))):
+            return {}, known
+        numbers = {
+            version: stored.number_of.get(version, -1) for version in dict.fromkeys(self._versions)
+        }
+        new = [version for version, number in numbers.items() if number < 0]
+        numbers.update(zip(new, count(len(stored))))
         models, model_versions, data_versions = zip(*new, strict=True)
         self._check_new_models(ledger, {m for m in models if m not in stored.model.code_of})
         rows = {"model": models, "model_version": model_versions, "data_version": data_versions}
-        return {"versions": rows}, of_rows
+        return {"versions": rows}, list(map(numbers.__getitem__, self._versions))
 
     def _check_new_models(self, ledger: Ledger, models: set[str]) -> None:
         if len(ledger.versions.model.distinct) + len(models) > limits.ROSTER:

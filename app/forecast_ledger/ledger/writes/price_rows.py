@@ -7,9 +7,9 @@ import orjson
 
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.ledger.writes.rows import list_labels
-from forecast_ledger.records.forecasts import Forecast
 from forecast_ledger.records.prices import BINARY_SIDES, PRICE_FIELDS, SMALLEST_BOOK
 from forecast_ledger.records.refusals import Faults
+from forecast_ledger.records.validation import Columns
 
 _Stated = float | dict[str, float]
 
@@ -19,13 +19,13 @@ class _Unfit(Exception):
 
 
 def price_text(
-    ledger: Ledger, event: int, forecast: Forecast, faults: Faults, row: int
+    ledger: Ledger, event: int, forecasts: Columns, faults: Faults, row: int
 ) -> str | None:
     """An object with an array for each field, in the order of the event's labels."""
     try:
         prices = {
             field: _ordered(ledger, event, field, stated)
-            for field, stated in _one_form(forecast).items()
+            for field, stated in _one_form(forecasts, row).items()
         }
         if "bid" in prices:
             _check_quote(prices["bid"], prices["ask"])
@@ -50,9 +50,9 @@ def as_sent(field: str, prices: list[float], labels: Sequence[str]) -> _Stated:
     return price
 
 
-def _one_form(forecast: Forecast) -> dict[str, _Stated]:
-    odds, bid, ask = forecast.odds, forecast.bid, forecast.ask
-    plain = forecast.probability is not None or forecast.probabilities is not None
+def _one_form(forecasts: Columns, row: int) -> dict[str, _Stated]:
+    odds, bid, ask = forecasts["odds"][row], forecasts["bid"][row], forecasts["ask"][row]
+    plain = forecasts["probability"][row] is not None or forecasts["probabilities"][row] is not None
     if plain or (odds is not None and (bid, ask) != (None, None)):
         message = "Send one of three: the probability, `odds`, or `bid` with `ask`."
         raise _Unfit("bid" if odds is None else "odds", "not_allowed", message)

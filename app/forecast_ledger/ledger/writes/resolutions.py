@@ -1,6 +1,5 @@
 """Resolving, voiding, disputing and correcting."""
 
-from collections.abc import Sequence
 from hashlib import sha256
 
 from forecast_ledger.ledger.appending import Admitted, Write
@@ -11,31 +10,30 @@ from forecast_ledger.ledger.writes.rows import (
     Referents,
     add_unknown_event,
     list_labels,
-    optional_time,
+    optional_times,
 )
 from forecast_ledger.proofs import canonical
 from forecast_ledger.records.refusals import Conflict, Faults, Invalid
-from forecast_ledger.records.resolutions import Resolution
 from forecast_ledger.records.times import format_instant, to_micros
+from forecast_ledger.records.validation import Columns
 
 _COPIED_FIELDS = ("status", "source", "data_version", "correction", "reason")
-_SORTED_FIELDS = sorted(Resolution.model_fields)
 
 
 class ResolutionWrite(Write):
     kind = "resolutions"
 
-    def __init__(self, ledger: Ledger, resolutions: Sequence[Resolution]) -> None:
-        self.size = len(resolutions)
-        self._resolutions = resolutions
+    def __init__(self, ledger: Ledger, resolutions: Columns) -> None:
+        self._ids = resolutions["event"]
+        self.size = len(self._ids)
         events, outcomes = _locate(ledger, resolutions)
         self._rows = OpenRows.of(
-            [resolution_form(resolution) for resolution in resolutions],
+            list(map(canonical.encode, canonical.objects(resolutions))),
             {
                 "event": events,
                 "outcome": outcomes,
-                "known_at": [row.known_at and to_micros(row.known_at) for row in resolutions],
-                **{name: [getattr(row, name) for row in resolutions] for name in _COPIED_FIELDS},
+                "known_at": [at and to_micros(at) for at in resolutions["known_at"]],
+                **{name: resolutions[name] for name in _COPIED_FIELDS},
             },
         )
 
@@ -49,24 +47,25 @@ class ResolutionWrite(Write):
         invalid.refuse_if_any()
 
         conflicts, new = Faults(Conflict), []
-        for row, (event, resolution) in enumerate(
-            zip(columns["event"], self._resolutions, strict=True)
-        ):
+        for row, (event, name) in enumerate(zip(columns["event"], self._ids, strict=True)):
             standing = stored.latest.get(event)
             if standing is None:
-                if resolution.correction:
-                    message = f"Event '{resolution.event}' has no resolution. Remove `correction`."
+                if columns["correction"][row]:
+                    message = f"Event '{name}' has no resolution. Remove `correction`."
                     conflicts.add(row, "correction", "nothing_to_correct", message)
             elif stored.fingerprint.values[standing] == columns["fingerprint"][row]:
                 continue
-            elif not (resolution.correction and resolution.reason):
+            elif not (columns["correction"][row] and columns["reason"][row]):
                 message = (
-                    f"Event '{resolution.event}' already has a resolution. "
+                    f"Event '{name}' already has a resolution. "
                     'To replace it, send "correction": true and a reason.'
                 )
                 conflicts.add(row, "event", "already_resolved", message)
-            if resolution.status == "disputed" and now <= ledger.events.closes_at.values[event]:
-                message = f"Event '{resolution.event}' is still open. Dispute it once it closes."
+            if (
+                columns["status"][row] == "disputed"
+                and now <= ledger.events.closes_at.values[event]
+            ):
+                message = f"Event '{name}' is still open. Dispute it once it closes."
                 conflicts.add(row, "status", "event_open", message)
             new.append(row)
         conflicts.refuse_if_any()
@@ -74,38 +73,30 @@ class ResolutionWrite(Write):
         return Admitted(len(new), sha256(rows.manifest()).digest(), {"resolutions": rows.columns})
 
 
-def stored_resolutions(referents: Referents, rows: Rows) -> list[Resolution]:
-    """The resolutions that these stored rows were made from."""
-    resolutions = []
-    for row, (event, outcome) in enumerate(zip(rows["event"], rows["outcome"], strict=True)):
-        fields = {name: rows[name][row] for name in _COPIED_FIELDS}
-        fields["correction"] = bool(fields["correction"])
-        if outcome is not None:
-            fields["outcome"] = (referents.labels[event] or (False, True))[outcome]
-        known_at = optional_time(rows["known_at"][row])
-        resolutions.append(
-            Resolution(event=referents.event_ids[event], known_at=known_at, **fields)
-        )
-    return resolutions
+def encoded_resolutions(referents: Referents, rows: Rows) -> list[bytes]:
+    """Stored rows as the log holds them."""
+    fields = {name: rows[name] for name in _COPIED_FIELDS}
+    fields["correction"] = list(map(bool, rows["correction"]))
+    fields["event"] = [referents.event_ids[event] for event in rows["event"]]
+    fields["known_at"] = optional_times(rows["known_at"])
+    fields["outcome"] = [
+        None if outcome is None else (referents.labels[event] or (False, True))[outcome]
+        for event, outcome in zip(rows["event"], rows["outcome"], strict=True)
+    ]
+    return list(map(canonical.encode, canonical.objects(fields)))
 
 
-def resolution_form(resolution: Resolution) -> canonical.Form:
-    """A resolution as the log holds it."""
-    fields = vars(resolution)
-    return {name: fields[name] for name in _SORTED_FIELDS if fields[name] is not None}
-
-
-def _locate(ledger: Ledger, rows: Sequence[Resolution]) -> tuple[list[int], list[int | None]]:
+def _locate(ledger: Ledger, rows: Columns) -> tuple[list[int], list[int | None]]:
     """The number of each row's event and outcome."""
     faults, binary = Faults(Invalid), ledger.study.binary
     first_rows: dict[int, int] = {}
     outcomes: list[int | None] = []
-    for row, resolution in enumerate(rows):
-        event, outcome = ledger.events.number_of.get(resolution.event), resolution.outcome
+    for row, (name, outcome) in enumerate(zip(rows["event"], rows["outcome"], strict=True)):
+        event = ledger.events.number_of.get(name)
         if event is None:
-            add_unknown_event(faults, row, resolution.event)
+            add_unknown_event(faults, row, name)
         elif (first := first_rows.setdefault(event, row)) != row:
-            faults.add_duplicate(row, of=first, field="event", what=f"for '{resolution.event}'")
+            faults.add_duplicate(row, of=first, field="event", what=f"for '{name}'")
         elif outcome is None:
             outcomes.append(None)
         elif binary and isinstance(outcome, bool):

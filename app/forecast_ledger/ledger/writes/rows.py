@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 
+import orjson
+
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.ledger.tables import Version
-from forecast_ledger.proofs import canonical
 from forecast_ledger.proofs.openings import array
-from forecast_ledger.records.events import Event
 from forecast_ledger.records.refusals import Faults
 from forecast_ledger.records.studies import Study
-from forecast_ledger.records.times import from_micros, to_micros
+from forecast_ledger.records.times import from_micros
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,7 @@ class OpenRows:
     columns: Rows
 
     @classmethod
-    def of(cls, forms: Sequence[canonical.Form], columns: Rows) -> "OpenRows":
-        encoded = [canonical.encode(form) for form in forms]
+    def of(cls, encoded: list[bytes], columns: Rows) -> "OpenRows":
         # A fingerprint tells an exact repeat from a change, without holding the row in memory.
         fingerprints = [int.from_bytes(sha256(row).digest()[:8], signed=True) for row in encoded]
         return cls(encoded, {**columns, "fingerprint": fingerprints})
@@ -49,14 +48,14 @@ class Referents:
         self.closes_at: list[int] = []
         self.labels: list[tuple[str, ...]] = []
         self.versions: list[Version] = []
-        self._label_sets: dict[tuple[str, ...], tuple[str, ...]] = {}
+        self._labels_of: dict[str | None, tuple[str, ...]] = {None: tuple(study.outcomes or ())}
 
-    def add_events(self, events: Sequence[Event]) -> None:
-        for event in events:
-            labels = tuple(event.outcomes or self.study.outcomes or ())
-            self.event_ids.append(event.id)
-            self.closes_at.append(to_micros(event.closes_at))
-            self.labels.append(self._label_sets.setdefault(labels, labels))
+    def add_events(self, rows: Rows) -> None:
+        self.event_ids += rows["id"]
+        self.closes_at += rows["closes_at"]
+        for text in set(rows["outcomes"]) - self._labels_of.keys():
+            self._labels_of[text] = tuple(orjson.loads(text))
+        self.labels += map(self._labels_of.__getitem__, rows["outcomes"])
 
     def add_versions(self, rows: Rows) -> None:
         self.versions += zip(
@@ -64,12 +63,8 @@ class Referents:
         )
 
 
-def optional_time(micros: int | None) -> datetime | None:
-    return None if micros is None else from_micros(micros)
-
-
-def json_column(form: canonical.Form) -> str | None:
-    return canonical.encode(form).decode() if form else None
+def optional_times(column: Sequence[int | None]) -> list[datetime | None]:
+    return [None if micros is None else from_micros(micros) for micros in column]
 
 
 def add_unknown_event(faults: Faults, row: int, event: str) -> None:
