@@ -98,10 +98,10 @@ def _by_column(kind: type[BaseModel], rows: list[Any]) -> Columns | None:
         return None
     columns = {name: [row.get(name) for row in rows] for name in sent}
     try:
-        columns = validator.validate_python(columns)
+        valid: Columns = validator.validate_python(columns)
     except ValidationError:
         return None
-    return dict.fromkeys(names, [None] * len(rows)) | columns
+    return dict.fromkeys(names, [None] * len(rows)) | valid
 
 
 @cache
