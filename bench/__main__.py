@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from bench import boards, figures, kernels, rush, scale, writes
+from bench import boards, figures, kernels, refusals, rush, scale, writes
 from bench.shapes import SHAPES
 from tests.support.postgres import Cluster, find_programs
 from tests.support.servers import Site
@@ -86,6 +86,13 @@ def rush_command(database):
     """Time single forecasts while a reader works the server hard."""
     with new_site(database) as site:
         rush.measure(site)
+
+
+@main.command("refusals")
+def refusals_command():
+    """Time the refusal of requests that are far over each limit."""
+    with new_site("sqlite") as site:
+        refusals.measure(site)
 
 
 main()

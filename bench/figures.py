@@ -10,10 +10,10 @@ def in_turns(rounds, *contestants):
     return list(zip(*results, strict=True))
 
 
-def timed(work):
+def timed(work, *arguments):
     """How many seconds `work` took, and what it returned."""
     start = time.perf_counter()
-    result = work()
+    result = work(*arguments)
     return time.perf_counter() - start, result
 
 

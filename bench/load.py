@@ -5,6 +5,7 @@ import itertools
 import re
 import time
 from dataclasses import dataclass
+from random import getrandbits
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -16,16 +17,20 @@ class Load:
     requests: int
     rate: float
     p99: float
+    slowest: float
 
 
 def post_for(seconds, *, url, key, bodies, connections):
-    """Posts the bodies in a cycle over kept-alive connections. Every reply must be 201."""
+    """Posts the bodies in a cycle over kept-alive connections. Every reply must be 201.
+
+    Each request has an idempotency key of its own, as the client's do.
+    """
     target = urlsplit(url)
     head = (
         f"POST {target.path} HTTP/1.1\r\nHost: {target.netloc}\r\nAuthorization: Bearer {key}\r\n"
-        "Content-Type: application/json\r\nContent-Length: %d\r\n\r\n"
+        "Content-Type: application/json\r\nIdempotency-Key: %032x\r\nContent-Length: %d\r\n\r\n"
     ).encode()
-    requests = itertools.cycle([head % len(body) + body for body in bodies])
+    requests = (head % (getrandbits(128), len(body)) + body for body in itertools.cycle(bodies))
     latencies = []
 
     async def connection(stop):
@@ -44,4 +49,4 @@ def post_for(seconds, *, url, key, bodies, connections):
         return time.perf_counter() - start
 
     elapsed = uvloop.run(run())
-    return Load(len(latencies), len(latencies) / elapsed, float(np.quantile(latencies, 0.99)))
+    return Load(len(latencies), len(latencies) / elapsed, *np.quantile(latencies, [0.99, 1]))

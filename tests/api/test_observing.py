@@ -22,7 +22,7 @@ def test_metrics_add_up_over_workers_and_need_a_key(site):
     study, fresh = Study(server), {"Connection": "close"}
     for number in range(12):
         study.post("events", event(str(number), study.start + (number - 1.5) * DAY), headers=fresh)
-    requests = samples(server, "ledger_requests_total")
+    requests = samples(server, "ledger_request_seconds_count")
     assert (requests["201", "define_events"], requests["409", "define_events"]) == (10, 2)
     assert study.id not in server.get("/metrics").text
     assert server.get("/metrics", key=None).status_code == 401

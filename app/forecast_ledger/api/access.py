@@ -6,6 +6,7 @@ import re
 from fastapi import Request
 
 from forecast_ledger.api import sessions
+from forecast_ledger.api.headers import header
 from forecast_ledger.api.service import service_of
 from forecast_ledger.records.fields import SLUG_PATTERN
 from forecast_ledger.records.keys import Key, Role
@@ -59,10 +60,10 @@ async def remembered_key(request: Request) -> Key:
 
 
 def _secret(request: Request) -> str | None:
-    header = request.headers.get("authorization")
-    if header is None:
+    authorization = header(request, b"authorization")
+    if authorization is None:
         return None
-    scheme, _, secret = header.partition(" ")
+    scheme, _, secret = authorization.partition(" ")
     if scheme.lower() != "bearer" or not secret.strip():
         raise Unauthenticated(_SEND_A_KEY)
     return secret.strip()

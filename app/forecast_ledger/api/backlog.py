@@ -1,8 +1,6 @@
 """Bounds the request bodies that a process holds, so that overload is a quick 503."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from typing import Self
 
 from forecast_ledger.records import limits
 from forecast_ledger.records.refusals import Unavailable
@@ -15,30 +13,34 @@ class Backlog:
     """One key may hold only a share of the whole, so it cannot shut the others out."""
 
     def __init__(self) -> None:
-        self._by_key = Counter[str]()
+        self._by_key: dict[str, int] = {}
         self._total = 0
 
-    @contextmanager
-    def holding(self, key_id: str) -> Iterator[Callable[[int], None]]:
-        """Gives a function to call with the body's size so far, as it arrives."""
-        held = 0
+    def take(self, key_id: str, size: int) -> None:
+        total, of_key = self._total + size, self._by_key.get(key_id, 0) + size
+        if total > limits.BACKLOG_BYTES or of_key > limits.BACKLOG_BYTES_PER_KEY:
+            raise Unavailable("Too many writes are waiting. Nothing was stored: retry shortly.")
+        self._total, self._by_key[key_id] = total, of_key
 
-        def hold(size: int) -> None:
-            nonlocal held
-            more = max(size, _LEAST_CHARGE) - held
-            if (
-                self._total + more > limits.BACKLOG_BYTES
-                or self._by_key[key_id] + more > limits.BACKLOG_BYTES_PER_KEY
-            ):
-                raise Unavailable("Too many writes are waiting. Nothing was stored: retry shortly.")
-            held += more
-            self._total += more
-            self._by_key[key_id] += more
+    def give_back(self, key_id: str, size: int) -> None:
+        self._total -= size
+        if left := self._by_key.pop(key_id, 0) - size:
+            self._by_key[key_id] = left
 
-        try:
-            yield hold
-        finally:
-            self._total -= held
-            self._by_key[key_id] -= held
-            if not self._by_key[key_id]:
-                del self._by_key[key_id]
+
+class Hold:
+    """One request's part of the backlog, until its `with` block ends."""
+
+    def __init__(self, backlog: Backlog, key_id: str) -> None:
+        self._backlog, self._key_id, self._size = backlog, key_id, 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._backlog.give_back(self._key_id, self._size)
+
+    def grow_to(self, size: int) -> None:
+        size = max(size, _LEAST_CHARGE)
+        self._backlog.take(self._key_id, size - self._size)
+        self._size = size

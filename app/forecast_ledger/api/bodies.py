@@ -2,12 +2,14 @@
 
 import json
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import jiter
 import numpy as np
 from fastapi import Request
 
+from forecast_ledger.api.backlog import Hold
+from forecast_ledger.api.headers import header
 from forecast_ledger.records import limits
 from forecast_ledger.records.refusals import Faults, Invalid, TooLarge
 
@@ -17,29 +19,33 @@ _DEPTH_CHANGE[list(b"[{")], _DEPTH_CHANGE[list(b"]}")] = 1, -1
 _SMALL_BYTES = 4096
 
 
-async def read_body(
-    request: Request, *, limit: int, hold: Callable[[int], None], is_json: bool = True
-) -> bytes:
-    declared = request.headers.get("content-length", "0")
-    _check_size(int(declared) if declared.isdecimal() else 0, limit)
-    chunks, size, shape, more = [], 0, _Shape(), True
+async def read_body(request: Request, *, limit: int, hold: Hold, is_json: bool = True) -> bytes:
+    declared = header(request, b"content-length") or ""
+    if declared.isdecimal() and int(declared) > limit:
+        raise _too_large(limit)
+    chunks, size, shape, more = [], 0, None, True
     while more:
         message = await request.receive()
         if message["type"] != "http.request":
             raise Invalid("The body was cut off. Send it again.")
         chunk, more = message.get("body", b""), message.get("more_body", False)
-        size += len(chunk)
-        _check_size(size, limit)
-        hold(size)
-        if is_json:
+        if (size := size + len(chunk)) > limit:
+            raise _too_large(limit)
+        hold.grow_to(size)
+        if is_json and (more or shape or not _is_slight(chunk)):
+            shape = shape or _Shape()
             shape.feed(chunk)
         chunks.append(chunk)
     return b"".join(chunks)
 
 
-def _check_size(size: int, limit: int) -> None:
-    if size > limit:
-        raise TooLarge(f"The body is over {limit >> 20} MiB. Split it into smaller requests.")
+def _too_large(limit: int) -> TooLarge:
+    return TooLarge(f"The body is over {limit >> 20} MiB. Split it into smaller requests.")
+
+
+def _is_slight(body: bytes) -> bool:
+    """Whether a glance shows that it is over no limit, as it does for most bodies."""
+    return len(body) < _SMALL_BYTES and body.count(b"{") + body.count(b"[") <= limits.BODY_DEPTH
 
 
 class _Shape:
@@ -53,10 +59,6 @@ class _Shape:
 
     def feed(self, chunk: bytes) -> None:
         text = self._unscanned + chunk
-        is_small = self._is_array is None and len(text) < _SMALL_BYTES
-        if is_small and text.count(b"{") + text.count(b"[") <= limits.BODY_DEPTH:
-            self._unscanned = text  # It cannot be over any limit yet, and most bodies end here.
-            return
         if b"\\" in text:
             text = text.replace(b"\\\\", b"").replace(b'\\"', b"")
         self._unscanned = b"\\" if text.endswith(b"\\") else b""

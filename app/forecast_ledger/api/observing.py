@@ -1,19 +1,17 @@
 """Counts and times every request, and logs those that an operator should know of."""
 
 import logging
+from collections.abc import Awaitable
 from functools import cache
 from time import perf_counter
 
-from prometheus_client import Counter, Histogram
+from prometheus_client import Histogram
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-
-from forecast_ledger.api import problems
 
 logger = logging.getLogger(__name__)
 
 _SLOW_SECONDS = 2
-_REQUESTS = Counter("ledger_requests", "Requests answered.", ["operation", "status"])
-_SECONDS = Histogram("ledger_request_seconds", "How long requests took.", ["operation"])
+_SECONDS = Histogram("ledger_request_seconds", "How long requests took.", ["operation", "status"])
 
 
 class Observed:
@@ -28,26 +26,20 @@ class Observed:
             return
         started, status = perf_counter(), 0
 
-        async def noting_status(message: Message) -> None:
+        def noting_status(message: Message) -> Awaitable[None]:
             nonlocal status
             status = message.get("status", status)
-            await send(message)
+            return send(message)
 
         try:
             await self._app(scope, receive, noting_status)
-        except Exception:
-            if not status:
-                await problems.internal_error()(scope, receive, noting_status)
-            raise  # uvicorn logs it, and drops the connection if half a reply has gone out.
         finally:
             _record(scope, status, perf_counter() - started)
 
 
 def _record(scope: Scope, status: int, seconds: float) -> None:
     operation = getattr(scope.get("route"), "name", "unknown")
-    requests, times = _series(operation, status)
-    requests.inc()
-    times.observe(seconds)
+    _series(operation, status).observe(seconds)
     if status >= 400 or seconds >= _SLOW_SECONDS:
         details = {
             "operation": operation,
@@ -61,5 +53,5 @@ def _record(scope: Scope, status: int, seconds: float) -> None:
 
 
 @cache
-def _series(operation: str, status: int) -> tuple[Counter, Histogram]:
-    return _REQUESTS.labels(operation, status), _SECONDS.labels(operation)
+def _series(operation: str, status: int) -> Histogram:
+    return _SECONDS.labels(operation, status)

@@ -9,7 +9,8 @@ from pydantic_core import ErrorDetails
 from starlette.exceptions import HTTPException
 
 from forecast_ledger.api import browsers
-from forecast_ledger.records.refusals import Fault, Problem, Refusal
+from forecast_ledger.records import limits
+from forecast_ledger.records.refusals import Fault, Problem, Refusal, TooLarge
 from forecast_ledger.records.validation import refusal_of
 
 MEDIA_TYPE = "application/problem+json"
@@ -47,6 +48,11 @@ def install(app: FastAPI) -> None:
 def internal_error(request: Request | None = None) -> Response:
     detail = "The server failed, and its log says why. Please tell its operator."
     return _problem(500, "internal_error", detail, [], request)
+
+
+def head_too_large() -> Response:
+    detail = f"The request's URL and headers are over {limits.HEAD_BYTES >> 10} KiB. Send less."
+    return _problem(431, TooLarge.code, detail, [])
 
 
 def describe(refusal: Refusal, request: Request | None = None) -> Response:

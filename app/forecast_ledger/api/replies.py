@@ -8,10 +8,11 @@ from typing import Any, Self, TypeVar
 
 import orjson
 from fastapi import Request, Response
-from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 
+from forecast_ledger.api.downloads import Download
 from forecast_ledger.files.writing import csv_chunks, json_rows
+from forecast_ledger.records import limits
 from forecast_ledger.records.listings import Columns, Selection
 from forecast_ledger.records.queries import AsOfQuery, Paged
 from forecast_ledger.records.refusals import Invalid
@@ -20,17 +21,28 @@ from forecast_ledger.records.times import from_micros, to_micros
 
 AnyQuery = TypeVar("AnyQuery", bound=AsOfQuery)
 
-JSON = "application/json"
+CSV = "text/csv"
 HEADERS = {"Cache-Control": "private, no-cache", "X-Content-Type-Options": "nosniff"}
+_JSON_HEADERS = Response(
+    status_code=204, headers=HEADERS, media_type="application/json"
+).raw_headers
 _DEFAULT_LIMIT = 100
 
 
-def json_reply(reply: BaseModel, status: int = 200, *, exclude_none: bool = False) -> Response:
-    return Response(reply.model_dump_json(exclude_none=exclude_none), status, HEADERS, JSON)
+class JsonReply(Response):
+    """Its headers are encoded once, since the reply to one forecast is little else."""
+
+    def __init__(self, body: bytes, status: int = 200) -> None:
+        self.body, self.status_code, self.background = body, status, None
+        self.raw_headers = [*_JSON_HEADERS, (b"content-length", b"%d" % len(body))]
+
+
+def json_reply(reply: BaseModel, status: int = 200) -> Response:
+    return JsonReply(reply.model_dump_json().encode(), status)
 
 
 def csv_reply(chunks: Iterable[Columns]) -> Response:
-    return StreamingResponse(csv_chunks(chunks), headers=HEADERS, media_type="text/csv")
+    return Response(b"".join(csv_chunks(chunks)), 200, HEADERS, CSV)
 
 
 @dataclass(frozen=True)
@@ -76,6 +88,8 @@ def listing_reply(
     chunks = selection.chunks(start, stop)
     if query.format == "csv":
         chunks = (_labelled(chunk, labels) for chunk in chunks)
+    if stop - start > limits.PAGE:  # Only CSV can be so long, and then nothing follows it.
+        return Download(request, csv_chunks(chunks), HEADERS, CSV)
     about = {**labels, "as_of": as_of.model_dump(mode="json")}
     return _page(request, query, chunks, following, about)
 
@@ -109,7 +123,7 @@ def _page(
     else:
         items = [row for chunk in chunks for row in json_rows(chunk)]
         page = {"items": items, "next": following and str(following), **about}
-        response = Response(orjson.dumps(page), headers=HEADERS, media_type=JSON)
+        response = JsonReply(orjson.dumps(page))
     if following:
         url = request.url.include_query_params(cursor=following)
         response.headers["Link"] = f'<{url.path}?{url.query}>; rel="next"'

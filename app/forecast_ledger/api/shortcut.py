@@ -29,11 +29,14 @@ class Shortcut:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         for methods, pattern, route in self._routes:
             if scope.get("method") in methods and (match := pattern.match(scope["path"])):
-                scope.update(route=route, path_params=match.groupdict())
+                scope["route"], scope["path_params"] = route, match.groupdict()
                 try:
                     response = await route.endpoint(Request(scope, receive))
                 except Refusal as refusal:
                     response = problems.describe(refusal)
+                except Exception:
+                    await problems.internal_error()(scope, receive, send)
+                    raise  # For uvicorn to log, as FastAPI would.
                 await response(scope, receive, send)
                 return
         await self._app(scope, receive, send)

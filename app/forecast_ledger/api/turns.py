@@ -1,4 +1,4 @@
-"""Shares the threads that compute results, so that no reader can take them all."""
+"""Shares a few places among readers, so that none can take them all."""
 
 import asyncio
 from collections import Counter
@@ -8,13 +8,12 @@ from contextlib import asynccontextmanager
 from forecast_ledger.records import limits
 from forecast_ledger.records.refusals import Unavailable
 
-_AT_ONCE_PER_KEY = 2
-
 
 class Turns:
     """Readers with no key count as one reader."""
 
-    def __init__(self) -> None:
+    def __init__(self, places: int) -> None:
+        self._places = asyncio.Semaphore(places)
         self._reads = Counter[str | None]()
         self._gates: dict[str | None, asyncio.Semaphore] = {}
 
@@ -24,7 +23,8 @@ class Turns:
             raise Unavailable("Too many reads are waiting. Retry shortly.")
         self._reads[key_id] += 1
         try:
-            async with self._gates.setdefault(key_id, asyncio.Semaphore(_AT_ONCE_PER_KEY)):
+            gate = self._gates.setdefault(key_id, asyncio.Semaphore(limits.AT_ONCE_PER_KEY))
+            async with gate, self._places:
                 yield
         finally:
             self._reads[key_id] -= 1

@@ -5,11 +5,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from fastapi import Request
+from fastapi import Request, Response
 from pydantic import BaseModel
 
 from forecast_ledger.api import access, csv_bodies
+from forecast_ledger.api.backlog import Hold
 from forecast_ledger.api.bodies import parse_json, read_body
+from forecast_ledger.api.headers import header
+from forecast_ledger.api.replies import JsonReply
 from forecast_ledger.api.service import service_of
 from forecast_ledger.files.rows import Kind
 from forecast_ledger.ledger.appending import Write
@@ -17,12 +20,11 @@ from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.records import limits
 from forecast_ledger.records.keys import Key, Role
 from forecast_ledger.records.queries import Query, WriteOptions
-from forecast_ledger.records.receipts import Receipt
 from forecast_ledger.records.refusals import Forbidden, Invalid, NotFound, TooLarge
 from forecast_ledger.records.validation import validate
 from forecast_ledger.store.committing import Submission
 from forecast_ledger.store.open_study import OpenStudy
-from forecast_ledger.store.replies import Attempt
+from forecast_ledger.store.replies import Accepted, Attempt
 
 Document = TypeVar("Document", bound=BaseModel)
 
@@ -38,31 +40,34 @@ async def submit(
     to: str,
     limit: int = limits.BODY_BYTES,
     table: Kind | None = None,
-) -> tuple[OpenStudy, Receipt]:
+) -> tuple[OpenStudy, Accepted]:
     """`table` is what the rows are, if they may come as CSV."""
     # The key may come from memory, because the write's own transaction checks it again.
     key = await access.remembered_key(request)
     try:
-        opened = await access.visible_study(request, key, request.path_params["study"])
+        opened = await access.visible_study(request, key, request.scope["path_params"]["study"])
         access.require_role(opened, key, role, to=to)
-        with service_of(request).backlog.holding(key.id) as hold:
-            if table and csv_bodies.is_csv(request):
+        with Hold(service_of(request).backlog, key.id) as hold:
+            if table and _is_csv(request):
                 body = await read_body(request, limit=limit, hold=hold, is_json=False)
                 return opened, await _submit_csv(request, opened, key, body, prepare, table)
             body = await read_body(request, limit=limit, hold=hold)
             query = request.scope["query_string"]
             dry_run = bool(query and validate(WriteOptions, dict(request.query_params)).dry_run)
             parse = partial(parse_json, body)
-            submission = await _submission(request, opened, key, body, parse, prepare, dry_run)
-            return opened, await opened.submit(submission)
+            return opened, await _submit(request, opened, key, body, parse, prepare, dry_run)
     except (Forbidden, Invalid, NotFound, TooLarge):
         await access.required_key(request)  # A revoked key must learn nothing from a refusal.
         raise
 
 
+def receipt_reply(accepted: Accepted) -> Response:
+    return JsonReply(accepted.receipt, 200 if accepted.position is None else 201)
+
+
 async def _submit_csv(
     request: Request, opened: OpenStudy, key: Key, body: bytes, prepare: Prepare, kind: Kind
-) -> Receipt:
+) -> Accepted:
     options = csv_bodies.csv_options(request)
     # Even a small table takes milliseconds, and the first loads a library: too long for the loop.
     rows = await asyncio.to_thread(
@@ -71,14 +76,12 @@ async def _submit_csv(
     # Under other options the same bytes are other rows, and so not a retry.
     meant = options.model_dump_json(exclude={"dry_run"}).encode() + body
     with csv_bodies.naming_lines(rows.lines):
-        return await opened.submit(
-            await _submission(
-                request, opened, key, meant, lambda: rows.records, prepare, options.dry_run
-            )
+        return await _submit(
+            request, opened, key, meant, lambda: rows.records, prepare, options.dry_run
         )
 
 
-async def _submission(
+async def _submit(
     request: Request,
     opened: OpenStudy,
     key: Key,
@@ -86,7 +89,7 @@ async def _submission(
     parse: Callable[[], object],
     prepare: Prepare,
     dry_run: bool,
-) -> Submission:
+) -> Accepted:
     idempotency_key = _idempotency_key(request)
 
     def make() -> Submission:
@@ -102,16 +105,24 @@ async def _submission(
         await opened.head()
     known_events = len(opened.ledger.events)
     try:
-        return await service.parse(body, make)
-    except Invalid:
+        submission = await service.parse(body, make)
+    except Invalid as refusal:
         # Another process may have registered the events that this one does not know yet.
-        if (await opened.head()).rows["events"] == known_events:
+        unknown = any(fault.code == "unknown_event" for fault in refusal.faults)
+        if not unknown or (await opened.head()).rows["events"] == known_events:
             raise
-        return await service.parse(body, make)
+        submission = await service.parse(body, make)
+    with service.precedence:
+        return await opened.submit(submission)
+
+
+def _is_csv(request: Request) -> bool:
+    media_type = (header(request, b"content-type") or "").partition(";")[0]
+    return media_type.strip().lower() in ("text/csv", "text/tab-separated-values")
 
 
 def _idempotency_key(request: Request) -> str | None:
-    value = request.headers.get("idempotency-key")
+    value = header(request, b"idempotency-key")
     if value is not None and not 0 < len(value) <= limits.IDEMPOTENCY_KEY_LENGTH:
         message = f"Send 1 to {limits.IDEMPOTENCY_KEY_LENGTH} characters, such as a UUID."
         raise Invalid.about("Idempotency-Key", "invalid_text", message)
@@ -121,6 +132,6 @@ def _idempotency_key(request: Request) -> str | None:
 async def read_document(request: Request, key: Key, kind: type[Document]) -> Document:
     """The body of a request that holds one record, and belongs to no existing study."""
     validate(Query, dict(request.query_params))
-    with service_of(request).backlog.holding(key.id) as hold:
+    with Hold(service_of(request).backlog, key.id) as hold:
         body = await read_body(request, limit=limits.DOCUMENT_BYTES, hold=hold)
     return validate(kind, parse_json(body))

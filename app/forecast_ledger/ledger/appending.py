@@ -11,7 +11,7 @@ from forecast_ledger.proofs.entries import Entry, EntryKind
 from forecast_ledger.proofs.merkle import Frontier, leaf_hash
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Admitted:
     """What a write adds to a study."""
 
@@ -38,7 +38,7 @@ class Write(ABC):
         """What this write would add at `now`, or a `Refusal`. It changes nothing."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Appended:
     """An entry, with all that a database must store for it."""
 

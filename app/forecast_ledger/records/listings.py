@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from forecast_ledger.records import limits
-
 Columns = dict[str, list[Any]]
 """Rows as one list for each field, of JSON values and infinite floats."""
+
+_CHUNK_ROWS = 1_000
 
 
 @dataclass(frozen=True)
@@ -19,5 +19,5 @@ class Selection:
 
     def chunks(self, start: int, stop: int) -> Iterator[Columns]:
         """The rows from `start` to `stop`, a bounded number at a time, and at least one chunk."""
-        for first in range(start, max(stop, start + 1), limits.PAGE):
-            yield self.columns(slice(first, min(first + limits.PAGE, stop)))
+        for first in range(start, max(stop, start + 1), _CHUNK_ROWS):
+            yield self.columns(slice(first, min(first + _CHUNK_ROWS, stop)))

@@ -4,24 +4,26 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from operator import itemgetter
 
+import orjson
 import sqlalchemy as sa
 
 from forecast_ledger.ledger.appending import Appended, Write, append, next_time
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.state import ADMISSION_TABLES, Ledger
-from forecast_ledger.records.receipts import Receipt
+from forecast_ledger.proofs.entries import Entry
 from forecast_ledger.records.refusals import Refusal, Unauthenticated, Unavailable
 from forecast_ledger.records.times import from_micros
 from forecast_ledger.store import fairness, heads, keys, loading, schema
 from forecast_ledger.store.database import Database
-from forecast_ledger.store.replies import Attempt, Replies
+from forecast_ledger.store.replies import Accepted, Attempt, Replies
 
 _ROWS_LOADED_UNDER_LOCK = 10_000
 _PARENTS_FIRST = schema.metadata.sorted_tables
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Submission:
     write: Write
     sent_by: str
@@ -35,7 +37,7 @@ class Diverged(Unavailable):
 
 def commit(
     database: Database, ledger: Ledger, submissions: Sequence[Submission]
-) -> list[Receipt | Refusal]:
+) -> list[Accepted | Refusal]:
     """Answers each submission in one transaction. One that is refused leaves the others be.
 
     With no submissions it only moves the study's clock up to now. That is how a reader makes sure
@@ -44,7 +46,7 @@ def commit(
     study = ledger.study.id
     while True:
         with database.writing() as connection:
-            head = heads.lock(connection, study)
+            head = heads.lock(database, connection, study)
             if not heads.extends(connection, study, head, ledger.head):
                 raise Diverged("The database changed under this server. Retry shortly.")
             ledger.head = head
@@ -58,34 +60,36 @@ def commit(
 
 def _answer(
     database: Database, connection: sa.Connection, ledger: Ledger, submissions: Sequence[Submission]
-) -> list[Receipt | Refusal]:
+) -> list[Accepted | Refusal]:
     study = ledger.study.id
     # Both are read only now that the lock is held: a wait must not let a late write in.
     now = database.now(connection)
-    revoked = keys.revoked_among(connection, {submission.sent_by for submission in submissions})
+    revoked = keys.revoked_among(database, connection, {s.sent_by for s in submissions})
     replies = Replies(database, connection, study, [s.attempt for s in submissions if s.attempt])
 
     appended: list[Appended] = []
 
-    def carry_out(submission: Submission) -> Receipt:
+    def carry_out(submission: Submission) -> Accepted:
         write, attempt = submission.write, submission.attempt
         if submission.sent_by in revoked:
             raise Unauthenticated("This key has been revoked. Ask the organiser for a new one.")
         if submission.dry_run:
             count = write.admit(ledger, next_time(ledger, now)).count
-            return Receipt(study=study, count=count, skipped=write.size - count, dry_run=True)
+            return _accepted(study, write, count, dry_run=True)
         if attempt and (first := replies.find(attempt)):
             return first
-        fairness.refuse_if_in_the_way(ledger, write.size, next_time(ledger, now))
+        fairness.refuse_if_in_the_way(ledger, write.size, now)
         added = append(ledger, write, now=now, sent_by=submission.sent_by, keep=ADMISSION_TABLES)
         if added:
             appended.append(added)
-        receipt = _receipt(study, write, added)
+            accepted = _accepted(study, write, added.entry.count, added.entry)
+        else:
+            accepted = _accepted(study, write, 0)
         if attempt:
-            replies.add(attempt, receipt)
-        return receipt
+            replies.add(attempt, accepted)
+        return accepted
 
-    answers: list[Receipt | Refusal] = []
+    answers: list[Accepted | Refusal] = []
     for submission in submissions:
         try:
             answers.append(carry_out(submission))
@@ -93,23 +97,23 @@ def _answer(
             answers.append(refusal)
 
     store_entries(database, connection, study, appended)
-    _insert(database, connection, schema.replies, study, replies.added)
+    replies.store()
     ledger.head = replace(ledger.head, clock=max(now, ledger.head.clock))
-    heads.advance(connection, study, ledger.head)
+    heads.advance(database, connection, study, ledger.head)
     return answers
 
 
-def _receipt(study: str, write: Write, added: Appended | None) -> Receipt:
-    if added is None:
-        return Receipt(study=study, count=0, skipped=write.size)
-    return Receipt(
-        study=study,
-        position=added.entry.position,
-        recorded_at=from_micros(added.entry.recorded_at),
-        count=added.entry.count,
-        skipped=write.size - added.entry.count,
-        seed=write.seed.hex() if write.seed else None,
-    )
+def _accepted(
+    study: str, write: Write, count: int, entry: Entry | None = None, *, dry_run: bool = False
+) -> Accepted:
+    receipt = {"study": study, "count": count, "skipped": write.size - count, "dry_run": dry_run}
+    if entry:
+        receipt["position"] = entry.position
+        receipt["recorded_at"] = from_micros(entry.recorded_at)
+        if write.seed:
+            receipt["seed"] = write.seed.hex()
+    position = entry.position if entry else None
+    return Accepted(position, orjson.dumps(receipt, option=orjson.OPT_UTC_Z))
 
 
 def store_entries(
@@ -123,13 +127,11 @@ def store_entries(
         for level, number, digest in added.subtrees:
             parts["subtrees"].append({"level": [level], "number": [number], "hash": [digest]})
     for table in _PARENTS_FIRST:
-        _insert(database, connection, table, study, parts[table.name])
+        if table.name in parts:
+            rows = _joined(parts[table.name])
+            rows["study"] = [study] * len(next(iter(rows.values())))
+            database.insert(connection, table, rows)
 
 
-def _insert(
-    database: Database, connection: sa.Connection, table: sa.Table, study: str, parts: list[Rows]
-) -> None:
-    if parts:
-        rows = {name: list(chain.from_iterable(part[name] for part in parts)) for name in parts[0]}
-        count = len(next(iter(rows.values())))
-        database.insert(connection, table, {"study": [study] * count, **rows})
+def _joined(parts: list[Rows]) -> Rows:
+    return {name: list(chain.from_iterable(map(itemgetter(name), parts))) for name in parts[0]}

@@ -2,7 +2,7 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, ClassVar
 
@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 LOCK_TIMEOUT_SECONDS = 30
 
 Query = sa.Select[*tuple[Any, ...]]
+Statement = Query | sa.Update
 
 
 class Database(ABC):
@@ -43,6 +44,13 @@ class Database(ABC):
     def ping(self) -> None:
         with self.reading() as connection:
             connection.execute(sa.select(heads.c.study).limit(1)).all()
+
+    def run(
+        self, connection: sa.Connection, statement: Statement, values: Mapping[str, Any]
+    ) -> Sequence[Sequence[Any]]:
+        """The rows, if any, of a statement that was built once and that most requests run."""
+        result = connection.execute(statement, values)
+        return result.all() if result.returns_rows else []
 
     @contextmanager
     def _reporting_outages(self) -> Iterator[None]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from forecast_ledger.ledger.appending import next_time
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.records import limits
 from forecast_ledger.records.refusals import DeadlineNear
@@ -25,6 +26,7 @@ def refuse_if_in_the_way(ledger: Ledger, rows: int, now: int) -> None:
     """Refuses a large write that might still hold the lock when a deadline passes."""
     if rows <= limits.SMALL_BATCH_ROWS or not ledger.study.live:
         return
+    now = next_time(ledger, now)
     lead_times = {to_micros(lead) for plan in ledger.plans.locked for lead in plan.lead_times}
     for lead_time in {0, *lead_times}:
         left = ledger.events.closes_at.values - (lead_time + now)

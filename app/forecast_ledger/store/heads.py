@@ -5,11 +5,14 @@ from typing import Any
 import sqlalchemy as sa
 
 from forecast_ledger.ledger.state import TABLES, Head
+from forecast_ledger.store.database import Database, Query
 from forecast_ledger.store.schema import entries, heads
 
+_COLUMNS = (*TABLES, "frontier", "recorded_at", "clock")
 _OF_STUDY = heads.c.study == sa.bindparam("id")
-_LOCK = sa.select(heads).where(_OF_STUDY).with_for_update()
-_UPDATE = heads.update().where(_OF_STUDY)
+_READ = sa.select(*(heads.c[name] for name in _COLUMNS)).where(_OF_STUDY)
+_LOCK = _READ.with_for_update()
+_UPDATE = heads.update().where(_OF_STUDY).values({name: sa.bindparam(name) for name in _COLUMNS})
 _TIME_OF_ENTRY = sa.select(entries.c.recorded_at).where(
     entries.c.study == sa.bindparam("id"), entries.c.position == sa.bindparam("at")
 )
@@ -19,15 +22,19 @@ def create(connection: sa.Connection, study: str, head: Head) -> None:
     connection.execute(heads.insert(), {"study": study, **_values(head)})
 
 
-def lock(connection: sa.Connection, study: str) -> Head:
+def read(database: Database, study: str) -> Head:
+    """The last committed head. It waits for no writer. An unknown study has an empty one."""
+    with database.reading() as connection:
+        return _head(database, connection, _READ, study)
+
+
+def lock(database: Database, connection: sa.Connection, study: str) -> Head:
     """Waits for the study's other writers, and keeps them out until the transaction ends."""
-    row = connection.execute(_LOCK, {"id": study}).mappings().one()
-    counts = {name: row[name] for name in TABLES}
-    return Head(counts, row["frontier"], row["recorded_at"], row["clock"])
+    return _head(database, connection, _LOCK, study)
 
 
-def advance(connection: sa.Connection, study: str, head: Head) -> None:
-    connection.execute(_UPDATE, {"id": study, **_values(head)})
+def advance(database: Database, connection: sa.Connection, study: str, head: Head) -> None:
+    database.run(connection, _UPDATE, {"id": study, **_values(head)})
 
 
 def extends(connection: sa.Connection, study: str, head: Head, earlier: Head) -> bool:
@@ -38,10 +45,12 @@ def extends(connection: sa.Connection, study: str, head: Head, earlier: Head) ->
     return not earlier.size or connection.scalar(_TIME_OF_ENTRY, last) == earlier.recorded_at
 
 
+def _head(database: Database, connection: sa.Connection, query: Query, study: str) -> Head:
+    for *counts, frontier, recorded_at, clock in database.run(connection, query, {"id": study}):
+        return Head(dict(zip(TABLES, counts, strict=True)), frontier, recorded_at, clock)
+    return Head()
+
+
 def _values(head: Head) -> dict[str, Any]:
-    return {
-        **{str(name): count for name, count in head.rows.items()},
-        "frontier": head.frontier,
-        "recorded_at": head.recorded_at,
-        "clock": head.clock,
-    }
+    values = (*map(head.rows.get, TABLES), head.frontier, head.recorded_at, head.clock)
+    return dict(zip(_COLUMNS, values, strict=True))

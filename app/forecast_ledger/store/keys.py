@@ -1,21 +1,20 @@
 """API keys. Only their digests are stored."""
 
 import secrets
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from functools import cache
 from hashlib import sha256
+from typing import Any
 
 import orjson
 import sqlalchemy as sa
 
 from forecast_ledger.records.keys import Key, KeyCreate, KeyIssued
 from forecast_ledger.records.times import from_micros
-from forecast_ledger.store.database import Database
+from forecast_ledger.store.database import Database, Query
 from forecast_ledger.store.schema import keys
 
 _BY_DIGEST = sa.select(keys).where(keys.c.digest == sa.bindparam("wanted"))
-_REVOKED = sa.select(keys.c.id).where(
-    keys.c.id.in_(sa.bindparam("ids")), keys.c.revoked_at.is_not(None)
-)
 
 
 def new_secret() -> str:
@@ -37,20 +36,20 @@ def issue(database: Database, request: KeyCreate, *, secret: str | None = None) 
             "models": request.models and orjson.dumps(request.models).decode(),
             "created_at": database.now(connection),
         }
-        stored = connection.execute(keys.insert().returning(keys), row).mappings().one()
+        stored = connection.execute(keys.insert().returning(keys), row).one()
     return KeyIssued(**_key(stored).model_dump(), key=secret)
 
 
 def by_secret(database: Database, secret: str) -> Key | None:
     """The key with this secret, revoked or not."""
     with database.reading() as connection:
-        row = connection.execute(_BY_DIGEST, {"wanted": digest_of(secret)}).mappings().first()
-    return None if row is None else _key(row)
+        found = database.run(connection, _BY_DIGEST, {"wanted": digest_of(secret)})
+    return _key(found[0]) if found else None
 
 
 def by_id(database: Database, key_id: str) -> Key | None:
     with database.reading() as connection:
-        row = connection.execute(sa.select(keys).where(keys.c.id == key_id)).mappings().first()
+        row = connection.execute(sa.select(keys).where(keys.c.id == key_id)).first()
     return None if row is None else _key(row)
 
 
@@ -62,7 +61,7 @@ def page(
     if studies is not None:
         query = query.where(keys.c.study.in_(studies))
     with database.reading() as connection:
-        return [_key(row) for row in connection.execute(query).mappings()]
+        return [_key(row) for row in connection.execute(query)]
 
 
 def has_admin(database: Database) -> bool:
@@ -77,11 +76,20 @@ def revoke(database: Database, key_id: str) -> None:
         connection.execute(active, {"revoked_at": database.now(connection)})
 
 
-def revoked_among(connection: sa.Connection, key_ids: Collection[str]) -> set[str]:
-    return set(connection.scalars(_REVOKED, {"ids": list(key_ids)})) if key_ids else set()
+def revoked_among(
+    database: Database, connection: sa.Connection, key_ids: Collection[str]
+) -> set[str]:
+    found = database.run(connection, _revoked(database), {"keys": list(key_ids)}) if key_ids else ()
+    return {key_id for (key_id,) in found}
 
 
-def _key(row: sa.RowMapping) -> Key:
+@cache
+def _revoked(database: Database) -> Query:
+    return database.where_in(sa.select(keys.c.id).where(keys.c.revoked_at.is_not(None)), keys.c.id)
+
+
+def _key(values: Sequence[Any]) -> Key:
+    row = dict(zip(keys.c.keys(), values, strict=True))
     return Key(
         id=row["id"],
         role=row["role"],

@@ -12,11 +12,11 @@ from prometheus_client import Histogram
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.ledger.state import Head, Ledger, TableName
 from forecast_ledger.records.queries import AsOfQuery
-from forecast_ledger.records.receipts import Receipt
 from forecast_ledger.records.refusals import Refusal, Unavailable
 from forecast_ledger.store import fairness, loading
 from forecast_ledger.store.committing import Diverged, Submission, commit
 from forecast_ledger.store.database import Database
+from forecast_ledger.store.replies import Accepted
 from forecast_ledger.store.studies import Registration
 
 Answer = TypeVar("Answer")
@@ -33,7 +33,7 @@ _GATHERING_ROUNDS = 4
 @dataclass(slots=True)
 class _Waiting:
     submission: Submission
-    answer: asyncio.Future[Receipt]
+    answer: asyncio.Future[Accepted]
 
 
 class OpenStudy:
@@ -59,7 +59,7 @@ class OpenStudy:
         self._loading = threading.Lock()
         self.spoilt = False
 
-    async def submit(self, submission: Submission) -> Receipt:
+    async def submit(self, submission: Submission) -> Accepted:
         """Returns once the write is durable."""
         waiting = _Waiting(submission, asyncio.get_running_loop().create_future())
         self._writers.append(waiting)
@@ -89,7 +89,7 @@ class OpenStudy:
         while self._writers or self._readers:
             await self._gather()
             writers, readers, self._readers = self._next_writers(), self._readers, []
-            answers: Sequence[Receipt | Exception]
+            answers: Sequence[Accepted | Exception]
             head: Head | Exception
             try:
                 answers = await self._commit([waiting.submission for waiting in writers])
@@ -118,7 +118,7 @@ class OpenStudy:
         self._writers = list(waiting.values())
         return writers
 
-    async def _commit(self, submissions: list[Submission]) -> list[Receipt | Refusal]:
+    async def _commit(self, submissions: list[Submission]) -> list[Accepted | Refusal]:
         if self.spoilt:
             raise Unavailable("The database failed while this request waited. Retry shortly.")
         before = self.ledger.head

@@ -1,6 +1,6 @@
 """PostgreSQL: binary COPY in, packed arrays out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 from functools import reduce
@@ -9,10 +9,20 @@ from typing import Any
 import numpy as np
 import psycopg
 import sqlalchemy as sa
+from psycopg.abc import Buffer
+from psycopg.adapt import Loader
+from psycopg.types.array import ListBinaryDumper
+from psycopg.types.string import BytesBinaryDumper
 
 from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.records.times import to_micros
-from forecast_ledger.store.database import LOCK_TIMEOUT_SECONDS, Database, Query, dtype_of
+from forecast_ledger.records.times import from_micros, to_micros
+from forecast_ledger.store.database import (
+    LOCK_TIMEOUT_SECONDS,
+    Database,
+    Query,
+    Statement,
+    dtype_of,
+)
 from forecast_ledger.store.schema import Instant
 
 # On the wire, a timestamptz is a count of microseconds from here.
@@ -62,7 +72,16 @@ class Postgres(Database):
             yield connection
 
     def now(self, connection: sa.Connection) -> int:
-        return connection.execute(_NOW).scalar_one()
+        return int(self.run(connection, _NOW, {})[0][0])
+
+    def run(
+        self, connection: sa.Connection, statement: Statement, values: Mapping[str, Any]
+    ) -> Sequence[Sequence[Any]]:
+        with _driver(connection) as driver:
+            if statement not in (known := connection.info):
+                known[statement] = _Prepared(driver.cursor(binary=True), statement, connection)
+            prepared: _Prepared = known[statement]
+            return prepared.run(values)
 
     def insert(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> None:
         kinds = [type(table.c[name].type) for name in rows]
@@ -73,7 +92,7 @@ class Postgres(Database):
             for kind, values in zip(kinds, rows.values(), strict=True)
         ]
         statement = f"COPY {table.name} ({', '.join(rows)}) FROM STDIN (FORMAT binary)"
-        with _cursor(connection) as cursor, cursor.copy(statement.encode()) as copy:
+        with _driver(connection) as driver, driver.cursor().copy(statement.encode()) as copy:
             copy.set_types([_WIRE_TYPES[kind] for kind in kinds])
             for row in zip(*columns, strict=True):
                 copy.write_row(row)
@@ -93,8 +112,8 @@ class Postgres(Database):
             numbers = sa.func.coalesce(sa.func.string_agg(numbers, _NO_BYTES), _NO_BYTES)
         packed = sa.select(numbers, *(columns[name] for name in others))
         compiled = packed.compile(connection, compile_kwargs={"render_postcompile": True})
-        with _cursor(connection) as cursor:
-            found = cursor.execute(str(compiled).encode(), compiled.params, binary=True).fetchall()
+        with _driver(connection) as driver:
+            found = driver.execute(str(compiled).encode(), compiled.params, binary=True).fetchall()
 
         rows: Rows = {name: [row[place] for row in found] for place, name in enumerate(others, 1)}
         if numeric:
@@ -120,13 +139,39 @@ class Postgres(Database):
         self._readers.dispose()
 
 
+class _Prepared:
+    """A statement with a cursor of its own, which takes a third of the time SQLAlchemy would."""
+
+    def __init__(
+        self, cursor: psycopg.Cursor[Any], statement: Statement, connection: sa.Connection
+    ) -> None:
+        compiled = statement.compile(connection)
+        assert isinstance(compiled, sa.sql.compiler.SQLCompiler)
+        self._cursor, self._sql, self._constants = cursor, str(compiled).encode(), compiled.params
+        self._instants = [name for name, b in compiled.binds.items() if isinstance(b.type, Instant)]
+        self._has_rows = statement.is_select
+        cursor.adapters.register_loader("timestamptz", _InstantLoader)
+        cursor.adapters.register_dumper(list, ListBinaryDumper)
+
+    def run(self, values: Mapping[str, Any]) -> list[Sequence[Any]]:
+        instants = {name: from_micros(values[name]) for name in self._instants}
+        self._cursor.execute(self._sql, {**self._constants, **values, **instants})
+        return self._cursor.fetchall() if self._has_rows else []
+
+
+class _InstantLoader(Loader):
+    format = psycopg.pq.Format.BINARY
+
+    def load(self, data: Buffer) -> int:
+        return int.from_bytes(data, signed=True) + _WIRE_EPOCH
+
+
 @contextmanager
-def _cursor(connection: sa.Connection) -> Iterator[psycopg.Cursor[Any]]:
+def _driver(connection: sa.Connection) -> Iterator[psycopg.Connection[Any]]:
     driver = connection.connection.driver_connection
     assert isinstance(driver, psycopg.Connection)
     try:
-        with driver.cursor() as cursor:
-            yield cursor
+        yield driver
     finally:
         # SQLAlchemy cannot see the errors of a cursor that is not its own.
         if driver.broken:
@@ -153,6 +198,8 @@ def _engine(url: str, isolation_level: str) -> sa.Engine:
 
     @sa.event.listens_for(engine, "connect")
     def configure(driver: psycopg.Connection[Any], _: object) -> None:
+        # COPY picks dumpers by type, and would otherwise get one written in Python for bytes.
+        driver.adapters.register_dumper(bytes, BytesBinaryDumper)
         driver.execute(
             f"SET lock_timeout = '{LOCK_TIMEOUT_SECONDS}s';"
             "SET idle_in_transaction_session_timeout = '60s';"

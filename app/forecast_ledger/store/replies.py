@@ -1,26 +1,26 @@
-"""The first reply to each request with an idempotency key, so that a retry can be given it."""
+"""The reply to a write, and the first one to each idempotency key, which a retry is given."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from functools import cache
 from hashlib import sha256
-from typing import Self
+from typing import NamedTuple, Self
 
 import orjson
 import sqlalchemy as sa
 
-from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.records.receipts import Receipt
 from forecast_ledger.records.refusals import IdempotencyKeyReused
-from forecast_ledger.store.database import Database
+from forecast_ledger.store.database import Database, Query
 from forecast_ledger.store.schema import replies
 
-_OF_STUDY = sa.select(replies.c.request, replies.c.body, replies.c.receipt).where(
-    replies.c.study == sa.bindparam("id")
-)
+
+class Accepted(NamedTuple):
+    position: int | None
+    """Of the entry that the write added, if any."""
+    receipt: bytes
+    """A `Receipt`, as JSON."""
 
 
-@dataclass(frozen=True, slots=True)
-class Attempt:
+class Attempt(NamedTuple):
     """Digests that tell whether two requests are the same one."""
 
     request: bytes
@@ -42,27 +42,34 @@ class Replies:
         study: str,
         attempts: Collection[Attempt],
     ) -> None:
+        self._database, self._connection, self._study = database, connection, study
         wanted = {"id": study, "keys": [attempt.request for attempt in attempts]}
-        stored = (
-            connection.execute(database.where_in(_OF_STUDY, replies.c.request), wanted)
-            if attempts
-            else ()
-        )
-        self._known = {request: (body, receipt) for request, body, receipt in stored}
-        self.added: list[Rows] = []
+        stored = database.run(connection, _lookup(database), wanted) if attempts else ()
+        self._known = {row[0]: row for row in stored}
+        self._stored = len(self._known)
 
-    def find(self, attempt: Attempt) -> Receipt | None:
+    def find(self, attempt: Attempt) -> Accepted | None:
         if attempt.request not in self._known:
             return None
-        body, receipt = self._known[attempt.request]
+        _, body, receipt = self._known[attempt.request]
         if body != attempt.body:
             raise IdempotencyKeyReused(
                 "This Idempotency-Key was first used with another body. "
                 "Send that body unchanged, or use a new key for a new request."
             )
-        return Receipt.model_validate_json(receipt)
+        return Accepted(orjson.loads(receipt).get("position"), receipt.encode())
 
-    def add(self, attempt: Attempt, receipt: Receipt) -> None:
-        text = receipt.model_dump_json(exclude_none=True)
-        self._known[attempt.request] = attempt.body, text
-        self.added.append({"request": [attempt.request], "body": [attempt.body], "receipt": [text]})
+    def add(self, attempt: Attempt, accepted: Accepted) -> None:
+        self._known[attempt.request] = (*attempt, accepted.receipt.decode())
+
+    def store(self) -> None:
+        if added := list(self._known.values())[self._stored :]:
+            rows = dict(zip(("request", "body", "receipt"), zip(*added, strict=True), strict=True))
+            rows["study"] = (self._study,) * len(added)
+            self._database.insert(self._connection, replies, rows)
+
+
+@cache
+def _lookup(database: Database) -> Query:
+    query = sa.select(replies.c.request, replies.c.body, replies.c.receipt)
+    return database.where_in(query.where(replies.c.study == sa.bindparam("id")), replies.c.request)

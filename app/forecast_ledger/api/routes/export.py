@@ -3,10 +3,10 @@
 import asyncio
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Query, Response
 
 from forecast_ledger.api import problems
-from forecast_ledger.api.exporting import Download, export_turn
+from forecast_ledger.api.downloads import Download
 from forecast_ledger.api.reading import Reader
 from forecast_ledger.api.replies import HEADERS
 from forecast_ledger.ledger.tables import NOT_STATED
@@ -21,7 +21,6 @@ router = APIRouter(tags=["Proofs"])
 
 @router.get(
     "/studies/{study}/export",
-    dependencies=[Depends(export_turn)],
     response_class=Response,
     responses={200: {"content": {MEDIA_TYPE: {}}}, **problems.documented(CannotSign)},
 )
@@ -36,5 +35,4 @@ async def export_study(reader: Reader, query: Annotated[AsOfQuery, Query()]) -> 
     )
     items = (item.opening if isinstance(item, StoredEntry) else item for item in stored)
     name = {"Content-Disposition": f'attachment; filename="{study.id}.jsonl"'}
-    chunks = service.export(write_export(header, items))
-    return Download(chunks, 200, HEADERS | name, MEDIA_TYPE)
+    return Download(reader.request, write_export(header, items), HEADERS | name, MEDIA_TYPE)

@@ -10,7 +10,7 @@ from forecast_ledger.api import access, openapi, problems
 from forecast_ledger.api.reading import Reader
 from forecast_ledger.api.replies import Cursor, json_reply, page_limit, records_reply
 from forecast_ledger.api.service import Service, service_of
-from forecast_ledger.api.writing import read_document, submit
+from forecast_ledger.api.writing import read_document, receipt_reply, submit
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.ledger.writes.plans import PlanWrite, StudyWrite
 from forecast_ledger.records import limits, queries
@@ -100,13 +100,13 @@ async def lock_plan(request: Request) -> Response:
     def prepare(ledger: Ledger, key: Key, parsed: object) -> PlanWrite:
         return PlanWrite(ledger.study, validate(Plan, parsed))
 
-    opened, receipt = await submit(
+    opened, accepted = await submit(
         request, prepare, role="organiser", to="lock plans", limit=limits.DOCUMENT_BYTES
     )
-    if receipt.position is None:
-        return json_reply(receipt, exclude_none=True)
+    if accepted.position is None:
+        return receipt_reply(accepted)
     plans = opened.ledger.plans
-    return json_reply(plans.locked[plans.count_through(receipt.position) - 1], 201)
+    return json_reply(plans.locked[plans.count_through(accepted.position) - 1], 201)
 
 
 @router.get("/studies/{study}/plans", response_model=Page[LockedPlan], responses=openapi.CSV)

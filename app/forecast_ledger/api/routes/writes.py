@@ -7,8 +7,7 @@ from pydantic import BaseModel
 
 from forecast_ledger.api import openapi, problems
 from forecast_ledger.api.own_models import hold_to_models
-from forecast_ledger.api.replies import json_reply
-from forecast_ledger.api.writing import submit
+from forecast_ledger.api.writing import receipt_reply, submit
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.ledger.writes.events import EventWrite
 from forecast_ledger.ledger.writes.forecasts import ForecastWrite
@@ -62,32 +61,28 @@ _RESOLUTION = {"event": "2099-07-01", "outcome": True, "source": "Airport gauge"
 @router.post("/studies/{study}/forecasts", **_described(Forecast, _FORECAST))
 async def submit_forecasts(request: Request) -> Response:
     """Records one forecast or an array of them, all or none."""
-    _, receipt = await submit(
+    _, accepted = await submit(
         request, _forecasts, role="model", to="send forecasts", table="forecasts"
     )
-    return _reply(receipt)
+    return receipt_reply(accepted)
 
 
 @router.post("/studies/{study}/events", **_described(Event, _EVENT))
 async def define_events(request: Request) -> Response:
     """Records one event or an array of them, all or none. Exact repeats are skipped."""
-    _, receipt = await submit(
+    _, accepted = await submit(
         request, _events, role="organiser", to="define events", table="events"
     )
-    return _reply(receipt)
+    return receipt_reply(accepted)
 
 
 @router.post("/studies/{study}/resolutions", **_described(Resolution, _RESOLUTION))
 async def resolve_events(request: Request) -> Response:
     """Records outcomes, voids, disputes and corrections, all or none."""
-    _, receipt = await submit(
+    _, accepted = await submit(
         request, _resolutions, role="resolver", to="resolve events", table="resolutions"
     )
-    return _reply(receipt)
-
-
-def _reply(receipt: Receipt) -> Response:
-    return json_reply(receipt, 200 if receipt.position is None else 201, exclude_none=True)
+    return receipt_reply(accepted)
 
 
 def _rows(parsed: object) -> list[object]:

@@ -42,6 +42,7 @@ def command(host: str, port: int, workers: int) -> None:
         uvicorn.run(
             "forecast_ledger.api.app:create_server",
             factory=True,
+            http="forecast_ledger.api.connections:Connection",
             host=host,
             port=port,
             workers=workers,

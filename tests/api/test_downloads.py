@@ -1,0 +1,60 @@
+"""Downloads that are slow, many, or taken while a study is being written to."""
+
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import httpx
+import pytest
+
+from tests.support.proofs import download, faults, key_of, verify
+from tests.support.studies import DAY, Study, event, forecast
+
+
+def bulky(server):
+    """Its events are more than a page, and more than the buffers of a connection hold."""
+    study, question = Study(server, visibility="public"), "?" * 2000
+    closes_at = study.start + DAY
+    study.send("events", *(event(f"e{i}", closes_at, question=question) for i in range(10_001)))
+    return study
+
+
+def test_a_reader_who_stalls_holds_two_downloads_and_keeps_no_one_else_waiting(server):
+    study = bulky(server)
+    paths = [f"/v1/studies/{study.id}/{path}" for path in ("export", *["events?format=csv"] * 2)]
+    with ExitStack() as stalled:
+        replies = [stalled.enter_context(server.http.stream("GET", path)) for path in paths]
+        assert [reply.status_code for reply in replies] == [200, 200, 503]
+        assert "retry-after" in replies[2].headers
+        study.send("forecasts", forecast("e0", "m", 0.5))
+        assert len(study.using(key=None).csv("events", limit=10_000)) == 10_000
+        whole = download(study)
+    assert len(download(study.using(key=None))) == len(whole)
+    assert len(study.using(key=None).csv("events")) == 10_001
+
+
+def test_a_download_that_stands_still_is_given_up(site):
+    impatient = (
+        "from forecast_ledger.cli.main import main; from forecast_ledger.records import limits;"
+        "limits.DOWNLOAD_STALL_SECONDS = 0.1; main()"
+    )
+    study = bulky(site.launch(command=[sys.executable, "-c", impatient]).wait_until_ready())
+    with study.server.http.stream("GET", f"/v1/studies/{study.id}/export") as stalled:
+        while "without completing" not in study.server.log.read_text():
+            time.sleep(0.05)
+        with pytest.raises(httpx.RemoteProtocolError, match="incomplete"):
+            stalled.read()
+
+
+def test_an_export_taken_during_writes_is_sound(server, other_server):
+    study = Study(server)
+    study.send("events", event("e", study.start + DAY))
+    writer, key = study.using(server=other_server), key_of(study)
+    with ThreadPoolExecutor(2) as threads:
+        sent = [
+            threads.submit(writer.send, "forecasts", forecast("e", "m", 0.5)) for _ in range(60)
+        ]
+        exports = [download(study) for _ in range(5)]
+    assert {write.result()["count"] for write in sent} == {1}
+    assert [faults(verify(export, key)) for export in exports] == [[]] * 5
