@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from operator import itemgetter
 
 import jiter
@@ -24,12 +25,12 @@ from forecast_ledger.records.refusals import Invalid, Refusal
 from forecast_ledger.records.resolutions import Resolution
 from forecast_ledger.records.studies import StudyCreate
 from forecast_ledger.records.times import format_instant
-from forecast_ledger.records.validation import validate, validate_rows
+from forecast_ledger.records.validation import Columns, validate, validate_rows
 
 _MODEL_ID = TypeAdapter(ModelId)
 _DEFERRED = [name for name in TABLES if name not in ADMISSION_TABLES]
 _DEFERRED_ROWS = 20_000
-_SMALL_BYTES = 4 * 1024 * 1024
+_PARSED_BYTES = 128 * 1024
 
 
 class Replay:
@@ -100,7 +101,7 @@ class Replay:
             self.flush()
 
     def _write(self, opening: Opening) -> Write:
-        kind, records = opening.entry.kind, map(_parse, opening.records)
+        kind, records = opening.entry.kind, _parsed(opening.records)
         if (kind == "study") != (self.size == 0):
             raise Invalid("A study is registered once, by its first entry.")
         match kind:
@@ -119,36 +120,21 @@ class Replay:
                 return write
 
     def _forecasts(self, opening: Opening) -> ForecastWrite:
-        count = opening.entry.count
-        homes: dict[int, Group] = {}
-
-        def records() -> Iterator[object]:
-            for group in opening.groups:
-                for line in group.rows:
-                    match _parse(line):
-                        case [int(row), record] if 0 <= row < count and row not in homes:
-                            homes[row] = group
-                            yield record
-                        case _:
-                            raise Invalid("Each forecast has a row of the request to itself.")
-
-        # Invalid JSON may swell when parsed, so only a small entry is parsed all at once.
-        size = sum(sum(map(len, group.rows)) for group in opening.groups)
-        opened = validate_rows(Forecast, list(records()) if size <= _SMALL_BYTES else records())
-        number_of, closing = self.ledger.events.number_of, self.ledger.events.closes_at.values
-        for group, name, model in zip(
-            homes.values(), opened["event"], opened["model"], strict=True
-        ):
-            event = number_of.get(name)
-            if event is not None and (
-                model != group.model or closing.item(event) != group.closes_at
-            ):
-                raise Invalid(f"A forecast of '{name}' is not one of {group}.")
-        if (rows := list(homes)) != sorted(rows):
+        entry, groups = opening.entry, opening.groups
+        rows, opened = _opened([line for group in groups for line in group.rows], entry.count)
+        homes = [group for group in groups for _ in group.rows]
+        if rows != sorted(rows):
             in_order = itemgetter(*sorted(range(len(rows)), key=rows.__getitem__))
             opened = {field: list(in_order(column)) for field, column in opened.items()}
-        sealed = [self._sealed_model(group) for group in opening.groups if group.salt is None]
-        return ForecastWrite(self.ledger, opened, Committed(opening.entry.manifest, count, sealed))
+            homes = list(in_order(homes))
+        sealed = [self._sealed_model(group) for group in groups if group.salt is None]
+        write = ForecastWrite(self.ledger, opened, Committed(entry.manifest, entry.count, sealed))
+        for group, event, model, closes_at in zip(
+            homes, opened["event"], opened["model"], write.closes_at, strict=True
+        ):
+            if model != group.model or closes_at != group.closes_at:
+                raise Invalid(f"A forecast of '{event}' is not one of {group}.")
+        return write
 
     def _sealed_model(self, group: Group) -> str:
         if group.closes_at < self.at or not self.ledger.study.live:
@@ -163,8 +149,32 @@ class Replay:
             raise Invalid("A sealed group's model is not a valid model id.") from None
 
 
-def _parse(line: bytes) -> object:
+def _opened(lines: list[bytes], count: int) -> tuple[list[int], Columns]:
+    """The row number and the forecast of each pair.
+
+    Invalid JSON may swell when it is parsed, so only so much is parsed before it is validated.
+    """
+    step = max(_PARSED_BYTES // max([1, *map(len, lines)]), 1)
+    rows: list[int] = []
+    parts = []
+    for first in range(0, len(lines) or 1, step):
+        records = []
+        for pair in _parsed(lines[first : first + step]):
+            match pair:
+                case [row, record] if type(row) is int and 0 <= row < count:
+                    rows.append(row)
+                    records.append(record)
+        parts.append(validate_rows(Forecast, records, first=first))
+    if len(set(rows)) != len(lines):
+        raise Invalid("Each forecast has a row of the request to itself.")
+    if len(parts) == 1:
+        return rows, parts[0]
+    return rows, {name: list(chain.from_iterable(p[name] for p in parts)) for name in parts[0]}
+
+
+def _parsed(lines: list[bytes]) -> Iterator[object]:
     try:
-        return jiter.from_json(line, catch_duplicate_keys=True)
+        for line in lines:
+            yield jiter.from_json(line, catch_duplicate_keys=True, cache_mode="keys")
     except ValueError as error:
         raise Invalid(f"A record is not valid JSON: {str(error)[:200]}.") from None

@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64decode
+from binascii import unhexlify
 from codecs import BOM_UTF8
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -38,7 +39,7 @@ _CHUNK_BYTES = 256 * 1024
 _ENTRY = re.compile(rb'\{"entry":(.{1,500}),"leaf":"([0-9a-f]{64})"\}')
 _GROUP = re.compile(
     rb'\{"group":(\{"closes_at":"(%b)","count":([1-9]\d{0,8}),"digest":"([0-9a-f]{64})",'
-    rb'"model":(".{1,4000}")\}),"salt":(?:null|"([0-9a-f]{64})")\}' % TIME
+    rb'"model":(".{1,4000}?")\}),"salt":(?:null|"([0-9a-f]{64})")\}' % TIME
 )
 _STAMP = re.compile(rb'\{"timestamp":"(%b)","of":(".{1,4000}")\}' % BASE64.encode())
 
@@ -112,6 +113,9 @@ class ExportReader:
         self._file = file
         self._line_number, self._entry_bytes = 1, 0
         self._position: int | None = None
+        self._unread: list[bytes] = []
+        """The lines of the last block that are still to come, with the next one last."""
+        self._partial = b""
         self.header = Header.decode(file.readline(_NOTE_BYTES).removeprefix(BOM_UTF8))
 
     def __iter__(self) -> Iterator[Opening | Stamp]:
@@ -119,7 +123,7 @@ class ExportReader:
         while (line := self._line()) != END:
             self._entry_bytes = 0
             if match := _ENTRY.fullmatch(line):
-                yield self._opening(match[1], bytes.fromhex(match[2].decode()))
+                yield self._opening(match[1], unhexlify(match[2]))
                 self._position += 1
             elif len(line) <= _NOTE_BYTES and (match := _STAMP.fullmatch(line)):
                 yield Stamp(self._text(match[2]), b64decode(match[1]))
@@ -128,7 +132,8 @@ class ExportReader:
                 self._position = max(self._position - (not line.startswith(b'{"entry"')), 0)
                 raise self._malformed(f"should start the next entry, and does not. {_AS_SENT}")
         self._position = None
-        if self._file.read(_NOTE_BYTES).strip() or self._file.read(1):
+        rest = b"".join([*self._unread, self._partial, self._file.read(_NOTE_BYTES)])
+        if rest.strip() or self._file.read(1):
             raise self._malformed("ends the export, but more follows")
 
     def _opening(self, text: bytes, leaf: bytes) -> Opening:
@@ -139,7 +144,7 @@ class ExportReader:
         if entry.count > limits.ROWS:
             raise self._malformed(f"claims over {limits.ROWS:,} rows, which no entry has")
         if entry.kind != "forecasts":
-            return Opening(entry, leaf, [self._line() for _ in range(entry.count)], [])
+            return Opening(entry, leaf, self._lines(entry.count), [])
         groups, left = [], entry.count
         while left:
             groups.append(self._group(left))
@@ -155,15 +160,10 @@ class ExportReader:
             closes_at = decode_time(time)
         except Unsound:
             raise self._malformed("has a closing time that does not exist") from None
-        return Group(
-            self._text(model),
-            closes_at,
-            count,
-            digest.decode(),
-            listing,
-            bytes.fromhex(salt.decode()) if salt else None,
-            [self._line() for _ in range(count)] if salt else [],
-        )
+        group = Group(self._text(model), closes_at, count, digest.decode(), listing)
+        if salt:
+            group.salt, group.rows = unhexlify(salt), self._lines(count)
+        return group
 
     def _text(self, quoted: bytes) -> str:
         try:
@@ -172,17 +172,43 @@ class ExportReader:
             raise self._malformed("is not valid JSON") from None
 
     def _line(self) -> bytes:
-        line = self._file.readline(LINE_BYTES + 1)
-        self._line_number += 1
-        self._entry_bytes += len(line)
-        if len(line) > LINE_BYTES or self._entry_bytes > ENTRY_BYTES:
-            raise self._malformed(
-                f"is over a limit: {LINE_BYTES >> 20} MiB a line, {ENTRY_BYTES >> 20} MiB an entry"
-            )
-        if not line.endswith(b"\n") and line != END:
-            message = f"The file stops short, at line {self._line_number:,}. Download it again."
+        if not self._unread:
+            self._read_block()
+        line = self._unread.pop()
+        self._count(1, len(line))
+        return line
+
+    def _lines(self, count: int) -> list[bytes]:
+        lines = [self._line()]
+        while wanted := count - len(lines):
+            if not self._unread:
+                self._read_block()
+            taken = self._unread[: -wanted - 1 : -1]
+            del self._unread[-wanted:]
+            self._count(len(taken), sum(map(len, taken)))
+            lines += taken
+        return lines
+
+    def _count(self, lines: int, size: int) -> None:
+        self._line_number += lines
+        self._entry_bytes += size + lines
+        if self._entry_bytes > ENTRY_BYTES:
+            raise self._malformed(f"is over the limit of {ENTRY_BYTES >> 20} MiB an entry")
+
+    def _read_block(self) -> None:
+        """Reads at least one more line. A fault in a line is found only once that line is next."""
+        first = self._partial + self._file.readline(LINE_BYTES + 1 - len(self._partial))
+        if len(first) > LINE_BYTES:
+            self._line_number += 1
+            raise self._malformed(f"is over the limit of {LINE_BYTES >> 20} MiB a line")
+        if not first.endswith(b"\n") and first != END:
+            message = f"The file stops short, at line {self._line_number + 1:,}. Download it again."
             raise Unsound("truncated", message, self._position)
-        return line.rstrip(b"\r\n")
+        more = self._file.read(_CHUNK_BYTES)
+        *lines, self._partial = more.split(b"\n")
+        if b"\r" in more:
+            lines = [line.rstrip(b"\r") for line in lines]
+        self._unread = [*reversed(lines), first.rstrip(b"\r\n")]
 
     def _malformed(self, fault: str) -> Unsound:
         return Unsound("malformed", f"Line {self._line_number:,} {fault}.", self._position)

@@ -67,8 +67,8 @@ def validate(kind: type[Parsed], value: object) -> Parsed:
         raise refusal_of(error.errors(include_url=False)) from None
 
 
-def validate_rows(kind: type[BaseModel], rows: Iterable[object]) -> Columns:
-    """Every row of a batch, or a refusal that names the rows at fault.
+def validate_rows(kind: type[BaseModel], rows: Iterable[object], *, first: int = 0) -> Columns:
+    """Every row of a batch, or a refusal that names the rows at fault, counting from `first`.
 
     A list is tried by column first, which is thrice as fast and can only accept. Other iterables
     are taken a row at a time, and no row at fault is held.
@@ -78,7 +78,7 @@ def validate_rows(kind: type[BaseModel], rows: Iterable[object]) -> Columns:
     parse = kind.__pydantic_validator__.validate_python
     faults = Faults(Invalid)
     records = []
-    for number, row in enumerate(rows):
+    for number, row in enumerate(rows, first):
         try:
             records.append(vars(parse(row)))
         except ValidationError as error:

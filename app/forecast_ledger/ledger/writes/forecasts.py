@@ -31,19 +31,19 @@ class ForecastWrite(Write):
     def __init__(
         self, ledger: Ledger, forecasts: Columns, committed: Committed | None = None
     ) -> None:
-        self._columns, self._closes_at = checked_columns(ledger, forecasts)
+        self._columns, self.closes_at = checked_columns(ledger, forecasts)
         versions = forecasts["model"], forecasts["model_version"], forecasts["data_version"]
         self._versions: list[Version] = list(zip(*versions, strict=True))
         if committed is None:
-            self.size, self.seed = len(self._closes_at), secrets.token_bytes(SEED_BYTES)
-            self._manifest = manifest_digest(forecasts, self._closes_at, self.seed)
+            self.size, self.seed = len(self.closes_at), secrets.token_bytes(SEED_BYTES)
+            self._manifest = manifest_digest(forecasts, self.closes_at, self.seed)
         else:
             self.size, self._manifest = committed.size, committed.manifest
             # A sealed forecast adds no row, but its model joins the study, under a blank version.
             self._versions += [(model, "", "") for model in committed.sealed_models]
 
     def admit(self, ledger: Ledger, now: int) -> Admitted:
-        live, rows = ledger.study.live, len(self._closes_at)
+        live, rows = ledger.study.live, len(self.closes_at)
         if live:
             self._refuse_future_data(now)
             self._refuse_hindsight(ledger, now)
@@ -62,10 +62,10 @@ class ForecastWrite(Write):
 
     def _refuse_hindsight(self, ledger: Ledger, now: int) -> None:
         events, resolved = self._columns["event"], ledger.resolutions.latest
-        if not events or (now <= min(self._closes_at) and resolved.keys().isdisjoint(events)):
+        if not events or (now <= min(self.closes_at) and resolved.keys().isdisjoint(events)):
             return
         faults = Faults(Conflict)
-        for row, (event, closes_at) in enumerate(zip(events, self._closes_at, strict=True)):
+        for row, (event, closes_at) in enumerate(zip(events, self.closes_at, strict=True)):
             if now > closes_at:
                 code, why = "event_closed", f"closed at {format_instant(closes_at)}"
             elif event not in resolved:
