@@ -1,5 +1,6 @@
 """`import` checks first, can be run again, and takes hubs' and benchmarks' files as they are."""
 
+import json
 import random
 import uuid
 from datetime import UTC, datetime
@@ -7,7 +8,8 @@ from datetime import UTC, datetime
 import pytest
 from pytest import approx
 
-from forecast_ledger.client import Client
+from forecast_ledger.client import Client, parts
+from forecast_ledger.client.connection import Connection
 from forecast_ledger.records.refusals import Unavailable
 from tests.support.benchmark_files import LABELS, forecastbench, hub, model_output, oracle
 from tests.support.file_commands import fails, importing, scores, substance, succeeds, write
@@ -78,7 +80,7 @@ def test_an_import_that_was_cut_short_is_finished_by_running_it_again(past, tabl
     submit = Client.submit_forecasts
 
     def half(client, study, rows, **options):
-        submit(client, study, rows[:3], **options)
+        submit(client, study, json.loads(rows.parts[0].body)[:3], **options)
         raise Unavailable("The server went away.")
 
     with monkeypatch.context() as patch:
@@ -117,6 +119,32 @@ def test_a_fault_anywhere_stores_nothing(server, past, table):
     assert "--create" in fails(*importing(server, study, table(WIDE), *DAY))
     assert "define events" in fails(*into(past.acting_as("analyst"), table(WIDE), *DAY))
     assert past.counts()["entries"] == 1
+
+
+def test_an_import_of_several_requests_sends_each_row_once(past, table, monkeypatch):
+    monkeypatch.setattr(parts, "_PART_BYTES", 350)
+    sent, request = [], Connection.request
+
+    def noting(connection, method, path, **options):
+        if method == "POST" and path.endswith("/forecasts"):
+            sent.append(len(json.loads(options["body"])))
+        return request(connection, method, path, **options)
+
+    monkeypatch.setattr(Connection, "request", noting)
+    assert new(succeeds(*into(past, table(WIDE), *DAY))) == [2, 4, 2]
+    assert (sent, past.counts()["forecasts"]) == ([3, 1], 4)
+
+
+def test_one_bad_forecast_among_many_stores_nothing(server, table):
+    study = Study(server, mode="retrospective", kind="categorical")
+    rows = [
+        f"2020-01-01,e{n},{label},{0.4 if (n, label) == (150, 'a') else 0.5},a\n"
+        for n in range(300)
+        for label in ("ab" if n % 2 else "ba")
+    ]
+    file = table("date,id,l,m,outcome\n" + "".join(rows))
+    assert "'e150'" in fails(*into(study, file, *DAY, "--id", "id", "--label", "l"))
+    assert study.counts()["entries"] == 1
 
 
 def test_a_live_study_needs_a_zone_and_takes_no_hindsight(server, table):

@@ -1,6 +1,6 @@
 """Loads a history into a study: finds what is new, checks all of it, and only then sends it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 
 import orjson
@@ -8,14 +8,15 @@ import polars as pl
 
 from forecast_ledger.client import Client
 from forecast_ledger.client.errors import LoadInterrupted
+from forecast_ledger.client.parts import Checked
 from forecast_ledger.client.tables import Table
 from forecast_ledger.files.histories import admission
 from forecast_ledger.files.histories.history import (
     History,
     Record,
     blaming,
+    encoded_forecasts,
     event_records,
-    forecast_records,
     resolution_records,
 )
 from forecast_ledger.files.histories.novelty import Novelty, novelty
@@ -73,13 +74,13 @@ class Import:
     def _check(self, new: Novelty) -> None:
         """Rows about new events go before the rules here, and the rest before the server."""
         ours = new.for_new_events(self.history)
-        admission.check(ours, self.study)
+        admission.check(replace(ours, forecasts=admission.extremes(ours).forecasts), self.study)
         if not self.exists:
             return
         client, study = self.client, self.study.id
         if len(rows := new.forecasts.filter(~pl.col("event").is_in(ours.events["id"].implode()))):
             with blaming(rows):
-                client.submit_forecasts(study, forecast_records(rows), dry_run=True)
+                client.submit_forecasts(study, Checked.of(encoded_forecasts(rows)), dry_run=True)
         if len(rows := new.resolved.filter(~pl.col("new"))):
             with blaming(rows):
                 client.resolve_events(study, self._resolutions(rows), dry_run=True)
@@ -94,17 +95,19 @@ class Import:
         try:
             if len(rows := new.events.filter("new")):
                 with blaming(rows):
-                    client.define_events(study, event_records(rows))
+                    client.define_events(study, _checked(event_records(rows)))
             if len(rows := new.forecasts):
                 # The same rows on the same state get the same key, so that two runs at once, or a
                 # request that outlives its run, add them once.
-                records = forecast_records(rows)
-                key = f"import-{after}-{sha256(orjson.dumps(records)).hexdigest()}"
+                forecasts, digest = Checked.of(encoded_forecasts(rows)), sha256()
+                for part in forecasts.parts:
+                    digest.update(part.body)
+                key = f"import-{after}-{digest.hexdigest()}"
                 with blaming(rows):
-                    client.submit_forecasts(study, records, idempotency_key=key)
+                    client.submit_forecasts(study, forecasts, idempotency_key=key)
             if len(rows := new.resolved):
                 with blaming(rows):
-                    client.resolve_events(study, self._resolutions(rows))
+                    client.resolve_events(study, _checked(self._resolutions(rows)))
         except LoadInterrupted as stopped:
             raise Unavailable(f"{stopped.detail} Run the same command again to finish.") from None
 
@@ -113,3 +116,7 @@ class Import:
         for row in rows["correction"].arg_true():
             records[row] |= {"correction": True, "reason": self.correct}
         return records
+
+
+def _checked(records: list[Record]) -> Checked:
+    return Checked.of(map(orjson.dumps, records))

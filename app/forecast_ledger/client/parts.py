@@ -33,6 +33,17 @@ class Part:
     body: bytes
 
 
+@dataclass(frozen=True)
+class Checked:
+    """Rows, as JSON, that have met the ledger's rules, and so need no trial run."""
+
+    parts: list[Part]
+
+    @classmethod
+    def of(cls, encoded: Iterable[bytes]) -> "Checked":
+        return cls(_packed(encoded, most_rows=limits.ROWS))
+
+
 def split(
     rows: Iterable[Row],
     kind: Kind,
@@ -40,18 +51,23 @@ def split(
     most_rows: int,
     closing_times: Callable[[], Mapping[str, str]] = dict,
 ) -> list[Part]:
+    first_rows: Identities = {}
+    parts = _packed(_checked(rows, kind, first_rows), most_rows=most_rows)
+    if len(parts) > 1 and kind == "forecasts":
+        _refuse_duplicates_by_default(first_rows, closing_times)
+    return parts
+
+
+def _packed(rows: Iterable[bytes], *, most_rows: int) -> list[Part]:
     """At least one part. Each is as full as it can be, since only a part is all or nothing."""
     parts, start, count, body = [], 0, 0, bytearray()
-    first_rows: Identities = {}
-    for encoded in _checked(rows, kind, first_rows):
+    for encoded in rows:
         if body and (count - start >= most_rows or len(body) + len(encoded) > _PART_BYTES):
             parts.append(Part(start, count, b"[" + body[:-1] + b"]"))
             start, body = count, bytearray()
         body += encoded
         body += b","
         count += 1
-    if parts and kind == "forecasts":
-        _refuse_duplicates_by_default(first_rows, closing_times)
     return [*parts, Part(start, count, b"[" + body[:-1] + b"]")]
 
 
@@ -73,8 +89,7 @@ def _checked(rows: Iterable[Row], kind: Kind, first_rows: Identities) -> Iterato
             message = "This is missing or NaN. Leave out the rows that have no forecast."
             faults.add(number, "probability", "missing", message)
         try:
-            # A copy, because orjson leaves a 4 KiB buffer behind even the shortest result.
-            yield bytes(memoryview(orjson.dumps(row)))
+            yield orjson.dumps(row)
         except orjson.JSONEncodeError as error:
             faults.add(number, None, "wrong_type", f"This cannot be sent as JSON: {error}.")
     faults.refuse_if_any()

@@ -5,7 +5,7 @@ from typing import TypedDict, Unpack
 
 from forecast_ledger.client.loading import Loader
 from forecast_ledger.client.organising import Organising, request_key
-from forecast_ledger.client.parts import Kind, split
+from forecast_ledger.client.parts import Checked, Kind, split
 from forecast_ledger.client.receipts import Load
 from forecast_ledger.client.rows import Row, Rows, prepare
 from forecast_ledger.client.session import study_path
@@ -29,14 +29,16 @@ class Recording(Organising):
     nothing was stored.
     """
 
-    def define_events(self, study: str, events: Rows, **options: Unpack[LoadOptions]) -> Load:
+    def define_events(
+        self, study: str, events: Rows | Checked, **options: Unpack[LoadOptions]
+    ) -> Load:
         """Records events. Exact repeats of stored ones are skipped."""
         return self._load(study, "events", events, {}, **options)
 
     def submit_forecasts(
         self,
         study: str,
-        forecasts: Rows,
+        forecasts: Rows | Checked,
         *,
         model: str | None = None,
         model_version: str | None = None,
@@ -52,7 +54,7 @@ class Recording(Organising):
     def resolve_events(
         self,
         study: str,
-        resolutions: Rows,
+        resolutions: Rows | Checked,
         *,
         source: str | None = None,
         data_version: str | None = None,
@@ -66,7 +68,7 @@ class Recording(Organising):
         self,
         study: str,
         kind: Kind,
-        rows: Rows,
+        rows: Rows | Checked,
         shared: Row,
         *,
         dry_run: bool = False,
@@ -74,21 +76,27 @@ class Recording(Organising):
         idempotency_key: str | None = None,
     ) -> Load:
         path, key = study_path(study, kind), request_key(idempotency_key)
-        prepared = prepare(
-            rows, shared=shared, timezone=timezone, is_binary=lambda: self.get_study(study).binary
-        )
-        parts = split(
-            prepared,
-            kind,
-            most_rows=self._batch_rows,
-            closing_times=lambda: self._closing_times(study),
-        )
+        if isinstance(rows, Checked):
+            parts = rows.parts
+        else:
+            prepared = prepare(
+                rows,
+                shared=shared,
+                timezone=timezone,
+                is_binary=lambda: self.get_study(study).binary,
+            )
+            parts = split(
+                prepared,
+                kind,
+                most_rows=self._batch_rows,
+                closing_times=lambda: self._closing_times(study),
+            )
         loader = Loader(
             self._connection, path, study, kind, parts, key, self.progress, self._receipt_file
         )
         if dry_run:
             return loader.check()
-        if len(parts) > 1:
+        if len(parts) > 1 and not isinstance(rows, Checked):
             loader.check(resuming=idempotency_key is not None)
         return loader.store()
 

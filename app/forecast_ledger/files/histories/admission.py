@@ -5,6 +5,7 @@ import time
 import polars as pl
 
 from forecast_ledger.files.histories.history import (
+    BATCH,
     PLACE,
     History,
     blaming,
@@ -28,8 +29,6 @@ from forecast_ledger.records.validation import validate_rows
 
 SENDER = "file"
 
-_BATCH = 20_000
-
 
 def now() -> int:
     return time.time_ns() // 1000
@@ -49,13 +48,13 @@ def check(history: History, registration: StudyCreate) -> None:
     def admit(write: Write) -> None:
         append(ledger, write, now=now(), sent_by=SENDER, keep=ADMISSION_TABLES)
 
-    for rows in history.events.iter_slices(_BATCH):
+    for rows in history.events.iter_slices(BATCH):
         with blaming(rows):
             admit(EventWrite(ledger, validate_rows(Event, event_records(rows))))
-    for rows in history.forecasts.iter_slices(_BATCH):
+    for rows in history.forecasts.iter_slices(BATCH):
         with blaming(rows):
             admit(ForecastWrite(ledger, validate_rows(Forecast, forecast_records(rows))))
-    for rows in history.resolved.iter_slices(_BATCH):
+    for rows in history.resolved.iter_slices(BATCH):
         with blaming(rows):
             records = resolution_records(rows, history.kind)
             admit(ResolutionWrite(ledger, validate_rows(Resolution, records)))
@@ -82,7 +81,7 @@ def extremes(history: History) -> History:
         of_forecasts += _least_and_most(pl.col("closes_at") - pl.col("issued_at"))
     if "outcomes" in of_event:
         of_forecasts += _least_and_most(pl.col("probabilities").list.sum())
-        of_forecasts.append(_firsts(pl.col("labels") != pl.col("outcomes")))
+        of_forecasts.append(_firsts(pl.col("labels").list.sort() != pl.col("outcomes").list.sort()))
         of_events.append(pl.col("outcomes").list.join("\0").arg_unique())
         of_events.append(
             _firsts(

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import orjson
 import polars as pl
 
 from forecast_ledger.files.dates import spell_instants
@@ -17,6 +18,8 @@ Record = dict[str, Any]
 
 NOT_STATED = "not stated"
 PLACE = ("unit", "line", "file")
+BATCH = 20_000
+"""How many rows are turned into records at a time."""
 
 _PLACE = {"unit": pl.String(), "line": pl.Int64(), "file": pl.String()}
 _EVENTS = {
@@ -42,6 +45,7 @@ _FORECASTS = {
     "data_version": pl.String(),
     **_PLACE,
 }
+_SENT = [name for name in _FORECASTS if name not in PLACE]
 
 
 @dataclass(frozen=True)
@@ -151,8 +155,17 @@ def event_records(events: pl.DataFrame) -> list[Record]:
     return records
 
 
+def encoded_forecasts(forecasts: pl.DataFrame) -> Iterator[bytes]:
+    """Each of `forecast_records` as JSON, which polars can write itself if it has no labels."""
+    for rows in forecasts.iter_slices(BATCH):
+        if rows["labels"].count():
+            yield from map(orjson.dumps, forecast_records(rows))
+        else:
+            yield from _spelt(rows.select(_SENT)).write_ndjson().encode().splitlines()
+
+
 def forecast_records(forecasts: pl.DataFrame) -> list[Record]:
-    records = _records(forecasts.select(name for name in _FORECASTS if name not in PLACE))
+    records = _records(forecasts.select(_SENT))
     for record in records:
         if "labels" in record:
             stated = zip(record.pop("labels"), record["probabilities"], strict=True)
@@ -166,12 +179,19 @@ def resolution_records(resolved: pl.DataFrame, kind: StudyKind) -> list[Record]:
 
 
 def _records(frame: pl.DataFrame) -> list[Record]:
-    used = [
-        spell_instants(column) if column.name.endswith("_at") else column
-        for column in frame
-        if column.null_count() < len(column)
-    ]
-    rows = pl.DataFrame(used).to_dicts()
+    used = _spelt(frame)
+    rows = used.to_dicts()
     if any(column.has_nulls() for column in used):
         return [{name: value for name, value in row.items() if value is not None} for row in rows]
     return rows
+
+
+def _spelt(frame: pl.DataFrame) -> pl.DataFrame:
+    """The columns that hold anything, with times as text."""
+    return pl.DataFrame(
+        [
+            spell_instants(column) if column.name.endswith("_at") else column
+            for column in frame
+            if column.count()
+        ]
+    )
