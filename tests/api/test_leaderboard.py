@@ -162,3 +162,17 @@ def test_an_etag_holds_until_a_write_or_a_deadline_changes_the_board(server):
         assert study.get("leaderboard", headers=known, format="csv").status_code == 200
         change()
         assert study.get("leaderboard", headers=known).status_code == 200
+
+
+def test_polling_an_unchanged_board_does_not_wait_for_the_study_s_lock(server):
+    study = history(server, [True], {"m": [0.5]})
+    known = {"If-None-Match": study.get("leaderboard").headers["etag"]}
+    with server.site.holding_lock(study.id):
+        assert study.get("leaderboard", headers=known).status_code == 304
+
+
+def test_an_etag_sees_a_write_to_another_process(server, other_server):
+    study = history(server, [True], {"m": [0.5]})
+    known = {"If-None-Match": study.get("leaderboard").headers["etag"]}
+    study.using(server=other_server).send("forecasts", forecast("e0", "m", 1))
+    assert study.get("leaderboard", headers=known).json()["models"][0]["scores"]["brier"] == 0

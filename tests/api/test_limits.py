@@ -2,7 +2,9 @@
 
 import http.client
 import json
-from contextlib import closing
+import select
+from collections import Counter
+from contextlib import ExitStack, closing
 from urllib.parse import urlsplit
 
 import pytest
@@ -79,3 +81,22 @@ def test_a_key_with_too_much_in_flight_gets_503_and_others_do_not(study):
         response = second.getresponse()
         assert (response.status, response.headers["Retry-After"]) == (503, "1")
         assert ok(study.post("events", content=b"[]" + most[1:]))["count"] == 0
+
+
+def test_a_key_with_too_many_reads_waiting_gets_503_and_others_do_not(server):
+    study, quiet = Study(server), Study(server)
+    greedy, address = study.acting_as("analyst"), urlsplit(server.url).netloc
+    path, headers = f"/v1/studies/{study.id}/leaderboard", {"Authorization": f"Bearer {greedy.key}"}
+    with ExitStack() as stack:
+        connections = [
+            stack.enter_context(closing(http.client.HTTPConnection(address, timeout=60)))
+            for _ in range(limits.READS_PER_KEY + 1)
+        ]
+        with server.site.holding_lock(study.id):
+            for connection in connections:
+                connection.request("GET", path, headers=headers)
+            assert select.select([connection.sock for connection in connections], [], [], 60)[0]
+            if server.site.is_postgres:  # SQLite's lock is every study's.
+                assert quiet.get("leaderboard").status_code == 200
+        statuses = Counter(connection.getresponse().status for connection in connections)
+    assert statuses == {200: limits.READS_PER_KEY, 503: 1}

@@ -4,16 +4,16 @@ import asyncio
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from prometheus_client import Histogram
 
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.ledger.state import Head, Ledger, TableName
+from forecast_ledger.ledger.state import TABLES, Head, Ledger, TableName
 from forecast_ledger.records.queries import AsOfQuery
 from forecast_ledger.records.refusals import Refusal, Unavailable
-from forecast_ledger.store import fairness, loading
+from forecast_ledger.store import fairness, heads, loading
 from forecast_ledger.store.committing import Diverged, Submission, commit
 from forecast_ledger.store.database import Database
 from forecast_ledger.store.replies import Accepted
@@ -72,6 +72,19 @@ class OpenStudy:
         self._readers.append(answer)
         self._wake()
         return await answer
+
+    def glance(self) -> Head | None:
+        """The end of the log as of now, if all of it is in memory. It blocks, but takes no lock.
+
+        Its instant has not been committed, so it can confirm a result but not date a new one.
+        """
+        head = heads.read(self._database, self.study.id)
+        if head.frontier != self.ledger.head.frontier or loading.rows_behind(
+            self.ledger, head, TABLES
+        ):
+            return None
+        with self._database.reading() as connection:
+            return replace(head, clock=max(head.clock, self._database.now(connection)))
 
     def snapshot(self, head: Head, query: AsOfQuery) -> Snapshot:
         """Loads what only readers need. It blocks, but holds nothing that a writer waits for."""
