@@ -68,8 +68,7 @@ def _detail(board: Leaderboard) -> str:
         side = f"{share(abs(skill))} {'below' if skill > 0 else 'above'}"
         lead = f"Over {sample}, the lowest mean loss is {side} that of the benchmark, {benchmark}."
     if all(row.advantage_interval is None for row in board.models):
-        why = wording.reason(leader.reasons.get("advantage_interval"))
-        return f"{lead} There is no verdict against it: {why}."
+        return f"{lead} There is no verdict against it: {wording.no_verdict(board, leader)}."
     if len(board.models) == 1:
         return lead
     better = [row for row in board.models if row.beats_benchmark]

@@ -3,6 +3,8 @@
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from forecast_ledger.records.phrases import SCORE_HEADINGS
+from forecast_ledger.records.reasons import why
 from forecast_ledger.web import assets, figures, plotting, wording
 
 if TYPE_CHECKING:
@@ -32,6 +34,11 @@ def _environment() -> "Environment":
     )
     environment.filters.update({each.__name__: each for each in _FILTERS})
     environment.globals.update(
-        assets=assets, wording=wording, chart_width=plotting.WIDTH, chart_height=plotting.HEIGHT
+        assets=assets,
+        wording=wording,
+        why=why,
+        score_headings=SCORE_HEADINGS,
+        chart_width=plotting.WIDTH,
+        chart_height=plotting.HEIGHT,
     )
     return environment

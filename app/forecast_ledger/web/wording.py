@@ -6,10 +6,11 @@ from forecast_ledger.records.plans import (
     LockedPlan,
     ModelBenchmark,
 )
+from forecast_ledger.records.reasons import why
+from forecast_ledger.records.results import Leaderboard, ModelRow
 from forecast_ledger.web.figures import share
 
 SCORES = {"brier": "Brier score", "log": "Log loss", "rps": "Ranked probability score"}
-SHORT_SCORES = {"brier": "Brier", "log": "Log loss", "rps": "RPS"}
 STATES = {
     "scored": "Counted on the board.",
     "unmatched": "Resolved, but a forecast that the plan needs is missing.",
@@ -27,23 +28,11 @@ EXCLUSIONS = {
     "known_early": "known before the origin",
 }
 UNRANKED = {"low_coverage": "It forecast too few origins", "not_in_plan": "It is not in the plan"}
-_REASONS = {
-    "no_data": "nothing is scored",
-    "infinite_loss": "a loss is infinite",
-    "identical": "identical losses",
-    "insufficient_data": "too few periods",
-    "zero_variance": "the difference never varies",
-    "negative_variance": "the variance estimate is negative",
-    "unbounded_loss": "log loss has no clip",
-    "overlap_exceeded": "more overlap than planned",
-    "zero_reference_loss": "the benchmark's loss is 0",
-    "no_trades": "no trades",
-    "not_requested": "it is not known when outcomes fell due",
-}
 
 
-def reason(code: str | None) -> str:
-    return _REASONS.get(code or "no_data") or str(code).replace("_", " ")
+def no_verdict(board: Leaderboard, row: ModelRow) -> str:
+    reason = row.reasons.get("advantage_interval", "no_data")
+    return why(reason, board.verdicts.kind) if board.verdicts else why(reason)
 
 
 def benchmark_model(plan: LockedPlan) -> str | None:

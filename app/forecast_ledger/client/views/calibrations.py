@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from forecast_ledger.client.text import cell, facts, fixed, grid, interval
-from forecast_ledger.client.views.heading import SCORE_NAMES, heading, moment
-from forecast_ledger.client.views.verdicts import reason_text
+from forecast_ledger.client.views.heading import heading, moment
 from forecast_ledger.records.calibrations import Calibration, Curves
-from forecast_ledger.records.phrases import counted
+from forecast_ledger.records.phrases import SCORE_NAMES, counted
+from forecast_ledger.records.reasons import why
 
 _PARTS = {"corp": "decomposition", "classes.curves": "tables", "curves.bins": "bins"}
 
@@ -28,7 +28,7 @@ def calibration_text(found: Calibration) -> str:
     scope = "the board's" if found.scope == "board" else "all that it forecast"
     missing = found.reasons.items()
     notes = [
-        *(f"No {_PARTS[name]}: {reason_text(why)}." for name, why in missing if name in _PARTS),
+        *(f"No {_PARTS[name]}: {why(reason)}." for name, reason in missing if name in _PARTS),
         f"This describes {counted(found.origins, 'origin')} ({scope}), and is not confirmatory.",
         moment(found),
     ]
@@ -64,5 +64,5 @@ def _reliability(curves: Curves) -> Iterator[str]:
     yield f"A calibrated model would look at least this miscalibrated with p = {chance}."
     if curves.band.conservative:
         test = curves.test
-        sharper = f"none: {reason_text(test.reason)}" if test.reason else f"p = {test.p_value:.3g}"
+        sharper = f"none: {why(test.reason)}" if test.reason else f"p = {test.p_value:.3g}"
         yield f"That errs high, as events share luck. Test of level and slope, {sharper}."

@@ -1,11 +1,12 @@
 """A comparison of two models, and the table of all pairs, as text."""
 
 from forecast_ledger.client.text import cell, facts, fixed, grid, interval, printable
-from forecast_ledger.client.views.heading import SCORE_NAMES, heading, moment
-from forecast_ledger.client.views.verdicts import basis, reason_text
+from forecast_ledger.client.views.heading import heading, moment
+from forecast_ledger.client.views.verdicts import basis
 from forecast_ledger.records.comparisons import Anytime, Comparison, DieboldMariano, PairTable
 from forecast_ledger.records.listings import Columns
-from forecast_ledger.records.phrases import counted, level
+from forecast_ledger.records.phrases import SCORE_NAMES, counted, level
+from forecast_ledger.records.reasons import why
 
 
 def comparison_text(pair: Comparison) -> str:
@@ -62,4 +63,4 @@ def pairs_text(table: PairTable) -> str:
 def _finding(better: str | None, reason: str | None, kind: str) -> str:
     if better is not None:
         return f"{better} is better"
-    return f"none: {reason_text(reason, kind)}" if reason else "no clear difference"
+    return f"none: {why(reason, kind)}" if reason else "no clear difference"

@@ -2,13 +2,12 @@
 
 from forecast_ledger.client.text import cell, fixed, grid, interval, words
 from forecast_ledger.client.views.heading import heading, moment
-from forecast_ledger.client.views.verdicts import reason_text
 from forecast_ledger.records.decisions import Decisions, ProfitTest, RuleResult
 from forecast_ledger.records.listings import Columns
 from forecast_ledger.records.phrases import counted, level
+from forecast_ledger.records.reasons import why
 
 _MONEY, _CHANGE = ",.2f", "+,.2f"
-_REASONS = {"no_data": "no period has ended and settled", "identical": "the trades are the same"}
 
 
 def decisions_text(found: Decisions) -> str:
@@ -52,7 +51,7 @@ def _tests(found: Decisions) -> str:
 
 def _finding(test: ProfitTest) -> str:
     if test.reason:
-        return _REASONS.get(test.reason) or reason_text(test.reason)
+        return why(test.reason, "profit")
     return test.finding or "not shown either way"
 
 

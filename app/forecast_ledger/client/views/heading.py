@@ -1,10 +1,9 @@
 """What every result says about itself before its figures."""
 
 from forecast_ledger.client.text import cell, printable
+from forecast_ledger.records.phrases import SCORE_NAMES
 from forecast_ledger.records.plans import LockedPlan
 from forecast_ledger.records.results import Result
-
-SCORE_NAMES = {"brier": "Brier", "log": "log loss", "rps": "RPS"}
 
 
 def heading(result: Result, title: str) -> str:

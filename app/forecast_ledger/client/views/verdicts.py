@@ -2,31 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from forecast_ledger.client.text import cell, words
+from forecast_ledger.client.text import cell
 from forecast_ledger.records.phrases import counted, level
+from forecast_ledger.records.reasons import why
 from forecast_ledger.records.results import Leaderboard, ModelRow
 
 _NAMES_LISTED = 8
-_REASONS = {
-    "no_data": "nothing has been scored",
-    "infinite_loss": "a loss is infinite",
-    "identical": "the losses are identical",
-    "insufficient_data": "there are too few periods",
-    "zero_variance": "the difference never varies",
-    "negative_variance": "the estimate of the variance is negative",
-    "unbounded_loss": "log loss with no clip has no bound",
-    "not_decomposable": "this score does not split that way",
-    "too_many_classes": "there are too many labels, so ask for one outcome",
-    "too_many_bins": "there are too many to list",
-    "overlap_exceeded": "more periods overlap than the plan allows",
-}
-
-
-def reason_text(reason: str, kind: str = "fixed_sample") -> str:
-    """An anytime verdict waits for a whole period, though the board scores each origin at once."""
-    if (reason, kind) == ("no_data", "anytime"):
-        return "no period has closed with all its outcomes in"
-    return _REASONS.get(reason) or words(reason)
 
 
 def rank_range(row: ModelRow) -> str:
@@ -66,7 +47,7 @@ def verdict_lines(board: Leaderboard) -> Iterator[str]:
                 lacking.setdefault(row.reasons[name], []).append(row.model)
                 break
     for reason, names in lacking.items():
-        yield f"No verdict for {_names(names, 'or')}: {reason_text(reason, verdicts.kind)}."
+        yield f"No verdict for {_names(names, 'or')}: {why(reason, verdicts.kind)}."
 
     yield basis(verdicts.kind, verdicts.confirmatory, periods=verdicts.periods) + (
         " The guarantee is approximate." if verdicts.approximate else ""

@@ -11,18 +11,7 @@ from forecast_ledger.records.reports import Counts
 from forecast_ledger.records.results import Interval
 from forecast_ledger.records.times import format_duration, format_instant
 
-SCORES = {"brier": "Brier", "log": "Log loss", "rps": "RPS"}
 _NAMES_LISTED = 10
-_REASONS = {
-    "no_data": "nothing is scored",
-    "infinite_loss": "a loss is infinite",
-    "identical": "the losses are identical",
-    "insufficient_data": "too few periods",
-    "zero_variance": "the difference does not vary",
-    "unbounded_loss": "log loss with no clip has no bound",
-    "overlap_exceeded": "more overlap than the plan allows",
-    "zero_reference_loss": "the benchmark's loss is 0",
-}
 
 
 def number(value: float | None, spec: str = ".4f") -> Figure:
@@ -48,7 +37,7 @@ def interval(ends: Interval | None, spec: str = "+.4f") -> Figure:
 
 
 def words(code: str | None) -> str:
-    return _REASONS.get(code or "") or (code or "").replace("_", " ")
+    return (code or "").replace("_", " ")
 
 
 def names(listed: Sequence[str], total: int | None = None) -> str:

@@ -4,18 +4,17 @@ from collections.abc import Iterator
 
 from forecast_ledger.files.reports.blocks import Block, Paragraph, Table
 from forecast_ledger.files.reports.figures import (
-    SCORES,
     count,
     interval,
     names,
     number,
     p_value,
     stated,
-    words,
 )
 from forecast_ledger.records.calibrations import Calibration
 from forecast_ledger.records.conditionals import Conditional
-from forecast_ledger.records.phrases import level
+from forecast_ledger.records.phrases import SCORE_HEADINGS, level
+from forecast_ledger.records.reasons import why
 from forecast_ledger.records.reports import Report
 from forecast_ledger.records.results import ModelRow, Verdicts
 
@@ -27,7 +26,7 @@ def scores(report: Report) -> Iterator[Block]:
     def figures(row: ModelRow) -> dict[str, str]:
         cells: dict[str, str] = {"Model": row.model, "Rank": count(row.rank)}
         for score in ordered:
-            name = SCORES[score]
+            name = SCORE_HEADINGS[score]
             cells[name] = number(row.scores[score])
             cells[f"Benchmark's {name}"] = number(board.benchmark.scores[score])
             cells[f"{name} skill"] = number(row.skill[score], "+.1%")
@@ -59,7 +58,7 @@ def comparisons(report: Report) -> Iterator[Block]:
             "Adjusted p": p_value(row.adjusted_p_value),
             "Could rank": " to ".join(map(str, dict.fromkeys(row.rank_interval or ()))),
             "Possibly best": stated(row.possibly_best),
-            "No test, because": words(row.reasons.get("advantage_interval")),
+            "No test, because": why(row.reasons.get("advantage_interval"), board.verdicts.kind),
         }
         for row in board.models
     )
@@ -92,7 +91,7 @@ def comparisons(report: Report) -> Iterator[Block]:
                 "p": p_value(pair.p_value),
                 "Adjusted p": p_value(pair.adjusted_p_value),
                 "Shown to be better": pair.better or "",
-                "No test, because": words(pair.reason),
+                "No test, because": why(pair.reason, board.verdicts.kind),
             }
             for pair in report.pairs.pairs
         )
@@ -176,7 +175,7 @@ def calibration(report: Report) -> Iterator[Block]:
     yield Table.of(
         {
             "Model": each.model,
-            SCORES[each.score]: number(each.mean_score),
+            SCORE_HEADINGS[each.score]: number(each.mean_score),
             "Miscalibration": number(each.corp.mcb if each.corp else None),
             "Discrimination": number(each.corp.dsc if each.corp else None),
             "Uncertainty": number(each.corp.unc if each.corp else None),

@@ -6,6 +6,7 @@ from typing import Any
 from forecast_ledger.files.reports.blocks import Block, Paragraph, Table
 from forecast_ledger.files.reports.figures import count, interval, number, p_value, stated, words
 from forecast_ledger.records.phrases import counted, level
+from forecast_ledger.records.reasons import why
 from forecast_ledger.records.reports import Report
 
 _MONEY, _AMOUNT = "+,.6g", ",.6g"
@@ -75,7 +76,7 @@ def decisions(report: Report) -> Iterator[Block]:
             f"{level(report.plan.alpha)} interval": interval(test.interval, _MONEY),
             "Adjusted p": p_value(test.adjusted_p_value),
             "Finding": test.finding or "none",
-            "No test, because": words(test.reason),
+            "No test, because": why(test.reason, "profit"),
         }
         for each in found.rules
         for test in filter(None, [each.test, each.comparison])
