@@ -55,6 +55,19 @@ def test_a_sealed_period_is_worth_no_more_than_any_that_it_could_hide(seed):
     assert (sequences.worst_gains(-widest, widest, np.ones(1, bool)) <= hidden).all()
 
 
+@pytest.mark.parametrize("scale", [1e-9, 0.05, 1, 1e50])
+def test_total_gains_are_the_gains_added_up(scale):
+    random = np.random.default_rng(0)
+    lows, differences, highs = np.sort(random.uniform(-scale, scale, (3, 4, 3000)), axis=0)
+    for part in (lows, differences, highs):
+        part[0], part[1, ::3] = 0, 0
+    # As many of the largest losses as this would underflow in one product.
+    lows[2], differences[2], highs[2] = -0.8, -0.8, 0.8
+    totals = sequences.total_gains(differences, lows, highs)
+    for side, steps in enumerate([(differences, lows, highs), (-differences, -highs, -lows)]):
+        assert totals[:, side] == approx(sequences.gains(*steps).sum(axis=-1), 1e-11, 1e-11)
+
+
 def test_the_asymptotic_radius_is_that_of_confseq():
     deviation, boundary = (
         sequences.asymptotic_deviation(np.tile(DIFFERENCES, 10), 1),

@@ -1,20 +1,23 @@
 """Anytime-valid findings for pairs of forecasters, from their steps."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from types import EllipsisType
 from typing import NamedTuple
 
 import numpy as np
 
 from forecast_ledger.analysis.findings import Findings, first_reasons
-from forecast_ledger.analysis.timeline import Pair, Steps, Timeline
+from forecast_ledger.analysis.lineup import Pair
+from forecast_ledger.analysis.timeline import Steps, Timeline
 from forecast_ledger.records.results import Reason
 from forecast_ledger.scoring import long_run, sequences
-from forecast_ledger.scoring.arrays import Floats, Ints, Mask
+from forecast_ledger.scoring.arrays import Floats, Ints, Mask, joined, run_sums
 
 _LARGEST_STEP = 1e100
+_PAIRS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Sequential(Findings):
 
 
 class Bets(NamedTuple):
-    """Steps in units of each pair's reference weight, for bets on b and then on a."""
+    """Steps in units of each pair's reference weight."""
 
     differences: Floats
     lows: Floats
@@ -37,16 +40,27 @@ class Bets(NamedTuple):
     """Steps that nothing can be staked on. They are given as 0."""
     units: Floats
 
-    def worst(self, steps: Steps, periods: Ints | slice) -> Floats:
-        lows, highs = self.lows[..., periods], self.highs[..., periods]
-        return sequences.worst_gains(lows, highs, steps.sealed[:, periods])
-
     def gains(self, steps: Steps) -> Floats:
-        gains = sequences.gains(self.differences, self.lows, self.highs)
-        if len(some := np.flatnonzero(steps.pending.any(axis=0))):
-            worst = self.worst(steps, some)
-            gains[..., some] = np.where(steps.pending[:, some], worst, gains[..., some])
+        """By stake, direction (on b and then on a), pair and period."""
+        differences = np.stack([self.differences, -self.differences])
+        gains = sequences.gains(differences, *self._ranges(...))
+        gains[..., steps.pending] = self.worst(steps, steps.pending)
         return gains
+
+    def wealth(self, steps: Steps) -> Floats:
+        """The sum of `gains` over the periods, in far less time."""
+        lows, highs = self.lows * ~steps.pending, self.highs * ~steps.pending
+        wealth = sequences.total_gains(self.differences, lows, highs)
+        if (open_bets := (lows != self.lows) | (highs != self.highs)).any():
+            wealth += run_sums(open_bets.nonzero()[0], self.worst(steps, open_bets), len(lows))
+        return wealth
+
+    def worst(self, steps: Steps, some: Mask | EllipsisType) -> Floats:
+        return sequences.worst_gains(*self._ranges(some), steps.sealed[some])
+
+    def _ranges(self, some: Mask | EllipsisType) -> tuple[Floats, Floats]:
+        lows, highs = self.lows[some], self.highs[some]
+        return np.stack([lows, -highs]), np.stack([highs, -lows])
 
 
 @np.errstate(over="ignore")
@@ -54,11 +68,10 @@ def bets(steps: Steps, units: Floats) -> Bets:
     """A pair whose unit is still 0 takes the weight of its first period."""
     first = steps.weights[np.arange(len(units)), (steps.weights > 0).argmax(axis=1)]
     units = np.where(units > 0, units, first)
-    scaled = np.stack(steps[:3]) / np.where(units > 0, units, 1)[:, None]
-    unbounded = ~(np.abs(scaled) < _LARGEST_STEP).all(axis=0)
-    differences, lows, highs = np.where(unbounded, 0, scaled)
-    both = np.stack([[differences, -differences], [lows, -highs], [highs, -lows]])
-    return Bets(both[0], both[1], both[2], unbounded, units)
+    differences, lows, highs = (part / np.where(units > 0, units, 1)[:, None] for part in steps[:3])
+    unbounded = ~(np.maximum(highs, -lows) < _LARGEST_STEP)
+    differences[unbounded] = lows[unbounded] = highs[unbounded] = 0
+    return Bets(differences, lows, highs, unbounded, units)
 
 
 def mixture(timeline: Timeline) -> sequences.Mixture:
@@ -69,7 +82,13 @@ def mixture(timeline: Timeline) -> sequences.Mixture:
 def sequential_findings(timeline: Timeline, pairs: Sequence[Pair], purpose: str) -> Sequential:
     """`purpose` names what is remembered, so that only the periods that change are summed again."""
     exact = timeline.panel.scope.plan.anytime == "range_adaptive"
-    return (_range_adaptive if exact else _asymptotic)(timeline, tuple(pairs), purpose)
+    method = _range_adaptive if exact else _asymptotic
+    parts = [
+        method(timeline, tuple(pairs[first : first + _PAIRS_AT_ONCE]), (purpose, first))
+        for first in range(0, len(pairs) or 1, _PAIRS_AT_ONCE)
+    ]
+    reasons = [reason for part in parts for reason in part.reasons]
+    return Sequential(reasons, *joined([list(vars(part).values())[1:] for part in parts]))
 
 
 class _Totals(NamedTuple):
@@ -86,14 +105,14 @@ class _Totals(NamedTuple):
 @np.errstate(invalid="ignore")
 def _totals(steps: Steps, units: Floats) -> _Totals:
     staked, resolved = bets(steps, units), steps.resolved
-    sums = np.stack([steps.differences, steps.weights, steps.losses, steps.highs - steps.lows])
-    counts = np.stack([resolved, steps.pending, staked.unbounded])
-    wealth = staked.gains(steps).sum(axis=-1)
-    return _Totals(wealth, np.where(resolved, sums, 0).sum(axis=-1), counts.sum(-1), staked.units)
+    parts = steps.differences, steps.weights, steps.losses, steps.highs - steps.lows
+    sums = np.stack([part.sum(axis=-1, where=resolved) for part in parts])
+    counts = np.count_nonzero([resolved, steps.pending, staked.unbounded], axis=-1)
+    return _Totals(staked.wealth(steps), sums, counts, staked.units)
 
 
 @np.errstate(invalid="ignore", divide="ignore", over="ignore")
-def _range_adaptive(timeline: Timeline, pairs: tuple[Pair, ...], purpose: str) -> Sequential:
+def _range_adaptive(timeline: Timeline, pairs: tuple[Pair, ...], purpose: Hashable) -> Sequential:
     plan, count = timeline.panel.scope.plan, len(pairs)
     wealth = np.zeros((len(sequences.STAKES), 2, count))
     sums, counts = np.zeros((4, count)), np.zeros((3, count), np.intp)
@@ -146,7 +165,7 @@ def asymptotic_estimate(
 
 
 @np.errstate(invalid="ignore", divide="ignore")
-def _asymptotic(timeline: Timeline, pairs: tuple[Pair, ...], purpose: str) -> Sequential:
+def _asymptotic(timeline: Timeline, pairs: tuple[Pair, ...], purpose: Hashable) -> Sequential:
     def series(steps: Steps) -> tuple[Floats]:
         return (np.stack([steps.differences, steps.weights, steps.losses, steps.pending], axis=1),)
 

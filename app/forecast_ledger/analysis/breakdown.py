@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forecast_ledger.analysis import cells
+from forecast_ledger.analysis.finder import Finder
 from forecast_ledger.analysis.panel import Panel
 from forecast_ledger.analysis.tracks import Track
 from forecast_ledger.records.fields import BENCHMARK
@@ -22,17 +23,12 @@ def origins(panel: Panel, query: OriginsQuery) -> Selection:
 
     def columns(part: slice) -> Columns:
         events = chosen[part]
-        missing: list[list[str]] = [[] for _ in events]
-        for name in [*panel.ranked, BENCHMARK]:
-            found, _ = panel.resolved(name).find(events)
-            for row in np.flatnonzero(panel.origins.resolved[events] & ~found).tolist():
-                missing[row].append(name)
         return {
             "event": cells.lookup(snapshot.ledger.events.ids, events),
             "origin": cells.instants(panel.origins.times[events]),
             "state": _which(panel.states, events),
             "excluded_by": _which(panel.origins.exclusions, events),
-            "missing": missing,
+            "missing": panel.missing_at(events, [*panel.ranked, BENCHMARK]),
         }
 
     return Selection(len(chosen), columns)
@@ -59,13 +55,16 @@ def losses(panel: Panel, query: LossesQuery) -> Selection:
         of_origin, of_model = np.divmod(rows, max(len(models), 1))
         events = scored[of_origin]
         scores = _Scored(panel, len(rows))
-        for offset in range(min(len(models), len(rows))):
-            places = np.arange(offset, len(rows), len(models))
-            found, own = panel.resolved(models[of_model[offset]]).find(events[places])
-            scores.put(places[found], own)
-            if len(gaps := places[~found]):
-                scores.put(gaps, panel.resolved(BENCHMARK).find(events[gaps])[1])
-                scores.filled[gaps] = True
+        if len(rows):
+            listed, first = of_model[: len(models)], of_origin[0]
+            tracks = list(map(panel.forecasters.track, cells.lookup(models, listed)))
+            for found in Finder(scored[first : of_origin[-1] + 1]).among(tracks):
+                places = (first + found.places) * len(models) + listed[found.owners] - rows[0]
+                inside = (places >= 0) & (places < len(rows))
+                scores.put(places[inside], found.track.take(inside))
+                scores.filled[places[inside]] = False
+        if len(gaps := np.flatnonzero(scores.filled)):
+            scores.put(gaps, panel.forecasters.track(BENCHMARK).find(events[gaps])[1])
         return {
             "event": cells.lookup(snapshot.ledger.events.ids, events),
             "origin": cells.instants(panel.origins.times[events]),
@@ -88,7 +87,7 @@ class _Scored:
         self._stated: NDArray[np.object_] = np.empty(count, object)
         self._forecasts = np.full(count, -1)
         self.losses = {score: np.empty(count) for score in panel.scorer.scores}
-        self.clipped, self.filled = np.zeros(count, bool), np.zeros(count, bool)
+        self.clipped, self.filled = np.zeros(count, bool), np.ones(count, bool)
 
     def put(self, places: Ints, track: Track) -> None:
         panel, labels = self._panel, self._snapshot.ledger.events.labels
@@ -112,6 +111,8 @@ class _Scored:
         versions = cells.lookup(ledger.versions.all, ledger.forecasts.version.values[rows])
 
         def or_null(values: list[Any]) -> list[Any]:
+            if len(values) == len(sent):
+                return values
             return cells.lookup([None, *values], np.where(sent, np.cumsum(sent), 0))
 
         stated = "probability" if self._snapshot.study.binary else "probabilities"

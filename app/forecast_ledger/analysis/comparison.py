@@ -6,12 +6,13 @@ import numpy as np
 
 from forecast_ledger.analysis import findings, ranking
 from forecast_ledger.analysis.fixed import FixedSample
+from forecast_ledger.analysis.lineup import Pair
 from forecast_ledger.analysis.panel import Panel
 from forecast_ledger.analysis.periods import thinned
 from forecast_ledger.analysis.scope import Scope
 from forecast_ledger.analysis.sequence_history import anytime_result
 from forecast_ledger.analysis.tallies import Tallies
-from forecast_ledger.analysis.timeline import Pair, Timeline
+from forecast_ledger.analysis.timeline import Timeline
 from forecast_ledger.records.comparisons import (
     Anytime,
     Comparison,

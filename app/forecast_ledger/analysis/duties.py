@@ -42,6 +42,6 @@ def next_due(snapshot: Snapshot, model: str) -> Ints:
         for lead_time in plan.lead_times:
             origins = snapshot.closes_at - to_micros(lead_time)
             owed = accepting & (origins >= snapshot.at) & countable(snapshot, plan, origins)
-            owed[pick(snapshot, model, lead_time=lead_time, max_age=plan.max_age)[0]] = False
+            owed[pick(snapshot, model, lead_time=lead_time, max_age=plan.max_age).events] = False
             np.minimum(due, origins, out=due, where=owed)
     return due

@@ -6,8 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
+from forecast_ledger.analysis.lineup import Pair
 from forecast_ledger.analysis.scope import Scope
-from forecast_ledger.analysis.timeline import Pair
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.results import Interval, Reason
 from forecast_ledger.scoring.arrays import Floats, Mask

@@ -8,8 +8,8 @@ from itertools import combinations
 import numpy as np
 
 from forecast_ledger.analysis.findings import Findings, first_reasons
+from forecast_ledger.analysis.lineup import Pair
 from forecast_ledger.analysis.tallies import Tallies
-from forecast_ledger.analysis.timeline import Pair
 from forecast_ledger.records.plans import Score
 from forecast_ledger.records.results import Reason
 from forecast_ledger.scoring import long_run, model_sets

@@ -7,7 +7,7 @@ import numpy as np
 
 from forecast_ledger.analysis import benchmarks
 from forecast_ledger.analysis.margins import shin_track
-from forecast_ledger.analysis.picks import median_age, pick
+from forecast_ledger.analysis.picks import Picks, pick
 from forecast_ledger.analysis.scope import Scope
 from forecast_ledger.analysis.tracks import Track
 from forecast_ledger.records.fields import BENCHMARK
@@ -27,6 +27,7 @@ class Forecasters:
         self._scope = scope
         self._pools = {pool.id: pool for pool in scope.plan.combinations}
         self._tracks: dict[str, Track] = {}
+        self._picks: dict[tuple[str, ...], Picks] = {}
         self._versions = sorted(set(scope.view.model_version))
         self._all_closed = scope.snapshot.closed.all()
         self.roster: list[str] = sorted(
@@ -53,15 +54,19 @@ class Forecasters:
 
     def median_age(self, model: str, origins: Mask) -> timedelta | None:
         """Of a model's own forecasts at some closed origins."""
-        scope = self._scope
-        return median_age(
-            scope.snapshot,
-            model,
-            origins,
-            lead_time=scope.lead_time,
-            max_age=scope.plan.max_age,
-            model_versions=self._versions,
-        )
+        return self._pick(model, self._versions).median_age(self._scope.snapshot, origins)
+
+    def _pick(self, model: str, model_versions: list[str]) -> Picks:
+        scope, key = self._scope, (model, *model_versions)
+        if key not in self._picks:
+            self._picks[key] = pick(
+                scope.snapshot,
+                model,
+                lead_time=scope.lead_time,
+                max_age=scope.plan.max_age,
+                model_versions=model_versions,
+            )
+        return self._picks[key]
 
     def _benchmark(self) -> Track:
         benchmark, snapshot = self._scope.plan.benchmark, self._scope.snapshot
@@ -77,13 +82,8 @@ class Forecasters:
         if name in self._pools:
             return self._pool(self._pools[name], model_versions)
         scope, snapshot = self._scope, self._scope.snapshot
-        events, rows = pick(
-            snapshot,
-            name,
-            lead_time=scope.lead_time,
-            max_age=scope.plan.max_age,
-            model_versions=model_versions,
-        )
+        picks = self._pick(name, model_versions)
+        events, rows = picks.events, picks.rows
         stored, widths = snapshot.ledger.forecasts, benchmarks.widths_of(snapshot)
         starts = rows if widths is None else stored.start.values.take(rows)
         track = Track(events, starts, stored.probabilities.values, widths, rows)

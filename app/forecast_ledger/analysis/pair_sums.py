@@ -1,113 +1,92 @@
-"""Sums each pair's differences and ranges by period, over some events that are all as wide."""
+"""Sums each pair's differences and ranges by period, over some events that are all as wide.
 
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
+The first forecasters of the pairs lie end to end, and each second one meets them all at once.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
 
+from forecast_ledger.analysis.lineup import SEALED, Lineup, Pair, Stretch
 from forecast_ledger.analysis.panel import Panel
-from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.plans import Score
-from forecast_ledger.scoring.arrays import Floats, Ints, Mask
-
-NULLIFIED, PENDING, SEALED = -1, -2, -3
-"""What stands in an outcome's place. A nullified event keeps its weight, with a difference of 0."""
-WEIGHT_SCALE = 2.0**200
-"""Multiplying by it is exact, and keeps the tiniest weights from losing digits."""
-_TABLES_HELD = 32
-
-
-class Stretch(NamedTuple):
-    """Events in the order of their periods."""
-
-    events: Ints
-    codes: Ints
-    """Each one's outcome, or what stands in its place."""
-    firsts: Ints
-    """Where each period's events start."""
-    width: int
-
-
-class _Table(NamedTuple):
-    """One forecaster, with a column for each event."""
-
-    losses: Floats
-    """A row for the loss that it took, then one for each outcome that was possible."""
-    absent: Ints
-    shares: Floats
-    """Its weights and weighted losses, then what is pending and sealed if anything is."""
-    totals: Floats
-    """Those by period. They serve any pair in which it is second, and the first is never absent."""
+from forecast_ledger.scoring.arrays import Floats, Ints, group_sums, run_starts
 
 
 # Unclipped log loss may be infinite. Such sums come out as infinite or NaN, and are reported.
 @np.errstate(invalid="ignore")
-def pair_sums(
-    panel: Panel, score: Score, pairs: Sequence[tuple[str, str]], stretch: Stretch
-) -> Floats:
-    """By field of `Steps`, pair and period."""
-    tables, firsts = _Tables(panel, score, stretch), stretch.firsts
-    table = lru_cache(_TABLES_HELD)(tables.of)
-    sealed, widest = np.flatnonzero(stretch.codes == SEALED), 0.0
-    if len(sealed):
-        widest = panel.scorer.widest(score, stretch.width)
-    sums = np.zeros((7, len(pairs), len(firsts)))
-    # One pair at a time, so that what it works on stays in the processor's cache.
-    rows = np.empty((3, len(stretch.events)))
-    differences, lows, highs = rows
+def add_pair_sums(
+    sums: Floats, panel: Panel, score: Score, pairs: Sequence[Pair], stretch: Stretch
+) -> None:
+    """`sums` is by field of `Steps`, pair and period. The pairs are distinct."""
+    lineup = Lineup(panel, score, pairs, stretch)
+    adder = _Adder(sums, lineup, stretch.periods)
+    for rows, firsts, second in _meetings(pairs, lineup.numbers):
+        adder.add(rows, firsts, second)
+    if (sealed := stretch.codes == SEALED).any():
+        reach = lineup.weights[sealed] * panel.scorer.widest(score, stretch.width)
+        reach = group_sums(stretch.periods[sealed], reach, sums.shape[-1])
+        sums[1] -= reach
+        sums[2] += reach
+
+
+def _meetings(pairs: Sequence[Pair], numbers: dict[str, int]) -> Iterator[tuple[Ints, range, int]]:
+    """The places of some pairs whose firsts are neighbours, those firsts, and their one second."""
+    rivals = defaultdict[str, dict[int, int]](dict)
     for place, (a, b) in enumerate(pairs):
-        first, second = table(a), table(b)
-        np.subtract(first.losses[0], second.losses[0], out=differences)
-        gaps = first.losses[1:] - second.losses[1:]
-        np.minimum(gaps[0], gaps[1], out=lows)
-        np.maximum(gaps[0], gaps[1], out=highs)
-        if len(gaps) > 2:
-            np.minimum(lows, gaps[2:].min(axis=0), out=lows)
-            np.maximum(highs, gaps[2:].max(axis=0), out=highs)
-        if len(sealed):
-            lows[sealed], highs[sealed] = -widest, widest
-        rows *= tables.weights
-        totals = second.totals
-        if len(second.absent):
-            rows[:, second.absent] = 0
-        if len(first.absent):
-            shares = second.shares.copy()
-            rows[:, first.absent] = shares[:, first.absent] = 0
-            totals = np.add.reduceat(shares, firsts, axis=1)
-        np.add.reduceat(rows, firsts, axis=1, out=sums[:3, place])
-        sums[3 : 3 + len(totals), place] = totals
-    return sums
+        rivals[b][numbers[a]] = place
+    for second, places in rivals.items():
+        for _, run in groupby(enumerate(places), lambda met: met[1] - met[0]):
+            firsts = [first for _, first in run]
+            rows = np.array([places[first] for first in firsts])
+            yield rows, range(firsts[0], firsts[-1] + 1), numbers[second]
 
 
-class _Tables:
-    def __init__(self, panel: Panel, score: Score, stretch: Stretch) -> None:
-        self._panel, self._score, self._stretch = panel, score, stretch
-        codes, count = stretch.codes, len(stretch.events)
-        self.weights = panel.scope.snapshot.weights.take(stretch.events) * WEIGHT_SCALE
-        waiting = [codes <= PENDING, codes == SEALED] if codes.min() <= PENDING else []
-        self._shares = self.weights * np.stack([np.ones(count), codes >= 0, *waiting])
-        self._unscored = np.flatnonzero(codes < 0)
-        self._happened = codes.clip(0).astype(np.intp) * count + np.arange(count)
-        # Even whether a model has forecast an open event is sealed, so assume that it has.
-        self._filler = codes == SEALED, np.zeros((1 + max(stretch.width, 2), count))
-        if panel.scope.plan.matching == "benchmark_fill":
-            self._filler = self._possible(BENCHMARK)
+class _Adder:
+    """A run is the columns of the line-up that one forecaster has in one period."""
 
-    def of(self, name: str) -> _Table:
-        present, losses = self._possible(name)
-        losses[0] = losses[1:].take(self._happened)
-        losses[0, self._unscored] = 0
-        absent, shares = np.flatnonzero(~present), self._shares.copy()
-        shares[1] *= losses[0]
-        shares[:, absent] = 0
-        return _Table(losses, absent, shares, np.add.reduceat(shares, self._stretch.firsts, axis=1))
+    def __init__(self, sums: Floats, lineup: Lineup, periods: Ints) -> None:
+        self._sums, self._lineup = sums, lineup
+        self._period_starts = run_starts(periods)
+        self._periods = periods[self._period_starts]
+        self._runs = run_starts(lineup.owners, periods.take(lineup.places))
+        self._run_bounds = self._runs.searchsorted(lineup.bounds).tolist()
+        self._run_owners = lineup.owners[self._runs]
+        self._run_periods = periods[lineup.places[self._runs]]
 
-    def _possible(self, name: str) -> tuple[Mask, Floats]:
-        """A forecaster's own forecasts, and elsewhere the filler's."""
-        found, track = self._panel.forecasters.track(name).find(self._stretch.events)
-        present, losses = found | self._filler[0], self._filler[1].copy()
-        if len(track):
-            own = slice(None) if len(track) == len(found) else np.flatnonzero(found)
-            losses[1:, own] = self._panel.scorer.possible(self._score, track.probabilities())
-        return present, losses
+    def add(self, rows: Ints, firsts: range, second: int) -> None:
+        sums, lineup, own = self._sums, self._lineup, self._lineup.columns(firsts)
+        some = slice(self._run_bounds[firsts.start], self._run_bounds[firsts.stop])
+        places, runs = lineup.places[own], self._runs[some] - own.start
+        cells = rows[self._run_owners[some] - firsts.start] * sums.shape[-1]
+        cells += self._run_periods[some]
+
+        def add_runs(field: int, values: Floats) -> None:
+            sums[field].ravel()[cells] += np.add.reduceat(values, runs)
+
+        losses, shares = lineup.spread(second)
+        gaps = _gaps(lineup.losses[:, own], places, losses, len(firsts))
+        if lineup.absent[second].any():
+            np.copyto(gaps, 0, where=lineup.absent[second].take(places))
+        add_runs(0, gaps[0])
+        add_runs(1, gaps[1:].min(axis=0))
+        add_runs(2, gaps[1:].max(axis=0))
+
+        # An event that some first lacks counts only for those that have it. The rest count for all.
+        if lineup.lacking.any():
+            for field, row in enumerate(np.where(lineup.lacking, shares, 0), 3):
+                add_runs(field, row.take(places))
+            shares = np.where(lineup.lacking, 0, shares)
+        totals = np.zeros((len(shares), sums.shape[-1]))
+        totals[:, self._periods] = np.add.reduceat(shares, self._period_starts, axis=1)
+        sums[3 : 3 + len(shares), rows] += totals[:, None]
+
+
+def _gaps(firsts: Floats, places: Ints, second: Floats, count: int) -> Floats:
+    """The losses that `count` forecasters have at some places, less another's at the same."""
+    if len(places) == count * second.shape[1]:
+        return (firsts.reshape(len(second), count, -1) - second[:, None]).reshape(firsts.shape)
+    gaps = second.take(places, axis=1)
+    return np.subtract(firsts, gaps, out=gaps)

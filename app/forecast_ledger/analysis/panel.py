@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
+from forecast_ledger.analysis.finder import Finder
 from forecast_ledger.analysis.forecasters import Forecasters
 from forecast_ledger.analysis.origins import Amendment, Origins
 from forecast_ledger.analysis.scope import Scope
@@ -15,9 +17,6 @@ from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.plans import Matching, Score
 from forecast_ledger.records.queries import OriginState
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask
-
-_SEARCH_COST = 16
-"""Searching a track for one event costs about as much as passing over this many."""
 
 
 class Panel:
@@ -35,19 +34,12 @@ class Panel:
         self.scorer = Scorer(scope.snapshot.study, scope.plan)
         self.resolved_count = int(np.count_nonzero(self.origins.resolved))
         self._closed_count = int(np.count_nonzero(scope.snapshot.closed))
-        self._resolved: dict[str, Track] = {}
         self._missing: dict[str, int] = {}
         self.ranked = [model for model in self.forecasters.roster if self._qualifies(model)]
 
     def amended(self, amendment: Amendment) -> "Panel":
         """The same forecasts, under another reading of what happened."""
         return Panel(self.scope, amendment, self.forecasters)
-
-    def resolved(self, name: str) -> Track:
-        """A forecaster's forecasts at the resolved origins."""
-        if name not in self._resolved:
-            self._resolved[name] = self.forecasters.track(name).where(self.origins.resolved)
-        return self._resolved[name]
 
     def count(self, name: str, origins: Mask) -> int:
         """At how many of some closed origins a forecaster has a forecast of its own."""
@@ -63,6 +55,15 @@ class Panel:
         if name not in self._missing:
             self._missing[name] = self.resolved_count - self.count(name, self.origins.resolved)
         return self._missing[name]
+
+    def missing_at(self, events: Ints, names: Sequence[str]) -> list[list[str]]:
+        """For each of some distinct origins, those of `names` that it lacks, if it is resolved."""
+        names = list(filter(self.missing, names))
+        lacks = np.tile(self.origins.resolved[events], (len(names), 1))
+        if lacks.any():
+            for found in Finder(events).among(list(map(self.forecasters.track, names))):
+                lacks[found.owners, found.places] = False
+        return [list(compress(names, column)) for column in lacks.T.tolist()]
 
     def covered(self, name: str) -> Mask:
         """The resolved origins at which a forecaster has a forecast of its own."""
@@ -124,9 +125,7 @@ class Sample:
 
     def own(self, name: str) -> Track:
         """A forecaster's own forecasts at these origins."""
-        track = self._panel.forecasters.track(name)
-        few = _SEARCH_COST * len(self.events) < len(track)
-        return track.find(self.events)[1] if few else track.where(self._origins)
+        return self._panel.forecasters.track(name).where(self._origins)
 
     def performance(self, name: str) -> Performance:
         panel, own = self._panel, self.own(name)

@@ -9,7 +9,7 @@ import numpy as np
 from forecast_ledger.analysis.scope import Scope
 from forecast_ledger.records import limits
 from forecast_ledger.records.times import from_micros, to_micros
-from forecast_ledger.scoring.arrays import Floats, Ints, Mask
+from forecast_ledger.scoring.arrays import Floats, Ints, Mask, run_starts
 from forecast_ledger.scoring.long_run import overlap_of
 
 _FIRST_INSTANT = int(np.datetime64(f"{limits.FIRST_YEAR}-01-01", "us").astype(np.int64))
@@ -53,7 +53,7 @@ class Periods:
         self.events: Ints = order[chosen.take(order)]
         """The chosen events, by period."""
         numbers = self._calendar.of_event.take(self.events)
-        self.firsts: Ints = np.flatnonzero(np.diff(numbers, prepend=-1))
+        self.firsts: Ints = run_starts(numbers)
         """Where each period's events start among them."""
         self.numbers: Ints = numbers[self.firsts]
         """Each period's number in the calendar."""

@@ -132,7 +132,7 @@ def _range_adaptive(test: ProfitTest, book: Book, steps: Steps, stake: float) ->
     mixture = sequences.Mixture(book.exchange.periods.overlap, plan.max_overlap is not None)
     # The unit is one stake at each origin of the first period, which is known before any outcome.
     unit = stake * steps.weights[:, 0]
-    wealth = anytime.bets(steps, unit).gains(steps).sum(axis=-1)[..., 0]
+    wealth = anytime.bets(steps, unit).wealth(steps)[..., 0]
     lower, upper = (mixture.lower_bound(wealth, plan.alpha) * unit).tolist()
     log_e = mixture.log_e(wealth)
     test.interval, test.p_value = (lower, -upper), float(sequences.anytime_p(log_e.max()))

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from forecast_ledger.analysis import anytime
+from forecast_ledger.analysis.lineup import Pair
 from forecast_ledger.analysis.periods import thinned
-from forecast_ledger.analysis.timeline import Pair, Steps, Timeline
+from forecast_ledger.analysis.timeline import Steps, Timeline
 from forecast_ledger.records.comparisons import Anytime, AnytimePoint
 from forecast_ledger.scoring import sequences
 from forecast_ledger.scoring.arrays import Floats, Ints
@@ -65,7 +66,7 @@ def replay(timeline: Timeline, steps: Steps) -> Replay:
     opened = np.maximum(opened, resolved + 1)
     wealth = staked.gains(steps)[:, :, 0].cumsum(axis=-1)[..., resolved]
     if (opened > resolved + 1).any():
-        worst = staked.worst(steps, slice(None))[:, :, 0].cumsum(axis=-1)
+        worst = staked.worst(steps, ...)[:, :, 0].cumsum(axis=-1)
         wealth += worst[..., opened - 1] - worst[..., resolved]
     weights = steps.weights[0, resolved].cumsum()
     estimates = steps.differences[0, resolved].cumsum() / weights

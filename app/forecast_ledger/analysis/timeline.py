@@ -5,20 +5,14 @@ void or third model can take an origin out once it has been issued.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from forecast_ledger.analysis.pair_sums import (
-    NULLIFIED,
-    PENDING,
-    SEALED,
-    WEIGHT_SCALE,
-    Stretch,
-    pair_sums,
-)
+from forecast_ledger.analysis.lineup import NULLIFIED, PENDING, SEALED, WEIGHT_SCALE, Pair, Stretch
+from forecast_ledger.analysis.pair_sums import add_pair_sums
 from forecast_ledger.analysis.panel import Panel
 from forecast_ledger.analysis.periods import Periods
 from forecast_ledger.analysis.tracks import by_width
@@ -26,16 +20,15 @@ from forecast_ledger.ledger.memo import Memo
 from forecast_ledger.ledger.tables import NOT_STATED
 from forecast_ledger.records.plans import Score
 from forecast_ledger.records.times import to_micros
-from forecast_ledger.scoring.arrays import Floats, Ints, Mask
+from forecast_ledger.scoring.arrays import Floats, Ints, Mask, run_starts
 
-Pair = tuple[str, str]
 Summary = TypeVar("Summary", bound=tuple[Floats | Ints, ...])
 
-# A block is kept short, since one is summed again after each resolution. With many pairs it is
-# longer, to bound the memory that the summaries take.
-_BLOCK_EVENTS, _BLOCK_PAIRS, _PERIOD_COST = 768, 500, 20
-_MOST_AHEAD = 32
-"""The blocks that are summed together, times the outcomes of an event."""
+# A block is kept short, since one is summed again after each resolution. With many models it is
+# longer, since each costs something in every block, however few its forecasts are.
+_BLOCK_EVENTS, _EVENTS_PER_MODEL, _PERIOD_COST = 6_000, 4, 20
+_LOSSES_AT_ONCE = 2**15
+"""Events times outcomes. It bounds the memory that a crowded period takes."""
 
 
 class Steps(NamedTuple):
@@ -59,7 +52,7 @@ class Steps(NamedTuple):
 class Block(NamedTuple):
     memo: Memo
     name: Hashable
-    inputs: tuple[bytes, bytes, Hashable, Score, tuple[Pair, ...]]
+    inputs: tuple[bytes, Hashable, Score, tuple[Pair, ...]]
     steps: Callable[[], Steps]
 
     def summary(self, summarise: Callable[[Steps], Summary], given: Hashable = None) -> Summary:
@@ -68,28 +61,8 @@ class Block(NamedTuple):
             self.name,
             (self.inputs, given),
             lambda: summarise(self.steps()),
-            size=lambda parts: 2 * len(self.inputs[0]) + sum(part.nbytes for part in parts),
+            size=lambda parts: len(self.inputs[0]) + sum(part.nbytes for part in parts),
         )
-
-
-class _ReadAhead:
-    """Sums more blocks at a time for as long as each next one is asked for, as on a first read.
-
-    A period's sums do not depend on which others are summed with it.
-    """
-
-    def __init__(self, steps: Callable[[slice], Steps], cuts: list[int], most: int) -> None:
-        self._steps, self._cuts, self._most = steps, cuts, most
-        self._held = range(0)
-
-    def block(self, number: int) -> Steps:
-        cuts, held = self._cuts, self._held
-        if number not in held:
-            count = min(2 * len(held), self._most) if held and number == held.stop else 1
-            self._held = held = range(number, min(number + count, len(cuts) - 1))
-            self._summed = self._steps(slice(cuts[number], cuts[held.stop]))
-        own = slice(cuts[number] - cuts[held.start], cuts[number + 1] - cuts[held.start])
-        return Steps._make(part[:, own] for part in self._summed)
 
 
 class Timeline:
@@ -121,26 +94,30 @@ class Timeline:
         self._codes: Ints = codes.take(self.periods.events)
         self._bounds = np.append(self.periods.firsts, len(self._codes))
 
-    def blocks(self, pairs: tuple[Pair, ...], purpose: str) -> Iterator["Block"]:
+    def blocks(self, pairs: tuple[Pair, ...], purpose: Hashable) -> Iterator[Block]:
         """Runs of periods whose summaries can be remembered. Later periods never move them."""
-        scope, count = self.panel.scope, len(self.periods)
+        scope = self.panel.scope
         # In a live study a closed event's forecasts never change, nor does its benchmark.
         revision = None if scope.snapshot.study.live else scope.snapshot.position
-        size = _BLOCK_EVENTS * (1 + len(pairs) // _BLOCK_PAIRS)
-        work = self.periods.firsts + _PERIOD_COST * np.arange(count)
-        cuts = [*np.flatnonzero(np.diff(work // size, prepend=-1)).tolist(), count]
-        width = int(scope.snapshot.ledger.events.width.values.max(initial=2))
-        most = max(_MOST_AHEAD // width, 1) if size == _BLOCK_EVENTS else 1
-        ahead = _ReadAhead(partial(self.steps, pairs), cuts, most)
-        events = self.periods.events.astype(np.int32)
-        for number, (first, last) in enumerate(pairwise(cuts)):
-            own = slice(self._bounds[first], self._bounds[last])
+        for number, (periods, content) in enumerate(self._runs if pairs else []):
             yield Block(
                 scope.snapshot.ledger.memo,
                 ("steps", purpose, scope.name, number),
-                (events[own].tobytes(), self._codes[own].tobytes(), revision, self.score, pairs),
-                partial(ahead.block, number),
+                (content, revision, self.score, pairs),
+                partial(self.steps, pairs, periods),
             )
+
+    @cached_property
+    def _runs(self) -> list[tuple[slice, bytes]]:
+        """The periods of each block, and its events with their codes."""
+        size = max(_BLOCK_EVENTS, _EVENTS_PER_MODEL * len(self.panel.ranked))
+        work = self.periods.firsts + _PERIOD_COST * np.arange(len(self.periods))
+        cuts = [*run_starts(work // size).tolist(), len(self.periods)]
+        content = np.column_stack([self.periods.events.astype(np.int32), self._codes])
+        return [
+            (slice(first, last), content[self._bounds[first] : self._bounds[last]].tobytes())
+            for first, last in pairwise(cuts)
+        ]
 
     # Infinite losses of either sign may meet in one period.
     @np.errstate(invalid="ignore")
@@ -151,9 +128,9 @@ class Timeline:
         of_event = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
         sums = np.zeros((len(Steps._fields), len(pairs), len(bounds) - 1))
         for width, some in by_width(snapshot.ledger.events.width.values.take(events)):
-            firsts = np.flatnonzero(np.diff(of_event[some], prepend=-1))
-            own = slice(None) if isinstance(some, slice) else of_event[some][firsts]
-            stretch = Stretch(events[some], codes[some], firsts, width)
-            sums[..., own] += pair_sums(self.panel, self.score, pairs, stretch)
+            alike, most = np.arange(len(events))[some], _LOSSES_AT_ONCE // width
+            for part in np.split(alike, range(most, len(alike), most)):
+                stretch = Stretch(events[part], codes[part], of_event[part], width)
+                add_pair_sums(sums, self.panel, self.score, pairs, stretch)
         differences, lows, highs, weights, losses, pending, sealed = sums
         return Steps(differences, lows, highs, weights, losses, pending > 0, sealed > 0)

@@ -21,9 +21,9 @@ def count_in_time(scope: Scope, proven: Mapping[int, int]) -> tuple[int, int]:
     models = [plan.benchmark.model] if isinstance(plan.benchmark, ModelBenchmark) else []
     scored = np.zeros(scope.snapshot.forecast_count, bool)
     for name in {*panel.ranked, *models}:
-        used = panel.scored & panel.resolved(name).covers(scope.snapshot.event_count)
+        used = panel.scored & panel.covered(name)
         for model in members.get(name, [name]):
-            scored[panel.resolved(model).where(used).rows] = True
+            scored[panel.forecasters.track(model).where(used).rows] = True
 
     sizes = sorted(proven)
     # A timestamp also covers every earlier entry, whatever an earlier timestamp says.

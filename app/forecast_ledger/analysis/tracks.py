@@ -1,7 +1,7 @@
 """A track: at most one forecast for each event, from one model, pool or benchmark."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -12,7 +12,7 @@ Block = tuple[Ints | slice, Floats]
 """Some places in a track, and their probabilities in the shape that the scoring rules take."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Track:
     events: Ints
     """The events that have a forecast, ascending."""
@@ -38,12 +38,25 @@ class Track:
             values[starts[some, None] + np.arange(width)] = forecast(places[some])
         return cls(events, starts, values, widths)
 
+    @classmethod
+    def joined(cls, tracks: Sequence[Self]) -> Self:
+        """Tracks that share their `values`, end to end. An event may then come more than once."""
+        first = tracks[0]
+        if len(tracks) == 1:
+            return first
+        events = np.concatenate([track.events for track in tracks])
+        starts = np.concatenate([track.starts for track in tracks])
+        rows = [track.rows for track in tracks if track.rows is not None]
+        return cls(
+            events, starts, first.values, first.widths, np.concatenate(rows) if rows else None
+        )
+
     def __len__(self) -> int:
         return len(self.events)
 
     def take(self, places: Ints | Mask | slice) -> Self:
         rows = None if self.rows is None else self.rows[places]
-        return replace(self, events=self.events[places], starts=self.starts[places], rows=rows)
+        return type(self)(self.events[places], self.starts[places], self.values, self.widths, rows)
 
     def where(self, events: Mask) -> Self:
         """The forecasts of the events in a mask."""

@@ -142,7 +142,8 @@ def _quotes(exchange: Exchange, rule: DecisionRule) -> Ints:
     # With no limit at all, a fresh forecast would profit from prices that have long since moved.
     limits = (rule.max_quote_age, scope.plan.max_age, scope.plan.period)
     max_age = next(limit for limit in limits if limit is not None)
-    events, rows = pick(scope.snapshot, rule.market, lead_time=scope.lead_time, max_age=max_age)
+    picks = pick(scope.snapshot, rule.market, lead_time=scope.lead_time, max_age=max_age)
+    events, rows = picks.events, picks.rows
     usable = scope.snapshot.ledger.forecasts.prices.bid.has(rows) & exchange.tradable[events]
     quotes = np.full(scope.snapshot.event_count, -1)
     quotes[events[usable]] = rows[usable]

@@ -9,9 +9,10 @@ from forecast_ledger.analysis import findings
 from forecast_ledger.analysis.anytime import sequential_findings
 from forecast_ledger.analysis.findings import Findings
 from forecast_ledger.analysis.fixed import FixedSample
+from forecast_ledger.analysis.lineup import Pair
 from forecast_ledger.analysis.panel import Panel
 from forecast_ledger.analysis.tallies import Tallies
-from forecast_ledger.analysis.timeline import Pair, Timeline
+from forecast_ledger.analysis.timeline import Timeline
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.plans import Score
 from forecast_ledger.records.results import Interval, ModelRow, Verdicts

@@ -1,6 +1,6 @@
 """The containers that a study's tables are made of. They only ever grow."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -31,7 +31,8 @@ class Column(Generic[Scalar]):
         start = len(self.values)
         end = start + len(added)
         if end > len(self._buffer):
-            self._buffer = np.empty(max(end, start * 3 // 2), self._buffer.dtype)
+            # Spare room takes no memory until it is written, whereas each move takes time.
+            self._buffer = np.empty(max(end, start * 4), self._buffer.dtype)
             self._buffer[:start] = self.values
         self._buffer[start:end] = added
         self.values = self._buffer[:end]
@@ -54,12 +55,13 @@ class Coded(Generic[Value]):
     def __getitem__(self, row: int) -> Value:
         return self.distinct[self.codes.values.item(row)]
 
-    def extend(self, texts: Iterable[str | None]) -> None:
-        texts = list(texts)
-        for text in dict.fromkeys(texts):
+    def extend(self, texts: Sequence[str | None]) -> None:
+        alike = len(texts) > 1 and texts.count(texts[0]) == len(texts)
+        for text in dict.fromkeys(texts[:1] if alike else texts):
             if text not in self.code_of:
                 self.distinct.append(self._decode(text))
                 self.code_of[text] = len(self.distinct) - 1
                 if text:
                     self._decoded_bytes += 2 * len(text) + OBJECT_BYTES * (2 + text.count(","))
-        self.codes.extend(list(map(self.code_of.__getitem__, texts)))
+        codes = list(map(self.code_of.__getitem__, texts[:1] if alike else texts))
+        self.codes.extend(np.repeat(codes, len(texts)) if alike else codes)

@@ -1,10 +1,11 @@
 """Remembers what was last computed from a study, within a budget of memory."""
 
+import math
 import threading
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeVar
 
-from cachetools import LRUCache
+from cachetools import RRCache
 
 Value = TypeVar("Value")
 
@@ -19,8 +20,15 @@ class _Slot(NamedTuple):
 
 
 class Memo:
-    def __init__(self) -> None:
-        self._slots = LRUCache[Hashable, _Slot](BUDGET_BYTES, lambda slot: slot.nbytes)
+    """It holds `BUDGET_BYTES`, or as much as half the study's tables if that is more.
+
+    What makes room is chosen at random. A board reads its parts in the same order each time, so if
+    the least recently used went, a board just over the budget would never find any of them.
+    """
+
+    def __init__(self, table_bytes: Callable[[], int] = int) -> None:
+        self._table_bytes = table_bytes
+        self._slots = RRCache[Hashable, _Slot](math.inf, getsizeof=lambda slot: slot.nbytes)
         self._lock = threading.Lock()
 
     @property
@@ -44,8 +52,17 @@ class Memo:
         if slot is None or slot.inputs != inputs:
             value = compute()
             slot = _Slot(inputs, value, _SLOT_BYTES + size(value))
-            if slot.nbytes <= BUDGET_BYTES:
-                with self._lock:
-                    self._slots[name] = slot
+            self._keep(name, slot)
         remembered: Value = slot.value
         return remembered
+
+    def _keep(self, name: Hashable, slot: _Slot) -> None:
+        budget = BUDGET_BYTES
+        if self.nbytes + slot.nbytes > budget:
+            budget = max(budget, self._table_bytes() // 2)
+        if slot.nbytes <= budget:
+            with self._lock:
+                self._slots.pop(name, None)
+                while self.nbytes + slot.nbytes > budget:
+                    self._slots.popitem()
+                self._slots[name] = slot

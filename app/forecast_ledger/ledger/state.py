@@ -1,6 +1,7 @@
 """A study's state: its tables, and how far its log has come."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal, get_args
 
 from forecast_ledger.ledger.memo import Memo
@@ -53,8 +54,12 @@ class Ledger:
         self.forecasts = Forecasts(study, self.events, self.versions)
         self.resolutions = Resolutions()
         self.tables: dict[TableName, Table] = {name: getattr(self, name) for name in TABLES}
-        self.memo = Memo()
+        self.memo = Memo(partial(_bytes_of, self.tables))
 
     @property
     def nbytes(self) -> int:
-        return sum(table.nbytes for table in self.tables.values()) + self.memo.nbytes
+        return _bytes_of(self.tables) + self.memo.nbytes
+
+
+def _bytes_of(tables: dict[TableName, Table]) -> int:
+    return sum(table.nbytes for table in tables.values())

@@ -6,6 +6,8 @@ Times are microseconds since the Unix epoch.
 """
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
+from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
@@ -16,6 +18,7 @@ from forecast_ledger.ledger.prices import Prices
 from forecast_ledger.records.plans import LockedPlan
 from forecast_ledger.records.studies import Study
 from forecast_ledger.records.times import from_micros
+from forecast_ledger.scoring.arrays import run_starts
 
 # What stands in an outcome's place. An outcome itself is 0 or 1, or the index of its label.
 VOID, DISPUTED, UNRESOLVED = -1, -2, -3
@@ -113,6 +116,7 @@ class Events(Table):
         )
         self.width = Column(np.int32)
         """How many probabilities a forecast of the event holds: 1 if it is binary."""
+        self._label_widths = Column(np.int32)
         self.tags = Coded[dict[str, str]](lambda text: orjson.loads(text) if text else {})
         self.covariates = Coded[dict[str, float]](lambda text: orjson.loads(text) if text else {})
 
@@ -130,9 +134,9 @@ class Events(Table):
         self.tags.extend(rows["tags"])
         self.covariates.extend(rows["covariates"])
         self.labels.extend(rows["outcomes"])
-        codes, of_row = np.unique(self.labels.codes.values[start:], return_inverse=True)
-        widths = np.array([len(self.labels.distinct[code]) or 1 for code in codes])
-        self.width.extend(widths[of_row])
+        added = self.labels.distinct[len(self._label_widths) :]
+        self._label_widths.extend([len(labels) or 1 for labels in added])
+        self.width.extend(self._label_widths.values.take(self.labels.codes.values[start:]))
         self.ids.extend(rows["id"])
         self._characters += sum(map(len, rows["id"]))
         self.number_of.update(zip(rows["id"], range(start, len(self.ids)), strict=True))
@@ -180,7 +184,7 @@ class Forecasts(Table):
         self.prices = Prices()
         self.start = Column(np.int64)
         """Where each forecast's probabilities start. Empty if binary: that is its number."""
-        self.of_model: dict[str, Column[np.int32]] = {}
+        self.of_model = defaultdict[str, Column[np.int32]](lambda: Column(np.int32))
 
     @property
     def nbytes(self) -> int:
@@ -220,11 +224,11 @@ class Forecasts(Table):
     def _index_by_model(self, first: int) -> None:
         models = self._versions.model
         # Sixteen bits hold every model a study may have, and numpy sorts them in linear time.
-        codes = models.codes.values[self.version.values[first:]].astype(np.uint16)
-        order = np.argsort(codes, kind="stable")
-        for rows in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
-            model = models.distinct[codes[rows[0]]]
-            self.of_model.setdefault(model, Column(np.int32)).extend(rows + first)
+        codes = models.codes.values.take(self.version.values[first:]).astype(np.uint16)
+        order = codes.argsort(kind="stable")
+        codes, numbers = codes.take(order), order.astype(np.int32) + first
+        for start, stop in pairwise([*run_starts(codes).tolist(), len(codes)]):
+            self.of_model[models.distinct[codes[start]]].extend(numbers[start:stop])
 
 
 class Resolutions(Table):

@@ -9,19 +9,19 @@ import numpy as np
 from forecast_ledger.scoring import rules
 from forecast_ledger.scoring.arrays import Floats
 
-_BOTH = np.array([[0], [1]])
+_BOTH = np.array(0), np.array(1)
 
 
 def brier(forecasts: Floats, *, scale: rules.BrierScale) -> Floats:
     if forecasts.ndim == 1:
-        return rules.brier(forecasts, _BOTH, scale=scale)
+        return np.stack([rules.brier(forecasts, outcome, scale=scale) for outcome in _BOTH])
     losses: Floats = np.square(forecasts).sum(axis=1) + (1 - 2 * forecasts.T)
     return losses / rules.brier_divisor(scale, forecasts.shape[1])
 
 
 def log_loss(forecasts: Floats, *, clip: float | None) -> Floats:
     if forecasts.ndim == 1:
-        return rules.log_loss(forecasts, _BOTH, clip=clip)
+        return np.stack([rules.log_loss(forecasts, outcome, clip=clip) for outcome in _BOTH])
     each = rules.log_loss(forecasts.ravel(), np.array(1), clip=clip)
     return each.reshape(forecasts.shape).T
 

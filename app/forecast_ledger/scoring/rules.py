@@ -46,11 +46,17 @@ def log_loss(forecasts: Floats, outcomes: Ints, *, clip: float | None = None) ->
     [clip, 1 - clip], without renormalising.
     """
     with np.errstate(divide="ignore"):
-        if forecasts.ndim == 1:
-            # log1p keeps the digits of a tiny probability that 1 - p would round away.
-            logs = np.where(outcomes == 1, np.log(forecasts), np.log1p(-forecasts))
-        else:
+        if forecasts.ndim > 1:
             logs = np.log(forecasts[np.arange(len(outcomes)), outcomes])
+        else:
+            logs, happened = (
+                np.empty(len(forecasts)),
+                np.broadcast_to(outcomes == 1, len(forecasts)),
+            )
+            yes, no = np.flatnonzero(happened), np.flatnonzero(~happened)
+            logs[yes] = np.log(forecasts.take(yes))
+            # log1p keeps the digits of a tiny probability that 1 - p would round away.
+            logs[no] = np.log1p(-forecasts.take(no))
     losses: Floats = 0.0 - logs  # Not -logs, which would turn a perfect score into -0.0.
     if clip is None:
         return losses

@@ -12,14 +12,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forecast_ledger.scoring.arrays import Floats, Mask
+from forecast_ledger.scoring.arrays import Floats, Mask, group_sums, run_starts, run_sums
 from forecast_ledger.scoring.long_run import SMALLEST_P, kernel_variance
 
 STAKES: Floats = np.ldexp(np.ones(25), np.arange(-20, 5))
 """The small ones keep the power when later periods are far heavier than the first."""
 _LOG_PRIOR = np.log(np.where(STAKES >= 2.0**-6, 8, 1) / 102)
 _MOST_AT_RISK = 0.8
-_NEWTON_STEPS = 20
+_FACTORS = 400
+"""So many factors within `_MOST_AT_RISK` of 1 can neither overflow nor underflow."""
+_NEWTON_STEPS, _NEWTON_TOLERANCE = 20, 1e-9
 _NEGLIGIBLE = -100.0
 """An exponent below this adds nothing to a sum of 1 or more, and underflowing is slow."""
 
@@ -30,17 +32,43 @@ def gains(differences: Floats, lows: Floats, highs: Floats) -> Floats:
     `lows` and `highs` bound each difference, and were known when its period opened. The result
     has a new first axis, for the stakes. For the opposite bet send (-differences, -highs, -lows).
     """
-    result = np.empty((len(STAKES), *differences.shape))
-    deepest = -lows.min(initial=0)
-    for stake, row in zip(STAKES, result, strict=True):
+    return np.stack([_gains_at(stake, differences, lows, highs) for stake in STAKES])
+
+
+def _gains_at(stake: float, differences: Floats, lows: Floats, highs: Floats) -> Floats:
+    bets = stake * differences
+    if -stake * lows.min(initial=0) <= _MOST_AT_RISK:
+        return np.log1p(bets)
+    # A bet that could lose nearly everything gives way to Hoeffding's bound.
+    result: Floats = bets - np.square(stake * (highs - lows)) / 8
+    return np.log1p(bets, out=result, where=-stake * lows <= _MOST_AT_RISK)
+
+
+def total_gains(differences: Floats, lows: Floats, highs: Floats) -> Floats:
+    """The `gains` of a table's rows, each summed. By stake, direction (for, then against) and row.
+
+    Logarithms would take most of the time. So periods that could only have been 0 are passed over,
+    and modest bets are multiplied together, to take one logarithm for many.
+    """
+    count, reach = len(differences), np.maximum(highs, -lows)
+    rows, periods = reach.nonzero()
+    differences, lows, highs, reach = (
+        part[reach > 0] for part in (differences, lows, highs, reach)
+    )
+    runs, farthest = run_starts(rows, periods // _FACTORS), reach.max(initial=0)
+    sides = [(differences, lows, highs), (-differences, -highs, -lows)]
+    products, totals = np.empty((len(STAKES), 2, len(runs))), np.zeros((len(STAKES), 2, count))
+    for stake, product, total in zip(STAKES, products, totals, strict=True):
         bets = stake * differences
-        if stake * deepest <= _MOST_AT_RISK:
-            np.log1p(bets, out=row)
-        else:
-            # A bet that could lose nearly everything gives way to Hoeffding's bound.
-            np.subtract(bets, np.square(stake * (highs - lows)) / 8, out=row)
-            np.log1p(bets, out=row, where=-stake * lows <= _MOST_AT_RISK)
-    return result
+        if stake * farthest > _MOST_AT_RISK:
+            bold = np.flatnonzero(stake * reach > _MOST_AT_RISK)
+            bets[bold] = 0
+            for own, side in zip(total, sides, strict=True):
+                gained = _gains_at(stake, *(part.take(bold) for part in side))
+                own += group_sums(rows.take(bold), gained, count)
+        np.multiply.reduceat(1 + bets, runs, out=product[0])
+        np.multiply.reduceat(1 - bets, runs, out=product[1])
+    return totals + run_sums(rows[runs], np.log(products), count)
 
 
 def worst_gains(lows: Floats, highs: Floats, sealed: Mask) -> Floats:
@@ -82,10 +110,15 @@ class Mixture:
         slopes = STAKES.reshape(-1, *[1] * (wealth.ndim - 1)) / self.overlap
         bound: Floats = (exponents / slopes).max(axis=0)
         # The log e-value is convex and falls, so each of Newton's steps is itself a valid bound.
+        moving = np.ones(bound.shape, bool)
         for _ in range(_NEWTON_STEPS):
             parts = np.exp(np.clip(exponents - slopes * bound, _NEGLIGIBLE, 0))
             total = parts.sum(axis=0)
-            bound = bound + np.log(total) * total / (parts * slopes).sum(axis=0)
+            excess = np.log(total) * moving
+            bound = bound + excess * total / (parts * slopes).sum(axis=0)
+            # A step squares the error, so after one this small nothing is left but rounding.
+            if not (moving := excess > _NEWTON_TOLERANCE).any():
+                break
         return bound
 
     def _exponents(self, wealth: Floats) -> Floats:

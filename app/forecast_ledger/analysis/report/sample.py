@@ -15,7 +15,6 @@ from forecast_ledger.records.plans import ModelBenchmark
 from forecast_ledger.records.reports import Provenance, Weights
 from forecast_ledger.records.results import OriginRow
 from forecast_ledger.records.times import from_micros
-from forecast_ledger.scoring.arrays import Ints
 
 GAPS_SHOWN, MISSING_SHOWN, PROVENANCES_SHOWN = 10, 10, 250
 
@@ -30,7 +29,8 @@ def gaps(panel: Panel, cuts: Cuts) -> list[OriginRow]:
         events = np.flatnonzero(mask)
         cuts.note(f"gaps.{state}", GAPS_SHOWN, len(events), f"origins?state={state}")
         events = events[:GAPS_SHOWN]
-        for event, missing in zip(events.tolist(), _missing(panel, events), strict=True):
+        lacking = panel.missing_at(events, [BENCHMARK, *panel.ranked])
+        for event, missing in zip(events.tolist(), lacking, strict=True):
             reasons = (why for why, applies in panel.origins.exclusions.items() if applies[event])
             row = OriginRow(
                 event=panel.scope.snapshot.ledger.events.ids[event],
@@ -45,16 +45,6 @@ def gaps(panel: Panel, cuts: Cuts) -> list[OriginRow]:
         del row.missing[MISSING_SHOWN:]
     cuts.note("gaps.missing", sum(len(row.missing) for row in rows), named, "origins")
     return rows
-
-
-def _missing(panel: Panel, events: Ints) -> list[list[str]]:
-    missing: list[list[str]] = [[] for _ in events]
-    resolved = panel.origins.resolved[events]
-    for name in filter(panel.missing, [BENCHMARK, *panel.ranked] if resolved.any() else []):
-        found, _ = panel.forecasters.track(name).find(events)
-        for row in np.flatnonzero(resolved & ~found).tolist():
-            missing[row].append(name)
-    return missing
 
 
 def provenance(panel: Panel, ranked: Sequence[str], cuts: Cuts) -> list[Provenance]:
