@@ -1,25 +1,29 @@
 """Reads a body, refusing one that is too large, or JSON that is too deep, as it arrives."""
 
-import json
-from codecs import BOM_UTF8
-from collections.abc import Iterator
+from typing import NamedTuple
 
-import jiter
 import numpy as np
 from fastapi import Request
 
 from forecast_ledger.api.backlog import Hold
 from forecast_ledger.api.headers import header
 from forecast_ledger.records import limits
-from forecast_ledger.records.refusals import Faults, Invalid, TooLarge
+from forecast_ledger.records.refusals import Invalid, TooLarge
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
 _DEPTH_CHANGE = np.zeros(256, np.int8)
 _DEPTH_CHANGE[list(b"[{")], _DEPTH_CHANGE[list(b"]}")] = 1, -1
 _SMALL_BYTES = 4096
+_PART_BYTES = 256 * 1024
 
 
-async def read_body(request: Request, *, limit: int, hold: Hold, is_json: bool = True) -> bytes:
+class Body(NamedTuple):
+    data: bytes
+    cuts: list[int]
+    """In a long JSON array, the places of some commas that lie between its rows."""
+
+
+async def read_body(request: Request, *, limit: int, hold: Hold, is_json: bool = True) -> Body:
     declared = header(request, b"content-length") or ""
     if declared.isdecimal() and int(declared) > limit:
         raise _too_large(limit)
@@ -36,7 +40,7 @@ async def read_body(request: Request, *, limit: int, hold: Hold, is_json: bool =
             shape = shape or _Shape()
             shape.feed(chunk)
         chunks.append(chunk)
-    return b"".join(chunks)
+    return Body(b"".join(chunks), shape.cuts if shape else [])
 
 
 def _too_large(limit: int) -> TooLarge:
@@ -52,32 +56,39 @@ class _Shape:
     """Follows the nesting of a JSON text and counts its values, without parsing it."""
 
     def __init__(self) -> None:
+        self.cuts: list[int] = []
+        self._size = self._last_cut = 0
         self._unscanned = b""
         self._in_string = 0
         self._is_array: bool | None = None
         self._depth = self._containers = self._values = self._rows = self._row_values = 0
 
     def feed(self, chunk: bytes) -> None:
+        start, self._size = self._size, self._size + len(chunk)
         text = self._unscanned + chunk
         if b"\\" in text:
             text = text.replace(b"\\\\", b"").replace(b'\\"', b"")
         self._unscanned = b"\\" if text.endswith(b"\\") else b""
-        if marks := text.translate(None, _NOT_STRUCTURE).replace(b'""', b""):
-            self._scan(marks)
+        marks = text.translate(None, _NOT_STRUCTURE).replace(b'""', b"")
+        commas_after = self._scan(marks) if marks else None
+        if commas_after is not None and start - self._last_cut > _PART_BYTES:
+            self._last_cut = start + len(chunk.rsplit(b",", commas_after + 1)[0])
+            self.cuts.append(self._last_cut)
 
-    def _scan(self, text: bytes) -> None:
+    def _scan(self, text: bytes) -> int | None:
+        """Returns how many commas come after the last that ends a row, if any does."""
         if self._is_array is None:
             self._is_array = text.startswith(b"[")
         marks = np.frombuffer(text, np.uint8)
         in_string = (np.cumsum(marks == ord('"')) + self._in_string) & 1
         self._in_string = int(in_string[-1])
-        marks = marks[in_string == 0]
+        marks = marks[places := np.flatnonzero(in_string == 0)]
         changes = _DEPTH_CHANGE[marks]
         depths = self._depth + np.cumsum(changes)
         self._depth += int(changes.sum())
         self._containers += int(np.count_nonzero(changes == 1))
 
-        comma_depths = depths[marks == ord(",")]
+        comma_depths = depths[commas := marks == ord(",")]
         row_ends = np.flatnonzero((comma_depths == 1) & self._is_array)
         row_values = np.diff(row_ends, prepend=-1 - self._row_values, append=len(comma_depths))
         self._row_values = int(row_values[-1]) - 1
@@ -94,36 +105,4 @@ class _Shape:
         ):
             if count > limit:
                 raise TooLarge(f"The body has over {limit:,} {what}. Send less in one request.")
-
-
-def parse_json(body: bytes) -> object:
-    """NaN gets through, so that validation can name its row and field."""
-    try:
-        return jiter.from_json(body.removeprefix(BOM_UTF8), catch_duplicate_keys=True)
-    except ValueError as error:
-        _refuse_broken_text(body)
-        cause = str(error)[: limits.NAME_LENGTH]
-        message = f"The body is not valid JSON: {cause}. Send an object or an array, in UTF-8."
-        raise Invalid.about(None, "malformed_json", message) from None
-
-
-def _refuse_broken_text(body: bytes) -> None:
-    """Names the rows and fields whose text is not Unicode, if that is all that is wrong."""
-    try:
-        parsed = json.loads(body.decode("utf-8-sig", "surrogateescape"))
-    except ValueError:
-        return
-    faults = Faults(Invalid)
-    for number, row in enumerate(parsed if isinstance(parsed, list) else [parsed]):
-        for field in _broken_fields(row):
-            message = "This text is not valid Unicode. Send UTF-8, with no unpaired surrogate."
-            faults.add(number, field.encode(errors="replace").decode(), "invalid_text", message)
-    faults.refuse_if_any()
-
-
-def _broken_fields(row: object) -> Iterator[str]:
-    for field, value in row.items() if isinstance(row, dict) else ():
-        try:
-            json.dumps([field, value], ensure_ascii=False).encode()
-        except UnicodeEncodeError:
-            yield field[: limits.NAME_LENGTH]
+        return text.count(b",", places[commas][row_ends[-1]] + 1) if len(row_ends) else None

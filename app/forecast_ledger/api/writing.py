@@ -10,8 +10,9 @@ from pydantic import BaseModel
 
 from forecast_ledger.api import access, csv_bodies
 from forecast_ledger.api.backlog import Hold
-from forecast_ledger.api.bodies import parse_json, read_body
+from forecast_ledger.api.bodies import read_body
 from forecast_ledger.api.headers import header
+from forecast_ledger.api.parsing import parse_json
 from forecast_ledger.api.replies import JsonReply
 from forecast_ledger.api.service import service_of
 from forecast_ledger.files.rows import Kind
@@ -50,12 +51,12 @@ async def submit(
         with Hold(service_of(request).backlog, key.id) as hold:
             if table and _is_csv(request):
                 body = await read_body(request, limit=limit, hold=hold, is_json=False)
-                return opened, await _submit_csv(request, opened, key, body, prepare, table)
+                return opened, await _submit_csv(request, opened, key, body.data, prepare, table)
             body = await read_body(request, limit=limit, hold=hold)
             query = request.scope["query_string"]
             dry_run = bool(query and validate(WriteOptions, dict(request.query_params)).dry_run)
             parse = partial(parse_json, body)
-            return opened, await _submit(request, opened, key, body, parse, prepare, dry_run)
+            return opened, await _submit(request, opened, key, body.data, parse, prepare, dry_run)
     except (Forbidden, Invalid, NotFound, TooLarge):
         await access.required_key(request)  # A revoked key must learn nothing from a refusal.
         raise

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from forecast_ledger.api import openapi, problems
-from forecast_ledger.api.own_models import hold_to_models
+from forecast_ledger.api.batches import valid_columns
 from forecast_ledger.api.writing import receipt_reply, submit
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.ledger.writes.events import EventWrite
@@ -18,7 +18,6 @@ from forecast_ledger.records.keys import Key
 from forecast_ledger.records.receipts import Receipt
 from forecast_ledger.records.refusals import Conflict, Forbidden, TooLarge
 from forecast_ledger.records.resolutions import Resolution
-from forecast_ledger.records.validation import validate_rows
 
 router = APIRouter(tags=["Writing"])
 
@@ -85,20 +84,13 @@ async def resolve_events(request: Request) -> Response:
     return receipt_reply(accepted)
 
 
-def _rows(parsed: object) -> list[object]:
-    return parsed if isinstance(parsed, list) else [parsed]
-
-
 def _events(ledger: Ledger, key: Key, parsed: object) -> EventWrite:
-    return EventWrite(ledger, validate_rows(Event, _rows(parsed)))
+    return EventWrite(ledger, valid_columns(Event, parsed))
 
 
 def _resolutions(ledger: Ledger, key: Key, parsed: object) -> ResolutionWrite:
-    return ResolutionWrite(ledger, validate_rows(Resolution, _rows(parsed)))
+    return ResolutionWrite(ledger, valid_columns(Resolution, parsed))
 
 
 def _forecasts(ledger: Ledger, key: Key, parsed: object) -> ForecastWrite:
-    rows = _rows(parsed)
-    if key.models:
-        hold_to_models(rows, key.models)
-    return ForecastWrite(ledger, validate_rows(Forecast, rows))
+    return ForecastWrite(ledger, valid_columns(Forecast, parsed, key.models))
