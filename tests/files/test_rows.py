@@ -139,6 +139,8 @@ def test_options_settle_what_was_refused():
     )
     assert read(CLEAN.encode("utf-16"), encoding="utf-16").records == RECORDS
     assert read(workbook(a=SHEET[:2], b=SHEET), sheet="b").records == RECORDS
+    for other in (CLEAN, parquet(RECORDS)):
+        assert "not a workbook" in refusal(other, sheet="b")
     cells = ["-0.010", "NA", "n/a", "", "#N/A", "NaN", "?", "0"]
     assert column("probability", cells, "forecasts", missing=["-0.01", "?"]) == [None] * 7 + [0]
 

@@ -1,5 +1,7 @@
 """Reads a column of text as numbers, probabilities, yes and no, or names."""
 
+from functools import lru_cache
+
 import numpy as np
 import polars as pl
 
@@ -16,15 +18,23 @@ _TRUTHS = {
 
 def stated(table: Table, column: str) -> pl.Series:
     """A column with null for each spelling of a missing value."""
-    cells, extra = table[column], [text.strip().lower() for text in table.reading.missing]
-    absent = cells.str.to_lowercase().is_in(_MISSING + extra)
-    if extra:
-        markers = numerals.parse(pl.Series(extra)).drop_nulls()
-        absent |= numerals.parse(cells).is_in(markers.to_list())
+    cells, extra = table[column], tuple(text.strip().lower() for text in table.reading.missing)
+    absent = cells.str.to_lowercase().is_in([*_MISSING, *extra])
+    if extra and (markers := _numbers_among(extra)):
+        plain = cells.cast(pl.Float64, strict=False)
+        values = plain if plain.count() == cells.count() else numerals.parse(cells)
+        absent |= values.is_in(markers)
     return blank(cells, absent)
 
 
+@lru_cache(1)  # Every column of a table asks the same.
+def _numbers_among(texts: tuple[str, ...]) -> list[float]:
+    return numerals.parse(pl.Series(texts)).drop_nulls().to_list()
+
+
 def blank(values: pl.Series, where: pl.Series) -> pl.Series:
+    if not where.any():
+        return values
     return pl.select(pl.when(where).then(None).otherwise(values)).to_series().alias(values.name)
 
 
@@ -38,8 +48,10 @@ def texts(table: Table, column: str) -> pl.Series:
         cells = cells.str.replace(r"^'(\s*[-=+@]|[\t\r])", "$1")
     if cells.str.contains(r"[^\x00-\x7f]").any():
         # An accent may be a letter of its own or a mark after one. A file that does both means one.
-        both = cells.to_frame("cell").with_columns(composed=cells.str.normalize("NFC"))
-        return both.select(pl.col("cell").min().over("composed")).to_series().alias(column)
+        composed = cells.str.normalize("NFC")
+        if composed.n_unique() < cells.n_unique():
+            both = cells.to_frame("cell").with_columns(composed=composed)
+            return both.select(pl.col("cell").min().over("composed")).to_series().alias(column)
     return cells
 
 

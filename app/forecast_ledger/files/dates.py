@@ -3,8 +3,8 @@
 import calendar
 import re
 import unicodedata
-from contextlib import suppress
 from datetime import date
+from functools import lru_cache
 from typing import get_args
 
 import polars as pl
@@ -26,6 +26,9 @@ _SPELLED = re.compile(
     r" ?(?P<utc>z|utc|gmt)? ?(?:(?P<hours>[-+]\d\d?)(?::?(?P<minutes>[0-5]\d))?)?)?",
     re.ASCII,
 )
+_DIGITS_ONLY = re.compile(r"(\d{4})(\d\d)(\d\d)|(\d{4})[-/](\d\d)", re.ASCII)
+_ORDINAL = re.compile(r"(?<=\d)(st|nd|rd|th)\b")
+_BETWEEN_WORDS = re.compile(r"[-/., ]+")
 _MONTHS = {
     name: number
     for number, month in enumerate(map(str.lower, calendar.month_name))
@@ -98,11 +101,15 @@ def _respell_all(table: Table, column: str, written: pl.Series) -> pl.Series:
     if reading.epoch:
         return _from_epoch(written, reading.epoch)
     orders = [reading.date_order] if reading.date_order else get_args(DateOrder)
-    parts = [_split(text) for text in written]
+    days, clocks = (
+        pl.Series(part, dtype=pl.String) for part in zip(*map(_split, written), strict=True)
+    )
+    distinct = days.unique()
+    words = list(map(_words, distinct))
     readings = [
-        pl.Series([_join(days.get(day), clock) for day, clock in parts], dtype=pl.String)
+        cells.mapped(days, distinct, pl.Series([_day(of, order) for of in words], dtype=pl.String))
+        + clocks
         for order in orders
-        for days in [{day: _day(day, order) for day in {day for day, _ in parts}}]
     ]
     best = min(readings, key=pl.Series.null_count)
 
@@ -142,35 +149,42 @@ def _from_epoch(written: pl.Series, unit: str) -> pl.Series:
 
 def _split(text: str) -> tuple[str, str | None]:
     """The date as written, and the rest in ISO 8601, or None if that makes no sense."""
-    text = " ".join(unicodedata.normalize("NFKC", text[: _LONGEST + 1]).lower().split())
-    found = _SPELLED.fullmatch(text.replace("\u2212", "-"))
-    if found is None or len(text) > _LONGEST:
+    text = text[: _LONGEST + 1]
+    if not text.isascii():
+        # A character may stand for a whole phrase, so what is far too long is cut again.
+        text = "".join(map(_narrow, text))[: 2 * _LONGEST]
+    text = " ".join(text.lower().split())
+    if len(text) > _LONGEST or not (found := _SPELLED.fullmatch(text)):
         return "", None
-    part = found.groupdict("0")
-    hour = int(part["hour"])
-    if found["half"]:
+    day, written_hour, minute, second, fraction, half, utc, hours, minutes = found.groups("")
+    hour = int(written_hour or 0)
+    if half:
         if not 1 <= hour <= 12:
             return "", None
-        hour = hour % 12 + 12 * (found["half"] == "p")
-    clock = f"T{hour:02}:{part['minute']:0>2}:{part['second']:0>2}.{part['fraction']}"
-    if found["hours"]:
-        clock += f"{part['hours'][0]}{part['hours'][1:]:0>2}:{part['minutes']:0>2}"
-    elif found["utc"]:
+        hour = hour % 12 + 12 * (half == "p")
+    clock = f"T{hour:02}:{minute or '00'}:{second or '00'}.{fraction or '0'}"
+    if hours:
+        clock += f"{hours[0]}{hours[1:]:0>2}:{minutes or '00'}"
+    elif utc:
         clock += "Z"
-    return found["day"], clock
+    return day, clock
 
 
-def _join(day: date | None, clock: str | None) -> str | None:
-    return f"{day}{clock}" if day and clock else None
+@lru_cache(1024)
+def _narrow(character: str) -> str:
+    return unicodedata.normalize("NFKC", character).replace("\u2212", "-")
 
 
-def _day(text: str, order: str) -> date | None:
-    if found := re.fullmatch(r"(\d{4})(\d\d)(\d\d)|(\d{4})[-/](\d\d)", text, re.ASCII):
-        words = [*filter(None, found.groups()), "1"][:3]
-    else:
-        words = re.split(r"[-/., ]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text).rstrip("."))
+def _words(day: str) -> list[str]:
+    if found := _DIGITS_ONLY.fullmatch(day):
+        return [*filter(None, found.groups()), "1"][:3]
+    words = _BETWEEN_WORDS.split(_ORDINAL.sub("", day).rstrip("."))
     if len(words) == 2 and words[0] in _MONTHS and len(words[1]) == 4:
         words.insert(1, "1")
+    return words
+
+
+def _day(words: list[str], order: str) -> str | None:
     if len(words) != 3:
         return None
     if len(words[0]) == 4 and words[0].isdecimal():
@@ -179,11 +193,11 @@ def _day(text: str, order: str) -> date | None:
         order = "mdy"
     elif words[1] in _MONTHS:
         order = "dmy"
-    part = dict(zip(order, words, strict=True))
-    with suppress(ValueError, OverflowError):
-        year, month = int(part["y"]), _MONTHS.get(part["m"]) or int(part["m"])
-        if len(part["y"]) == 2:
-            year += 1900 if year >= 69 else 2000
-        if len(part["y"]) in (2, 4):
-            return date(year, month, int(part["d"]))
-    return None
+    y, m, d = words[order.index("y")], words[order.index("m")], words[order.index("d")]
+    if len(y) not in (2, 4):
+        return None
+    try:
+        century = 0 if len(y) == 4 else 1900 if int(y) >= 69 else 2000
+        return date(century + int(y), _MONTHS.get(m) or int(m), int(d)).isoformat()
+    except (ValueError, OverflowError):
+        return None

@@ -24,10 +24,13 @@ def read_table(source: Path | bytes, reading: Reading, expected: Collection[str]
     """`expected` are names of columns, by which the header is told from a title above it."""
     data = source if isinstance(source, bytes) else read_bytes(source)
     names = set(map(folded, expected))
-    if not reading.request and data.startswith(b"PAR1") and b"\0" in data:
-        return typed.read_parquet(data, reading)
     if not reading.request and data.startswith(_WORKBOOKS):
         return read_workbook(data, reading, names)
+    if reading.sheet is not None:
+        message = "The file is not a workbook, so it has no sheets. Leave this out."
+        raise Invalid.about("--sheet", "not_allowed", message)
+    if not reading.request and data.startswith(b"PAR1") and b"\0" in data:
+        return typed.read_parquet(data, reading)
     text = decode(data, reading)
     if not reading.request and _JSON.match(text):
         return typed.read_json(text, reading)

@@ -35,7 +35,7 @@ Target = tuple[str, str | None]
 
 
 def records_of(table: Table, kind: str, *, binary: bool | None) -> list[dict[str, Any]]:
-    records: list[dict[str, Any]] = [{} for _ in range(len(table))]
+    fields: dict[str, dict[str | None, list[Any]]] = {}
     faults: list[Fault] = []
     targets = _targets(table, kind, binary=binary)
     if table.reading.request:
@@ -44,21 +44,26 @@ def records_of(table: Table, kind: str, *, binary: bool | None) -> list[dict[str
     for (name, key), column in targets.items():
         try:
             values = _values(table, column, (name, key), binary=binary)
+            fields.setdefault(name, {})[key] = values
         except Invalid as refusal:
             faults += refusal.faults
             if len(faults) >= limits.FAULTS_SHOWN:
                 break
-            continue
-        for record, value in zip(records, values, strict=True):
-            if value is None:
-                continue
-            if key is None:
-                record[name] = value
-            else:
-                record.setdefault(name, {})[key] = value
     if faults:
         raise Invalid.of(sorted(faults, key=lambda fault: fault.row or 0))
-    return records
+    columns = {
+        name: parts[None] if None in parts else [found or None for found in _objects(parts)]
+        for name, parts in fields.items()
+    }
+    return _objects(columns) if columns else [{} for _ in range(len(table))]
+
+
+def _objects(columns: dict[Any, list[Any]]) -> list[dict[str, Any]]:
+    """Each row by the names of its columns, without those in which it is blank."""
+    return [
+        {name: value for name, value in zip(columns, row, strict=True) if value is not None}
+        for row in zip(*columns.values(), strict=True)
+    ]
 
 
 def is_row_count(table: Table, column: str) -> bool:

@@ -109,6 +109,8 @@ class Table:
         self, at_fault: pl.Series, column: str, code: str, advice: str | Callable[[int], str]
     ) -> None:
         """Refuses the table if any cell of a column is at fault. `advice` follows the cell."""
+        if not at_fault.any():
+            return
         faults = []
         for row in at_fault.arg_true().head(limits.FAULTS_SHOWN):
             place, cell = self.place(row), self[column][row]
@@ -122,5 +124,4 @@ class Table:
                     message=f"{place[0].upper()}{place[1:]} {held}{rest}",
                 )
             )
-        if faults:
-            raise Invalid.of(faults)
+        raise Invalid.of(faults)
