@@ -1,6 +1,5 @@
 """What `verify` and `audit` take besides the log: things that were kept, and authorities' roots."""
 
-import gc
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -46,17 +45,6 @@ evidence_options = options(
         help="How to print the result.",
     ),
 )
-
-
-@contextmanager
-def replaying() -> Iterator[None]:
-    """A large entry is many young objects and no cycles, so collecting often only costs time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(50_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def read_kept(files: Sequence[Path], keys: Collection["VerifierKey"]) -> list["Kept"]:

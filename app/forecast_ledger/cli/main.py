@@ -1,5 +1,7 @@
 """The entry point, which loads only the command that was asked for."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 
@@ -32,3 +34,7 @@ class _Commands(click.Group):
 @click.version_option(package_name="forecast-ledger")
 def main() -> None:
     """A pre-registered, append-only ledger that compares probability forecasts fairly."""
+    # Imports and rows are many new objects and few cycles, so collecting often only costs time,
+    # as does going through them all once more on the way out.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from forecast_ledger.cli.evidence import evidence_options, read_kept, read_roots, replaying
+from forecast_ledger.cli.evidence import evidence_options, read_kept, read_roots
 from forecast_ledger.cli.operating import existing_ledger, load_settings
 from forecast_ledger.cli.printing import print_json, print_text
 
@@ -40,7 +40,7 @@ def command(
     if kept_files and len(studies) != 1:
         raise click.UsageError("Name the one study that the checkpoints and receipts are of.")
     settings, problems, results = load_settings(), [], []
-    with existing_ledger(settings) as (database, signer), replaying():
+    with existing_ledger(settings) as (database, signer):
         known = studies_to_audit(database, signer)
         if unknown := [study for study in studies if study not in known]:
             raise click.ClickException(f"There is no study {unknown[0]!r}. Check the id.")

@@ -12,7 +12,6 @@ from forecast_ledger.cli.evidence import (
     read_kept,
     read_roots,
     read_sent,
-    replaying,
 )
 from forecast_ledger.cli.printing import clean_exit, print_json, print_leaderboard, print_text
 from forecast_ledger.cli.view_options import view_options
@@ -77,7 +76,7 @@ def command(
         earliest = None if not_before is None else parse_instant(not_before)
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--not-before") from None
-    with clean_exit(), replaying():
+    with clean_exit():
         view = validate(View, {name: value for name, value in asked.items() if value is not None})
         try:
             trusted = [VerifierKey.parse(key) for key in keys]
