@@ -12,8 +12,9 @@ from cryptography.x509 import load_pem_x509_certificates
 
 from forecast_ledger.proofs import timestamps
 from forecast_ledger.records.log import Unsound
+from forecast_ledger.store import schema
 from tests.support.authorities import Authority
-from tests.support.proofs import audit, download, faults, key_of, run, verify
+from tests.support.proofs import audit, download, faults, key_of, run, triggers_off, verify
 from tests.support.studies import DAY, HOUR, Study, event, forecast, ok, outcome
 
 SECOND = timedelta(seconds=1)
@@ -72,6 +73,11 @@ def test_forecasts_are_stamped_before_their_deadline_and_counted(site, authoriti
     assert "2 of 4 scored" in run("verify", "-", "--key", key, *root, input=export).stdout
     assert verify(export, key)["timeliness"] == timeliness | {"checked": False, "proven": 0}
     assert audit(site, *root)["ok"]
+
+    with triggers_off(site) as connection:
+        stamps = schema.timestamps
+        connection.execute(stamps.update().where(stamps.c.study == idle.id), {"stamped_at": 0})
+    assert faults(audit(site, idle.id, *root)) == [("derived_altered", None)]
 
     wrong_root = ("--timestamp-root", stranger.root)
     assert faults(verify(export, key, *wrong_root)) == [("bad_timestamp", None)]

@@ -13,13 +13,12 @@ from forecast_ledger.ledger.state import TABLES, Head
 from forecast_ledger.ledger.tables import NOT_STATED
 from forecast_ledger.proofs.log_origins import study_of
 from forecast_ledger.proofs.merkle import TILE_HEIGHT
-from forecast_ledger.proofs.openings import Stamp
 from forecast_ledger.records.log import Finding, Unsound
 from forecast_ledger.records.studies import Study
 from forecast_ledger.records.verification import StudyAudit
 from forecast_ledger.store import schema, studies, trees
 from forecast_ledger.store.database import Database
-from forecast_ledger.store.log_reading import StoredEntry, read_log
+from forecast_ledger.store.log_reading import StoredEntry, StoredStamp, read_log
 from forecast_ledger.store.signing import Signer
 
 _RECORD = "The server's last signed checkpoint"
@@ -93,8 +92,8 @@ def _examine(database: Database, examination: Examination, study: Study) -> None
         raise Unsound("derived_altered", "The study's row in heads is missing or empty.")
     log = read_log(database, study, head, size=head.size, sealed_from=NOT_STATED, with_tables=True)
     for item in log:
-        if isinstance(item, Stamp):
-            examination.add_stamp(item)
+        if isinstance(item, StoredStamp):
+            _examine_stamp(examination, item)
         elif item is not None:
             appended = examination.add(item.opening)
             _compare_rows(item, appended)
@@ -106,6 +105,15 @@ def _examine(database: Database, examination: Examination, study: Study) -> None
         _compare_subtrees(database, study.id, head.size, subtrees)
     if stray := list(_tables_with_strays(database, study.id)):
         raise Unsound("stray_rows", f"Rows that belong to no entry are in: {', '.join(stray)}.")
+
+
+def _examine_stamp(examination: Examination, stamp: StoredStamp) -> None:
+    examination.add_stamp(stamp)
+    size = examination.replay.size
+    with examination.noting():
+        if examination.proven.get(size, stamp.stamped_at) != stamp.stamped_at:
+            message = f"After {size:,} entries, timestamps.stamped_at is not the authority's time."
+            raise Unsound("derived_altered", message)
 
 
 def _compare_rows(stored: StoredEntry, appended: Appended) -> None:

@@ -38,6 +38,11 @@ class StoredEntry:
     """Every column of every row that belongs to it, if they were asked for."""
 
 
+@dataclass(frozen=True)
+class StoredStamp(Stamp):
+    stamped_at: int
+
+
 def read_log(
     database: Database,
     study: Study,
@@ -46,7 +51,7 @@ def read_log(
     size: int,
     sealed_from: int,
     with_tables: bool = False,
-) -> Iterator[StoredEntry | Stamp | None]:
+) -> Iterator[StoredEntry | StoredStamp | None]:
     """The first `size` entries, each followed by its timestamp if it has one.
 
     Groups that close at `sealed_from` or later keep their rows and their salts to themselves.
@@ -75,7 +80,7 @@ def read_log(
         yield from stamps.ready()
         if stamps.run_of("size", position + 1):
             row = stamps.take(1)
-            yield Stamp(row["checkpoint"][0], row["reply"][0])
+            yield StoredStamp(row["checkpoint"][0], row["reply"][0], row["stamped_at"][0])
         if (position + 1) % _ENTRIES == 0:
             yield None
 
