@@ -32,6 +32,11 @@ def test_any_value(value):
     assert encode(value) == rfc8785.dumps(value)
 
 
+@given(st.dictionaries(KEYS | st.text("aB10 "), st.floats(0, 1) | st.floats(1, 1e9), max_size=6))
+def test_numbers_by_label(stated):
+    assert canonical.encode(canonical.numbers(stated)) == rfc8785.dumps(stated)
+
+
 def test_numbers_of_every_size_and_at_every_change_of_notation():
     seeded = random.Random(8785)
     edges = [float(f"1e{power}") for power in range(-323, 309)]
