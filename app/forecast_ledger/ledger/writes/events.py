@@ -1,16 +1,17 @@
 """Defining events."""
 
 from hashlib import sha256
+from itertools import product
 
 import orjson
 
 from forecast_ledger.ledger.appending import Admitted, Write
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.state import Ledger
-from forecast_ledger.ledger.writes.rows import OpenRows
+from forecast_ledger.ledger.writes.rows import OpenRows, fingerprint
 from forecast_ledger.proofs import canonical
 from forecast_ledger.records.refusals import Conflict, Faults, Invalid
-from forecast_ledger.records.studies import Study
+from forecast_ledger.records.studies import ResolutionRule, Study
 from forecast_ledger.records.times import format_instant, from_micros, to_micros
 from forecast_ledger.records.validation import Columns
 
@@ -24,8 +25,7 @@ class EventWrite(Write):
     def __init__(self, ledger: Ledger, events: Columns) -> None:
         _check(ledger.study, events)
         self.size = len(events["id"])
-        rules = [rule and vars(rule) for rule in events["resolution_rule"]]
-        rows = {**events, "resolution_rule": rules}
+        rows = dict(events)
         for name in _TIME_FIELDS:
             rows[name] = list(map(to_micros, rows[name]))
         for name in _JSON_FIELDS:
@@ -34,7 +34,7 @@ class EventWrite(Write):
 
     def admit(self, ledger: Ledger, now: int) -> Admitted:
         stored, columns, live = ledger.events, self._rows.columns, ledger.study.live
-        faults, new = Faults(Conflict), []
+        faults, new, changed = Faults(Conflict), [], self._changed(ledger)
         for row, (event, closes_at) in enumerate(
             zip(columns["id"], columns["closes_at"], strict=True)
         ):
@@ -47,7 +47,7 @@ class EventWrite(Write):
                 faults.add(row, "closes_at", "event_closed", message)
             elif number is None:
                 new.append(row)
-            elif stored.fingerprint.values[number] != columns["fingerprint"][row]:
+            elif row in changed:
                 message = (
                     f"Event '{event}' is already defined otherwise, and cannot change. "
                     "Use another id, and void this event if it is wrong."
@@ -56,6 +56,29 @@ class EventWrite(Write):
         faults.refuse_if_any()
         rows = self._rows.only(new)
         return Admitted(len(new), sha256(rows.manifest()).digest(), {"events": rows.columns})
+
+    def _changed(self, ledger: Ledger) -> set[int]:
+        """The rows that define a stored event otherwise.
+
+        To spell out the study's outcomes or rule, as a listing does, is no change.
+        """
+        study, stored, columns = ledger.study, ledger.events, self._rows.columns
+        known = enumerate(map(stored.number_of.get, columns["id"]))
+        differing = {
+            row: held
+            for row, number in known
+            if number is not None
+            and (held := stored.fingerprint.values.item(number)) != columns["fingerprint"][row]
+        }
+        usual = {"outcomes": study.outcomes, "resolution_rule": study.resolution_rule}
+        spellings = {name: (None, _json_text(value)) for name, value in usual.items() if value}
+        for chosen in product(*spellings.values()) if differing else ():
+            rows = self._rows.only(list(differing)).columns.copy()
+            for (name, same), text in zip(spellings.items(), chosen, strict=True):
+                rows[name] = [text if sent in same else sent for sent in rows[name]]
+            respelt = zip(differing.items(), map(fingerprint, encoded_events(rows)), strict=True)
+            differing = {row: held for (row, held), found in respelt if found != held}
+        return set(differing)
 
 
 def encoded_events(rows: Rows) -> list[bytes]:
@@ -70,7 +93,8 @@ def encoded_events(rows: Rows) -> list[bytes]:
 
 
 def _json_text(value: object) -> str:
-    return canonical.encode(canonical.form(value)).decode()
+    fields = vars(value) if isinstance(value, ResolutionRule) else value
+    return canonical.encode(canonical.form(fields)).decode()
 
 
 def _check(study: Study, events: Columns) -> None:

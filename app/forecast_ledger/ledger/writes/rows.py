@@ -25,9 +25,7 @@ class OpenRows:
 
     @classmethod
     def of(cls, encoded: list[bytes], columns: Rows) -> "OpenRows":
-        # A fingerprint tells an exact repeat from a change, without holding the row in memory.
-        fingerprints = [int.from_bytes(sha256(row).digest()[:8], signed=True) for row in encoded]
-        return cls(encoded, {**columns, "fingerprint": fingerprints})
+        return cls(encoded, {**columns, "fingerprint": list(map(fingerprint, encoded))})
 
     def only(self, rows: Sequence[int]) -> "OpenRows":
         if len(rows) == len(self.encoded):
@@ -37,6 +35,11 @@ class OpenRows:
 
     def manifest(self) -> bytes:
         return array(self.encoded)
+
+
+def fingerprint(encoded: bytes) -> int:
+    """Tells an exact repeat from a change, without holding the row in memory."""
+    return int.from_bytes(sha256(encoded).digest()[:8], signed=True)
 
 
 class Referents:
