@@ -1,10 +1,11 @@
-"""Reads give way to writes, but only while there are some, and never for good."""
+"""Heavy work gives way to writes, but only while there are some, and never for good."""
 
-import asyncio
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
-from forecast_ledger.api.precedence import Precedence
+import pytest
+
+from forecast_ledger.api.precedence import Pace, Writers
 
 
 def work():
@@ -14,48 +15,44 @@ def work():
         pass
 
 
-def order_of(scenario):
-    async def run():
-        happened, precedence = [], Precedence()
-        with ThreadPoolExecutor(1) as threads:
-
-            def read(work=lambda: happened.append("read")):
-                return asyncio.create_task(precedence.read(threads, work))
-
-            await scenario(precedence, read, happened)
-        return happened
-
-    return asyncio.run(run())
+@pytest.fixture
+def threads():
+    with ThreadPoolExecutor(1) as threads:
+        yield threads
 
 
-def test_after_a_heavy_read_the_next_waits_for_the_writes():
-    async def scenario(writing, read, happened):
-        with writing:
-            await read(work)
-            waiting = read()
-            await asyncio.sleep(0.05)
-            happened.append("written")
-        await waiting
-
-    assert order_of(scenario) == ["written", "read"]
+def test_after_heavy_work_the_next_waits_for_the_writes(threads):
+    pace = Pace(writers := Writers())
+    with writers:
+        pace.run(work)
+        following = threads.submit(pace.run, lambda: "done")
+        assert not wait([following], 0.05).done
+    assert following.result() == "done"
 
 
-def test_a_read_that_delayed_no_write_is_owed_nothing():
-    async def scenario(writing, read, happened):
-        await read(work)
-        with writing:
-            waiting = read()
-            await asyncio.sleep(0.5)
-            happened.append("written")
-        await waiting
+def test_work_in_parts_waits_between_them(threads):
+    pace, done = Pace(writers := Writers()), []
+    with writers:
+        parts = pace.between(iter("ab"))
+        job = threads.submit(pace.run, lambda: [(work(), done.append(part)) for part in parts])
+        while not done:
+            time.sleep(0.01)
+        time.sleep(0.3)
+        assert done == ["a"]
+    job.result()
+    assert done == ["a", "b"]
 
-    assert order_of(scenario) == ["read", "written"]
+
+def test_work_that_delayed_no_write_owes_nothing(monkeypatch):
+    pace = Pace(writers := Writers())
+    pace.run(work)
+    monkeypatch.setattr(time, "sleep", lambda _: pytest.fail("It paused."))
+    with writers:
+        assert pace.run(lambda: "done") == "done"
 
 
-def test_writes_that_never_stop_do_not_shut_reads_out():
-    async def scenario(writing, read, happened):
-        with writing:
-            await read(work)
-            await asyncio.wait_for(read(), 30)
-
-    assert order_of(scenario) == ["read"]
+def test_writes_that_never_stop_do_not_shut_other_work_out(threads):
+    pace = Pace(writers := Writers())
+    with writers:
+        pace.run(work)
+        assert threads.submit(pace.run, lambda: "done").result(30) == "done"

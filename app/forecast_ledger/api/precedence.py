@@ -1,51 +1,70 @@
-"""Lets writes go before reads, since both need the process's one interpreter."""
+"""Lets small writes go before heavy work, since all need the process's one interpreter."""
 
-import asyncio
+import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import Executor
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 Value = TypeVar("Value")
 
 _PAUSE_PER_SECOND = 9
-"""While writes keep coming, reads get a tenth of the time."""
+"""While writes keep coming, heavy work gets a tenth of the time."""
 _LONGEST_PAUSE_SECONDS = 1
 _LULL_SECONDS = 0.002
 
 
-class Precedence:
-    """Entered by each write while it waits for its transaction. Used only from the event loop."""
+class Writers:
+    """Entered, on the event loop, by each small write while it waits for its transaction."""
 
     def __init__(self) -> None:
-        self._waiting = 0
-        self._last_write = self._pause_until = 0.0
+        self._waiting, self._last_left = 0, 0.0
 
     def __enter__(self) -> None:
         self._waiting += 1
 
     def __exit__(self, *_: object) -> None:
         self._waiting -= 1
-        self._last_write = time.monotonic()
+        self._last_left = time.monotonic()
 
-    async def read(self, threads: Executor, work: Callable[[], Value]) -> Value:
-        """Runs `work` once writes pause, or once they have been repaid for earlier reads."""
-        while (now := time.monotonic()) < self._pause_until and self._wrote_since(
-            now - _LULL_SECONDS
-        ):
-            await asyncio.sleep(_LULL_SECONDS)
-        self._pause_until = min(self._pause_until, now)
-        value, seconds = await asyncio.get_running_loop().run_in_executor(threads, _timed, work)
-        if self._wrote_since(now):
-            now = time.monotonic()
-            owed = max(self._pause_until - now, 0) + seconds * _PAUSE_PER_SECOND
+    def seen_since(self, instant: float) -> bool:
+        return self._waiting > 0 or self._last_left > instant
+
+
+class Pace:
+    """Work that has slowed writers makes up for it with a pause, which any lull in writing ends.
+
+    The threads that do one kind of work share one of these, and so its pauses.
+    """
+
+    def __init__(self, writers: Writers) -> None:
+        self._writers, self._pause_until = writers, 0.0
+        self._resumed = threading.local()
+
+    def run(self, work: Callable[[], Value]) -> Value:
+        self._pause()
+        try:
+            return work()
+        finally:
+            self._charge()
+
+    def between(self, parts: Iterator[Value]) -> Iterator[Value]:
+        """Within `run`, also pauses between these."""
+        for part in parts:
+            yield part
+            self._charge()
+            self._pause()
+
+    def _pause(self) -> None:
+        until = self._pause_until
+        while (now := time.monotonic()) < until:
+            if not self._writers.seen_since(now - _LULL_SECONDS):
+                self._pause_until = now
+                break
+            time.sleep(_LULL_SECONDS)
+        self._resumed.at, self._resumed.used = now, time.thread_time()
+
+    def _charge(self) -> None:
+        if self._writers.seen_since(self._resumed.at):
+            now, used = time.monotonic(), time.thread_time() - self._resumed.used
+            owed = max(self._pause_until - now, 0) + used * _PAUSE_PER_SECOND
             self._pause_until = now + min(owed, _LONGEST_PAUSE_SECONDS)
-        return value
-
-    def _wrote_since(self, instant: float) -> bool:
-        return self._waiting > 0 or self._last_write > instant
-
-
-def _timed(work: Callable[[], Value]) -> tuple[Value, float]:
-    started = time.thread_time()
-    return work(), time.thread_time() - started

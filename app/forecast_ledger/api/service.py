@@ -3,13 +3,14 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 from cachetools import LRUCache
 from fastapi import Request
 
 from forecast_ledger.api.backlog import Backlog
-from forecast_ledger.api.precedence import Precedence
+from forecast_ledger.api.precedence import Pace, Writers
 from forecast_ledger.api.settings import Settings
 from forecast_ledger.api.startup import open_database, open_signer
 from forecast_ledger.api.turns import Turns
@@ -28,32 +29,39 @@ class Service:
         self.database = open_database(settings)
         self.catalogue = Catalogue(self.database, budget_bytes=settings.cache_mib * 1024 * 1024)
         self.signer = open_signer(settings, self.database)
-        self.backlog, self.precedence = Backlog(), Precedence()
+        self.backlog, self.writers = Backlog(), Writers()
+        self._reading, self.parsing = Pace(self.writers), Pace(self.writers)
         # Apart, so that a long download holds up no other read.
         self.turns, self.download_turns = Turns(limits.READS), Turns(limits.DOWNLOADS)
         self.known_keys = LRUCache[bytes, Key](10_000)
         # Separate pools, so that neither heavy reads nor huge bodies queue ahead of a small write.
         self._analysts = ThreadPoolExecutor(4, thread_name_prefix="analyse")
-        self._parsers = ThreadPoolExecutor(8, thread_name_prefix="parse")
+        self._parsers = ThreadPoolExecutor(4, thread_name_prefix="parse")
+        self._bulk_parsers = ThreadPoolExecutor(4, thread_name_prefix="bulk")
         self._downloader = ThreadPoolExecutor(1, thread_name_prefix="download")
 
     async def analyse(self, work: Callable[[], Value]) -> Value:
-        return await self.precedence.read(self._analysts, work)
+        return await _on(self._analysts, partial(self._reading.run, work))
+
+    async def next_chunk(self, chunks: Iterator[bytes]) -> bytes | None:
+        return await _on(self._downloader, partial(self._reading.run, lambda: next(chunks, None)))
 
     async def parse(self, body: bytes, work: Callable[[], Value]) -> Value:
         if len(body) <= _QUICK_BODY_BYTES:
             return work()
-        return await asyncio.get_running_loop().run_in_executor(self._parsers, work)
-
-    async def next_chunk(self, chunks: Iterator[bytes]) -> bytes | None:
-        return await self.precedence.read(self._downloader, lambda: next(chunks, None))
+        if len(body) <= limits.PROMPT_BODY_BYTES:
+            return await _on(self._parsers, work)
+        return await _on(self._bulk_parsers, partial(self.parsing.run, work))
 
     def close(self) -> None:
-        self._downloader.shutdown()
-        self._analysts.shutdown()
-        self._parsers.shutdown()
+        for threads in (self._downloader, self._analysts, self._parsers, self._bulk_parsers):
+            threads.shutdown()
         self.catalogue.close()
         self.database.close()
+
+
+def _on(threads: ThreadPoolExecutor, work: Callable[[], Value]) -> asyncio.Future[Value]:
+    return asyncio.get_running_loop().run_in_executor(threads, work)
 
 
 def service_of(request: Request) -> Service:

@@ -1,7 +1,8 @@
 """What every operation that appends to a study goes through."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from functools import partial
 from typing import TypeVar
 
@@ -91,17 +92,20 @@ async def _submit(
     prepare: Prepare,
     dry_run: bool,
 ) -> Accepted:
-    idempotency_key = _idempotency_key(request)
+    service, idempotency_key = service_of(request), _idempotency_key(request)
+    is_bulk = len(body) > limits.PROMPT_BODY_BYTES
 
     def make() -> Submission:
-        write, attempt = prepare(opened.ledger, key, parse()), None
+        parsed = parse()
+        if is_bulk and isinstance(parsed, Iterator):
+            parsed = service.parsing.between(parsed)
+        write, attempt = prepare(opened.ledger, key, parsed), None
         if idempotency_key:
             attempt = Attempt.of(
                 sent_by=key.id, path=write.kind, idempotency_key=idempotency_key, body=body
             )
         return Submission(write, key.id, dry_run, attempt)
 
-    service = service_of(request)
     if not opened.ledger.head.size:
         await opened.head()
     known_events = len(opened.ledger.events)
@@ -113,7 +117,7 @@ async def _submit(
         if not unknown or (await opened.head()).rows["events"] == known_events:
             raise
         submission = await service.parse(body, make)
-    with service.precedence:
+    with nullcontext() if is_bulk else service.writers:
         return await opened.submit(submission)
 
 
