@@ -12,7 +12,9 @@ from tests.support.markets import rule
 
 class ArrayMarket(ArrayStudy):
     def __init__(self, days, stated, prices, plan=None, **options):
-        plan = {"decision_rules": [rule(margin=0, cost=0, stake=10)], **(plan or {})}
+        # In a live study every quote dates from day -1.
+        trading = rule(margin=0, cost=0, stake=10, max_quote_age="P3000D")
+        plan = {"decision_rules": [trading], **(plan or {})}
         super().__init__(days, {"a": stated}, plan, **options)
         quotes = {
             "event": np.arange(len(days)),

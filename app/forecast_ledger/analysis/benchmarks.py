@@ -18,7 +18,7 @@ def widths_of(snapshot: Snapshot) -> Ints | None:
 
 
 def uniform_track(snapshot: Snapshot) -> Track:
-    events, widths = np.arange(snapshot.event_count), widths_of(snapshot)
+    events, widths = snapshot.events, widths_of(snapshot)
     # Every event reads the same run of equal values, which the track divides by their sum.
     values = np.full(1 if widths is None else widths.max(initial=1), 0.5)
     return Track(events, np.zeros_like(events), values, widths)
@@ -26,7 +26,7 @@ def uniform_track(snapshot: Snapshot) -> Track:
 
 def constant_track(snapshot: Snapshot, benchmark: ConstantBenchmark) -> Track:
     """It has no forecast of an event whose labels are not its own."""
-    events = np.arange(snapshot.event_count)
+    events = snapshot.events
     if benchmark.probabilities is None:
         return Track(events, np.zeros_like(events), np.array([benchmark.probability]), None)
     labels = snapshot.ledger.events.labels

@@ -121,6 +121,6 @@ class _Scored:
             "filled": self.filled.tolist(),
             "model_version": or_null([version[1] for version in versions]),
             "data_version": or_null([version[2] for version in versions]),
-            "issued_at": or_null(cells.instants(ledger.forecasts.issued_at.values[rows])),
+            "issued_at": or_null(cells.instants(self._snapshot.issued_at(rows))),
             "position": or_null(ledger.forecasts.position.values[rows].tolist()),
         }

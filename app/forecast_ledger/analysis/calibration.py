@@ -23,9 +23,11 @@ _SQUARED_ERROR = partial(rules.brier, scale="half")
 Parts = TypeVar("Parts", Corp, Murphy)
 
 
-def calibration(scope: Scope, query: CalibrationQuery, *, curves: bool = True) -> Calibration:
-    """The curves take most of the time, for their random draws."""
-    panel, binary, plan = Panel(scope), scope.snapshot.study.binary, scope.plan
+def calibration(
+    scope: Scope, query: CalibrationQuery, panel: Panel | None = None, *, curves: bool = True
+) -> Calibration:
+    """Give the scope's `panel` if it is at hand. The curves' random draws take most of the time."""
+    panel, binary, plan = panel or Panel(scope), scope.snapshot.study.binary, scope.plan
     panel.forecasters.require(query.model, "model")
     score = panel.scorer.chosen(query.score or (None if binary else "brier"))
     require_label(scope.snapshot, query.outcome)

@@ -49,6 +49,4 @@ def only_event(snapshot: Snapshot, event: str | None) -> Mask:
     """A mask of the event with this id, or of every event if there is no id."""
     if event is None:
         return np.ones(snapshot.event_count, bool)
-    return np.equal(
-        np.arange(snapshot.event_count), snapshot.ledger.events.number_of.get(event, -1)
-    )
+    return np.equal(snapshot.events, snapshot.ledger.events.number_of.get(event, -1))

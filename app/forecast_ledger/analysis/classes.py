@@ -14,7 +14,7 @@ from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.plans import Score
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.scoring import rules
-from forecast_ledger.scoring.arrays import Floats, Ints, Mask
+from forecast_ledger.scoring.arrays import Floats, Ints, Mask, joined
 
 MOST_CLASSES = 1_000
 
@@ -37,7 +37,7 @@ def classes_of(panel: Panel, tallies: Tallies, model: str, score: Score) -> Iter
         for some, forecasts in track.blocks():
             pieces.append(_cases(panel, tallies, track.events[some], forecasts, score, names))
     classes = np.concatenate([numbers for numbers, _ in pieces])
-    cases = Cases(*map(np.concatenate, zip(*(cases for _, cases in pieces), strict=True)))
+    cases = Cases(*joined([cases for _, cases in pieces]))
     if snapshot.study.binary or len(names) > MOST_CLASSES:
         yield Class(None, cases)
         return

@@ -38,8 +38,9 @@ _WHY_NOT: dict[Reason, str] = {
 }
 
 
-def comparison(scope: Scope, query: ComparisonQuery) -> Comparison:
-    panel, pair = Panel(scope), (query.a, query.b)
+def comparison(scope: Scope, query: ComparisonQuery, panel: Panel | None = None) -> Comparison:
+    """Give the scope's `panel` if it is at hand."""
+    panel, pair = panel or Panel(scope), (query.a, query.b)
     for field, name in zip("ab", pair, strict=True):
         panel.forecasters.require(name, field)
     score = panel.scorer.chosen(query.score)

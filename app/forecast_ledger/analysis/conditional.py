@@ -35,8 +35,9 @@ _WHY_NOT: dict[Reason, str] = {
 }
 
 
-def conditional(scope: Scope, query: ConditionalQuery) -> Conditional:
-    panel, plan, pair = Panel(scope), scope.plan, (query.a, query.b)
+def conditional(scope: Scope, query: ConditionalQuery, panel: Panel | None = None) -> Conditional:
+    """Give the scope's `panel` if it is at hand."""
+    panel, plan, pair = panel or Panel(scope), scope.plan, (query.a, query.b)
     for field, name in zip("ab", pair, strict=True):
         panel.forecasters.require(name, field)
     names = query.covariate or plan.covariates

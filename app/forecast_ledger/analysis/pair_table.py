@@ -11,8 +11,9 @@ from forecast_ledger.records.comparisons import PairRow, PairTable
 from forecast_ledger.scoring.model_sets import holm
 
 
-def pair_table(scope: Scope) -> PairTable:
-    panel, score = Panel(scope), scope.plan.primary_score
+def pair_table(scope: Scope, panel: Panel | None = None) -> PairTable:
+    """Give the scope's `panel` if it is at hand."""
+    panel, score = panel or Panel(scope), scope.plan.primary_score
     tallies, count = board_tallies(panel), len(panel.ranked)
     means = {model: tallies.mean(tallies.of(model), score) for model in panel.ranked}
     ranks = ranking.ranks(means)

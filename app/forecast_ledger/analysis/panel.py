@@ -83,7 +83,7 @@ class Panel:
         """The origins that a matching rule scores."""
         matched = self.origins.resolved.copy()
         for name in [BENCHMARK, *self.ranked] if matching == "intersection" else [BENCHMARK]:
-            if self.missing(name):
+            if self.missing(name) and matched.any():
                 matched &= self.covered(name)
         return matched
 

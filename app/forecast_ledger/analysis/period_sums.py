@@ -12,7 +12,8 @@ import numpy as np
 
 from forecast_ledger.analysis.finder import Finder, Found
 from forecast_ledger.analysis.panel import Panel
-from forecast_ledger.analysis.periods import Periods
+from forecast_ledger.analysis.periods import Periods, calendar
+from forecast_ledger.analysis.tracks import Track
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.plans import Score
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask, joined, laid_over, run_starts
@@ -29,6 +30,11 @@ class Cells(NamedTuple):
     table: Floats
     """A row for each score's weighted losses, then counts of the clipped and the infinite."""
 
+    @classmethod
+    def merged(cls, parts: Sequence["Cells"]) -> "Cells":
+        cells = cls(*joined(parts))
+        return cells.take(cells.owners.argsort(kind="stable"))
+
     def take(self, places: Ints) -> "Cells":
         return Cells(self.owners[places], self.periods[places], self.table.take(places, axis=1))
 
@@ -39,39 +45,55 @@ class PeriodSums:
     def __init__(
         self, panel: Panel, origins: Mask, scores: Sequence[Score], weights: Floats
     ) -> None:
-        self._panel, self._scores = panel, scores
-        self._periods = periods = Periods(panel.scope, origins)
-        self._finder, self._weights = Finder(periods.events), weights.take(periods.events)
-        self._period_of = np.repeat(np.arange(len(periods)), periods.sizes)
+        self._panel, periods = panel, Periods(panel.scope, origins)
+        cuts = periods.firsts[run_starts(periods.firsts // _LOSSES_AT_ONCE)]
+        self._parts = [
+            _Part(panel, events, scores, weights) for events in np.split(periods.events, cuts[1:])
+        ]
 
     def of(self, names: Sequence[str]) -> Cells:
-        return Cells(*joined(list(self._batches(names))))
+        tracks = list(map(self._panel.forecasters.track, names))
+        return Cells.merged([cells for part in self._parts for cells in part.of(tracks)])
 
-    def _batches(self, names: Sequence[str]) -> Iterator[Cells]:
-        tracks, periods = list(map(self._panel.forecasters.track, names)), self._periods
+
+class _Part:
+    """The events of some whole periods, by period. It is short, so that little memory is needed."""
+
+    def __init__(
+        self, panel: Panel, events: Ints, scores: Sequence[Score], weights: Floats
+    ) -> None:
+        self._panel, self._scores = panel, scores
+        self._finder, self._weights = Finder(events), weights.take(events)
+        numbers = calendar(panel.scope).of_event.take(events)
+        self._firsts = run_starts(numbers)
+        self._numbers, self._sizes = (
+            numbers[self._firsts],
+            np.diff(self._firsts, append=len(events)),
+        )
+        self._period_of = np.repeat(np.arange(len(self._sizes)), self._sizes)
+
+    def of(self, tracks: Sequence[Track]) -> Iterator[Cells]:
         lengths = np.fromiter(map(len, tracks), np.intp)
-        work = np.minimum(lengths * periods.sizes.max(initial=0), len(periods.events))
+        work = np.minimum(lengths * self._sizes.max(initial=0), len(self._weights))
         cuts = run_starts(work.cumsum() // _LOSSES_AT_ONCE).tolist()
         for first, last in pairwise([*cuts, len(tracks)]):
             for found in self._finder.among(tracks[first:last]):
-                cells = self._sum(found)
-                yield cells._replace(owners=cells.owners + first)
+                yield self._sum(found._replace(owners=found.owners + first))
 
     def _sum(self, found: Found) -> Cells:
-        periods, rows = self._periods, self._rows(found)
-        of_forecast = self._period_of.take(found.places)
+        rows, of_forecast = self._rows(found), self._period_of.take(found.places)
         runs = run_starts(found.owners, of_forecast)
         touched = of_forecast[runs]
-        sizes = periods.sizes[touched]
+        sizes = self._sizes[touched]
         firsts = sizes.cumsum() - sizes
         if (count := sizes.sum()) > len(found.places):
             # Lay out the whole of each period: the benchmark's losses, and its own over them.
-            shifts = firsts - periods.firsts[touched]
+            shifts = firsts - self._firsts[touched]
             own = found.places + np.repeat(shifts, np.diff(runs, append=len(found.places)))
             filled = self._benchmark.take(np.arange(count) - np.repeat(shifts, sizes), axis=1)
             rows = laid_over(filled, own, rows)
         table = np.add.reduceat(rows, firsts, axis=1)
-        return Cells(found.owners[runs], periods.numbers[touched], table)
+        return Cells(found.owners[runs], self._numbers[touched], table)
 
     def _rows(self, found: Found) -> Floats:
         """Those of `Cells.table`, with a column for each forecast."""

@@ -22,6 +22,12 @@ class Picks:
     lead_time: int
     _youngest_first: Ints | None = None
 
+    @property
+    def nbytes(self) -> int:
+        """With their order by age, but without what is only a view of the study's tables."""
+        own = (part.nbytes for part in (self.events, self.rows) if part.base is None)
+        return self.events.nbytes + sum(own)
+
     def median_age(self, snapshot: Snapshot, origins: Mask) -> timedelta | None:
         """Of the forecasts at some of the origins."""
         if self._youngest_first is None:
@@ -46,17 +52,21 @@ def pick(
     model_versions: Sequence[str] = (),
 ) -> Picks:
     sent = snapshot.forecasts_by(model)
-    return snapshot.ledger.memo.get(
-        ("picks", model, lead_time, max_age, tuple(model_versions)),
-        len(sent),
-        lambda: _latest(snapshot, _of_versions(snapshot, sent, model_versions), lead_time, max_age),
-        size=lambda picks: (2 if picks.rows is sent else 3) * picks.events.nbytes,
-    )
+
+    def compute() -> Picks:
+        usable = _of_versions(snapshot, sent, model_versions)
+        events, rows = _latest(snapshot, usable, to_micros(lead_time), max_age)
+        if len(events) and events[-1] == len(events) - 1:
+            events = snapshot.events[: len(events)]
+        return Picks(events, rows, to_micros(lead_time))
+
+    name = ("picks", model, lead_time, max_age, tuple(model_versions))
+    return snapshot.ledger.memo.get(name, len(sent), compute, size=lambda picks: picks.nbytes)
 
 
 def _ages(snapshot: Snapshot, events: Ints, rows: Ints, lead_time: int) -> Ints:
     ages = snapshot.closes_at.take(events) - lead_time
-    ages -= snapshot.ledger.forecasts.issued_at.values.take(rows)
+    ages -= snapshot.issued_at(rows)
     return ages
 
 
@@ -71,23 +81,22 @@ def _of_versions(snapshot: Snapshot, rows: Ints, model_versions: Sequence[str]) 
 
 
 def _latest(
-    snapshot: Snapshot, rows: Ints, lead_time: timedelta, max_age: timedelta | None
-) -> Picks:
-    events, lead = snapshot.ledger.forecasts.event.values.take(rows), to_micros(lead_time)
-    ages = _ages(snapshot, events, rows, lead)
+    snapshot: Snapshot, rows: Ints, lead_time: int, max_age: timedelta | None
+) -> tuple[Ints, Ints]:
+    events = snapshot.ledger.forecasts.event.values.take(rows)
+    ages = _ages(snapshot, events, rows, lead_time)
     usable = ages >= 0 if max_age is None else (ages >= 0) & (ages <= to_micros(max_age))
     if usable.all() and (events[1:] > events[:-1]).all():
-        return Picks(events, rows, lead)
+        return events, rows
 
     # Sorting one packed key is several times faster than a stable sort by event.
     keys = np.sort((events.astype(np.int64) << 32 | np.arange(len(rows)))[usable])
     events, order = (keys >> 32).astype(np.int32), keys & 0xFFFFFFFF
     rows, firsts = rows.take(order), run_starts(events)
     if len(firsts) == len(events):
-        return Picks(events, rows, lead)
+        return events, rows
 
     # The youngest forecast of an event wins, and among equals the later entry.
     ages = ages.take(order)
     youngest = np.repeat(np.minimum.reduceat(ages, firsts), np.diff(firsts, append=len(events)))
-    latest = np.maximum.reduceat(np.where(ages == youngest, rows, -1), firsts)
-    return Picks(events[firsts], latest, lead)
+    return events[firsts], np.maximum.reduceat(np.where(ages == youngest, rows, -1), firsts)

@@ -91,7 +91,7 @@ def forecasts(
             "model_version": [version[1] for version in versions],
             "data_version": [version[2] for version in versions],
             "data_cutoff": cells.optional_instants(cutoffs),
-            "issued_at": cells.instants(stored.issued_at.values[rows]),
+            "issued_at": cells.instants(snapshot.issued_at(rows)),
             **cells.entry_columns(snapshot, stored.position.values[rows]),
         }
 

@@ -49,12 +49,14 @@ class _Standings(NamedTuple):
         )
 
 
-def sensitivity(scope: Scope, board: Leaderboard | None = None) -> Sensitivity:
-    """Give the scope's `board` if it is at hand."""
+def sensitivity(
+    scope: Scope, board: Leaderboard | None = None, panel: Panel | None = None
+) -> Sensitivity:
+    """Give the scope's `board` and `panel` if they are at hand."""
     found = scope.snapshot.ledger.memo.get(
         ("sensitivity", scope.name),
         scope.phase,
-        lambda: _compute(Panel(scope), board or leaderboard(scope, verdicts=False)),
+        lambda: _compute(panel or Panel(scope), board or leaderboard(scope, verdicts=False)),
         size=lambda _: _BYTES,
     )
     return found.model_copy(update={"as_of": scope.snapshot.moment})
@@ -71,13 +73,13 @@ def _compute(panel: Panel, board: Leaderboard) -> Sensitivity:
         _variation("score", f"Ranked by {SCORE_WORDS[score]}", count, own, other)
         for score, other in by_score.items()
     ]
-    matching, tallies = panel.other_matching, board_tallies(panel)
-    affected, standings = _rescored(panel, tallies, panel, panel.matched(matching))
+    matching = panel.other_matching
+    affected, standings = _rescored(panel, own, panel, panel.matched(matching))
     description = f"With {matching.replace('_', ' ')} matching"
     variations.append(_variation("matching", description, affected, own, standings))
     for kind, amendment in _amendments(panel):
         amended = panel.amended(amendment)
-        affected, standings = _rescored(panel, tallies, amended, amended.scored)
+        affected, standings = _rescored(panel, own, amended, amended.scored)
         variations.append(_variation(kind, _DESCRIPTIONS[kind], affected, own, standings))
     changes = {variation.leader_changes for variation in variations}
     return Sensitivity(
@@ -105,7 +107,7 @@ def _amendments(panel: Panel) -> Iterator[tuple[VariationKind, Amendment]]:
         yield "both_put_back", Amendment(restored, keeps_known_early=True)
 
 
-def _rescored(panel: Panel, board: Tallies, other: Panel, scored: Mask) -> tuple[int, _Standings]:
+def _rescored(panel: Panel, own: _Standings, other: Panel, scored: Mask) -> tuple[int, _Standings]:
     """How many origins differ between the board's sample and another, and the other's standings.
 
     Only the periods that hold such an origin are summed again.
@@ -113,8 +115,11 @@ def _rescored(panel: Panel, board: Tallies, other: Panel, scored: Mask) -> tuple
     score, periods = panel.scope.plan.primary_score, calendar(panel.scope)
     outcomes_differ = other.origins.outcomes != panel.origins.outcomes
     differs = (scored != panel.scored) | (scored & outcomes_differ)
+    if not differs.any() and other.ranked == panel.ranked:
+        return 0, own
     changed = np.bincount(periods.of_event[differs], minlength=len(periods.starts)) > 0
-    again = Tallies(other, scored & changed.take(periods.of_event), [score])
+    board = board_tallies(panel)
+    again = Tallies(other, scored & changed.take(periods.of_event), [score], "variation")
     parts = [(board, ~changed[board.periods.numbers]), (again, changed[again.periods.numbers])]
     parts = [(tallies, kept) for tallies, kept in parts if kept.any()]
     # Each part counts its weights in a unit of its own.
@@ -128,7 +133,7 @@ def _rescored(panel: Panel, board: Tallies, other: Panel, scored: Mask) -> tuple
     if set(other.ranked) <= set(panel.ranked):
         means = {model: mean(model) for model in other.ranked}
     else:
-        whole = Tallies(other, scored, [score])
+        whole = Tallies(other, scored, [score], "whole variation")
         means = {model: whole.mean(whole.of(model), score) for model in other.ranked}
     return int(np.count_nonzero(differs)), _Standings(score, int(np.count_nonzero(scored)), means)
 

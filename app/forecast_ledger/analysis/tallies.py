@@ -15,7 +15,7 @@ from forecast_ledger.analysis.period_sums import Cells, PeriodSums
 from forecast_ledger.analysis.periods import Periods, calendar
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.plans import BaseRateBenchmark, Score
-from forecast_ledger.scoring.arrays import Floats, Ints, Mask, joined
+from forecast_ledger.scoring.arrays import Floats, Ints, Mask
 
 _MOST_REMEMBERED = 2_000_000
 """Cells. More would only push everything else out of the memo."""
@@ -127,8 +127,7 @@ class Tallies:
         origins = self.origins & changed.take(self._calendar.of_event)
         again = PeriodSums(self._panel, origins, self._scores, self.event_weights).of(names)
         kept = before.cells.take(np.flatnonzero(~changed.take(before.cells.periods)))
-        cells = Cells(*joined([kept, again]))
-        return cells.take(cells.owners.argsort(kind="stable"))
+        return Cells.merged([kept, again])
 
     def _size(self, names: Sequence[str]) -> int:
         """The most cells that some forecasters can have."""

@@ -78,9 +78,10 @@ class Timeline:
         excluded_later = origins.exclusions["known_early"] & (recorded_at >= origins.times)
         counted = (excluded_later | ~origins.states["excluded"]) & (origins.times < snapshot.at)
         # Nothing is awaited from a void event, so voiding mends a mistyped `resolves_at`.
-        due, void = snapshot.resolves_at.copy(), np.flatnonzero(origins.states["void"])
+        due, void = snapshot.resolves_at, np.flatnonzero(origins.states["void"])
         if len(void):
             voided_at = history.recorded_at[history.standing(scope.plan.corrections)[void]]
+            due = due.copy()
             due[void] = np.minimum(due[void], voided_at)
         self.periods = Periods(scope, counted & (snapshot.weights > 0), due)
 

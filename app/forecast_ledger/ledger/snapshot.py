@@ -25,6 +25,7 @@ class Snapshot:
         self.forecast_count = ledger.forecasts.count_through(position)
         self.resolution_count = ledger.resolutions.count_through(position)
         self.plans: list[LockedPlan] = ledger.plans.locked[: ledger.plans.count_through(position)]
+        self.events: Ints = ledger.events.numbers.values[: self.event_count]
         self.closes_at: Ints = ledger.events.closes_at.values[: self.event_count]
         self.resolves_at: Ints = ledger.events.resolves_at.values[: self.event_count]
         self.weights: Floats = ledger.events.weight.values[: self.event_count]
@@ -71,6 +72,14 @@ class Snapshot:
         rows = np.empty(0, np.int32) if column is None else column.values
         return rows[: rows.searchsorted(np.int32(self.forecast_count))]
 
+    def issued_at(self, forecasts: Ints) -> Ints:
+        stored = self.ledger.forecasts
+        if self.study.live:
+            return self.ledger.entries.recorded_at.values.take(
+                stored.position.values.take(forecasts)
+            )
+        return stored.issued_at.values.take(forecasts)
+
     @cached_property
     def closed(self) -> Mask:
         return self.closes_at < self.at
@@ -95,7 +104,7 @@ class ResolutionHistory:
     def __init__(self, snapshot: Snapshot) -> None:
         ledger, count = snapshot.ledger, snapshot.resolution_count
         self._event_count = snapshot.event_count
-        self.events: Ints = ledger.resolutions.event.values[:count].astype(np.intp)
+        self.events: Ints = ledger.resolutions.event.values[:count]
         self.outcomes: Ints = ledger.resolutions.outcome.values[:count]
 
         stated = ledger.resolutions.known_at.values[:count]
@@ -110,8 +119,8 @@ class ResolutionHistory:
 
     def first(self, among: Mask) -> Ints:
         """For each event, its first resolution among these, or -1."""
-        rows, none = np.flatnonzero(among), len(among)
-        found = np.full(self._event_count, none)
+        rows, none = np.flatnonzero(among).astype(np.int32), len(among)
+        found = np.full(self._event_count, none, np.int32)
         np.minimum.at(found, self.events[rows], rows)
         found[found == none] = -1
         return found
@@ -119,8 +128,8 @@ class ResolutionHistory:
     @cached_property
     def latest(self) -> Ints:
         """For each event, its latest resolution, or -1."""
-        found = np.full(self._event_count, -1)
-        np.maximum.at(found, self.events, np.arange(len(self.events)))
+        found = np.full(self._event_count, -1, np.int32)
+        np.maximum.at(found, self.events, np.arange(len(self.events), dtype=np.int32))
         return found
 
     @cached_property
@@ -137,4 +146,4 @@ class ResolutionHistory:
 
     def outcomes_of(self, rows: Ints) -> Ints:
         """The outcome of each of these resolutions, with `UNRESOLVED` for -1."""
-        return np.append(self.outcomes, UNRESOLVED)[rows]
+        return np.append(self.outcomes, np.int32(UNRESOLVED)).take(rows)

@@ -8,7 +8,6 @@ Times are microseconds since the Unix epoch.
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from itertools import pairwise
-from typing import ClassVar
 
 import numpy as np
 import orjson
@@ -27,7 +26,7 @@ NOT_STATED = np.iinfo(np.int64).max
 
 
 class Table(ABC):
-    COLUMNS: ClassVar[tuple[str, ...]]
+    COLUMNS: tuple[str, ...]
 
     def __init__(self) -> None:
         self.position = Column(np.int32)
@@ -107,6 +106,8 @@ class Events(Table):
         self.ids: list[str] = []
         self._characters = 0
         self.number_of: dict[str, int] = {}
+        self.numbers = Column(np.int32)
+        """0, 1, 2 and so on, for all who have something at every event to share."""
         self.closes_at = Column(np.int64)
         self.resolves_at = Column(np.int64)
         self.weight = Column(np.float64)
@@ -123,10 +124,11 @@ class Events(Table):
     @property
     def nbytes(self) -> int:
         coded = self.labels.nbytes + self.tags.nbytes + self.covariates.nbytes
-        return (40 + OBJECT_BYTES) * len(self) + self._characters + coded
+        return (44 + OBJECT_BYTES) * len(self) + self._characters + coded
 
     def _extend(self, rows: Rows) -> None:
         start = len(self)
+        self.numbers.extend(np.arange(start, start + len(rows["id"])))
         self.closes_at.extend(rows["closes_at"])
         self.resolves_at.extend(rows["resolves_at"])
         self.weight.extend(rows["weight"])
@@ -171,7 +173,7 @@ class Versions(Table):
 
 
 class Forecasts(Table):
-    COLUMNS = ("position", "event", "version", "issued_at", "probability", "probabilities")
+    COLUMNS: tuple[str, ...] = ("position", "event", "version", "probability", "probabilities")
 
     def __init__(self, study: Study, events: Events, versions: Versions) -> None:
         super().__init__()
@@ -179,6 +181,9 @@ class Forecasts(Table):
         self.event = Column(np.int32)
         self.version = Column(np.int32)
         self.issued_at = Column(np.int64)
+        """Empty in a live study, where a forecast is issued when its entry is recorded."""
+        if not study.live:
+            self.COLUMNS += ("issued_at",)
         self.probabilities = Column(np.float64)
         """All the probabilities, end to end: as sent, or as prices imply them."""
         self.prices = Prices()
@@ -188,13 +193,15 @@ class Forecasts(Table):
 
     @property
     def nbytes(self) -> int:
-        return 24 * len(self) + 8 * (len(self.probabilities) + len(self.start)) + self.prices.nbytes
+        wide = len(self.issued_at) + len(self.probabilities) + len(self.start)
+        return 16 * len(self) + 8 * wide + self.prices.nbytes
 
     def _extend(self, rows: Rows) -> None:
         first = len(self)
         self.event.extend(rows["event"])
         self.version.extend(rows["version"])
-        self.issued_at.extend(rows["issued_at"])
+        if "issued_at" in self.COLUMNS:
+            self.issued_at.extend(rows["issued_at"])
         if self._binary:
             self._extend_binary(first, rows)
         else:

@@ -77,11 +77,11 @@ def _compute(
         weights=sample.weights(panel),
         clipping=methods.clipping(board),
         overlap=board.verdicts and methods.overlap(panel, board.verdicts),
-        calibration=_calibration(scope, scored, cuts),
-        comparisons=[comparison(scope, ComparisonQuery(a=a, b=b)) for a, b in rivals],
-        pairs=_pairs(scope, cuts) if len(tested) > 1 else None,
-        conditional=_conditional(scope, tested, cuts) if scope.plan.covariates else [],
-        sensitivity=sensitivity(scope, board),
+        calibration=_calibration(panel, scored, cuts),
+        comparisons=[comparison(scope, ComparisonQuery(a=a, b=b), panel) for a, b in rivals],
+        pairs=_pairs(panel, cuts) if len(tested) > 1 else None,
+        conditional=_conditional(panel, tested, cuts) if scope.plan.covariates else [],
+        sensitivity=sensitivity(scope, board, panel),
         decisions=decisions(scope) if scope.plan.decision_rules else None,
         reproduction=reproduction,
         cuts=cuts.made,
@@ -104,22 +104,22 @@ def _shortened(board: Leaderboard, cuts: Cuts) -> Leaderboard:
     return board.model_copy(update={"models": ranked, "unranked": unranked})
 
 
-def _calibration(scope: Scope, scored: Sequence[str], cuts: Cuts) -> list[Calibration]:
+def _calibration(panel: Panel, scored: Sequence[str], cuts: Cuts) -> list[Calibration]:
     models = cuts.first("calibration", scored, MODELS_EXAMINED, "calibration")
     return [
-        calibration(scope, CalibrationQuery(model=name), curves=name == models[0])
+        calibration(panel.scope, CalibrationQuery(model=name), panel, curves=name == models[0])
         for name in ([*models, BENCHMARK] if models else [])
     ]
 
 
-def _pairs(scope: Scope, cuts: Cuts) -> PairTable:
-    table = pair_table(scope)
+def _pairs(panel: Panel, cuts: Cuts) -> PairTable:
+    table = pair_table(panel.scope, panel)
     shown = cuts.first("pairs", table.pairs, PAIRS_SHOWN, "pairs")
     return table.model_copy(update={"pairs": shown})
 
 
-def _conditional(scope: Scope, tested: Sequence[str], cuts: Cuts) -> list[Conditional]:
+def _conditional(panel: Panel, tested: Sequence[str], cuts: Cuts) -> list[Conditional]:
     models = cuts.first("conditional", tested, MODELS_EXAMINED, "conditional")
     pairs = [(model, BENCHMARK) for model in models]
     pairs += [(models[0], rival) for rival in models[1:2]]
-    return [conditional(scope, ConditionalQuery(a=a, b=b)) for a, b in pairs]
+    return [conditional(panel.scope, ConditionalQuery(a=a, b=b), panel) for a, b in pairs]
