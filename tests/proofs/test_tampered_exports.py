@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 import pytest
 
 from forecast_ledger.files import verifying
-from forecast_ledger.proofs import export as layout
+from forecast_ledger.proofs import export_lines
 from forecast_ledger.proofs.notes import VerifierKey
 from forecast_ledger.records.times import format_instant, to_micros
 from tests.support.forging import Forgery, pair, signing_key
@@ -243,7 +243,7 @@ class Endless(io.RawIOBase):
 @pytest.mark.parametrize("lines_kept", [0, 1, 2, 4, 9, 10, 999])
 @pytest.mark.parametrize("repeated", [b"[", b"\n", b"{}\n", b"x" * 10**6 + b"\n"], ids=len)
 def test_an_endless_file_is_refused_in_bounded_memory(study, monkeypatch, lines_kept, repeated):
-    monkeypatch.setattr(layout, "ENTRY_BYTES", 8 * 2**20)
+    monkeypatch.setattr(export_lines, "ENTRY_BYTES", 8 * 2**20)
     lines = study.export.replace(b'"count":4', b'"count":99999').splitlines(keepends=True)
     lines = lines if lines_kept == 4 else study.export.splitlines(keepends=True)
     tracemalloc.start()
@@ -289,3 +289,14 @@ def test_an_export_that_a_json_tool_wrote_again_is_called_so(study, forgery):
     lines = [json.dumps(json.loads(line)) for line in bytes(forgery).splitlines()]
     [problem] = verify("\n".join(lines), study.verifier_key)["problems"]
     assert "reformatted" in problem["message"]
+
+
+@pytest.mark.parametrize("block", [1, 7, 200, 999])
+def test_lines_are_the_same_wherever_the_blocks_end(study, monkeypatch, block):
+    monkeypatch.setattr(export_lines, "_BLOCK_BYTES", block)
+    assert check(study, study.export.replace(b"\n", b"\r\n")).ok
+    assert check(study, study.export.removesuffix(b"\n")).ok
+    assert "more follows" in check(study, study.export + b"x").problems[0].message
+    cut = study.export[:-100]
+    line = cut.count(b"\n") + 1
+    assert f"stops short, at line {line}." in check(study, cut).problems[0].message

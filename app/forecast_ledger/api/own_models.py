@@ -5,7 +5,7 @@ from forecast_ledger.records.refusals import Faults, Forbidden
 
 def hold_to_models(rows: list[object], models: list[str]) -> None:
     """Fills in a key's only model, and refuses others. That outranks any fault in the rows."""
-    faults, allowed = Faults(Forbidden), set(models)
+    faults, allowed = Faults(Forbidden), set(models) if len(rows) > 1 else models
     for number, row in enumerate(rows):
         if not isinstance(row, dict):
             continue

@@ -47,7 +47,7 @@ def verify(
     except Unsound as unsound:
         return Verification(ok=False, problems=[unsound.finding])
 
-    examination = Examination(at=at, kept=kept, roots=roots)
+    examination = Examination(at=at, kept=kept, roots=roots, to_score=True)
     with examination.noting():
         _examine(examination, reader, checkpoint)
     if examination.problems:

@@ -18,8 +18,10 @@ from forecast_ledger.records.log import Finding, Unsound
 class Examination:
     """A fault in an entry ends it, since later ones would be judged by a wrong state."""
 
-    def __init__(self, *, at: int, kept: Iterable[Kept], roots: Sequence[Certificate]) -> None:
-        self.replay, self._roots = Replay(at), roots
+    def __init__(
+        self, *, at: int, kept: Iterable[Kept], roots: Sequence[Certificate], to_score: bool
+    ) -> None:
+        self.replay, self._roots = Replay(at, to_score=to_score), roots
         self._kept = sorted(kept, key=lambda item: item.position, reverse=True)
         self.problems: list[Finding] = []
         self.stamps = self._stamped_size = 0

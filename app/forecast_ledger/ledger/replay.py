@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from forecast_ledger.ledger.appending import Appended, Write, append
 from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.ledger.state import ADMISSION_TABLES, TABLES, Ledger
+from forecast_ledger.ledger.state import ADMISSION_TABLES, TABLES, Ledger, TableName
 from forecast_ledger.ledger.writes.events import EventWrite
 from forecast_ledger.ledger.writes.forecasts import Committed, ForecastWrite
 from forecast_ledger.ledger.writes.plans import PlanWrite, StudyWrite
@@ -36,15 +36,17 @@ _PARSED_BYTES = 128 * 1024
 class Replay:
     """Takes entries in order. Groups whose events had closed at the instant `at` must be open."""
 
-    def __init__(self, at: int) -> None:
+    def __init__(self, at: int, *, to_score: bool) -> None:
         self.at, self.size = at, 0
         self.sealed_until: defaultdict[int, int] = defaultdict(int)
         """How many forecasts are sealed, by their closing time."""
         self.ledger: Ledger
-        """Set by the first entry. Its entries and forecasts are complete after `flush`."""
+        """Set by the first entry. It has its entries and forecasts after `flush`, if `to_score`."""
         self._closing_times: set[int] = set()
         # Extending an array costs more than replaying a small entry, so rows wait in lists.
-        self._deferred: dict[str, Rows] = {name: defaultdict(list) for name in _DEFERRED}
+        self._deferred: dict[TableName, Rows] = {
+            name: defaultdict(list) for name in _DEFERRED if to_score
+        }
         self._deferred_rows = 0
 
     def add(self, opening: Opening) -> Appended:
@@ -81,19 +83,18 @@ class Replay:
         return appended
 
     def flush(self) -> None:
-        for name in _DEFERRED:
-            if self._deferred[name].get("position"):
-                self.ledger.tables[name].extend(self._deferred[name])
-            self._deferred[name].clear()
+        for name, waiting in self._deferred.items():
+            if waiting.get("position"):
+                self.ledger.tables[name].extend(waiting)
+            waiting.clear()
         self._deferred_rows = 0
 
     def _keep(self, appended: Appended) -> None:
         self.size += 1
         if "events" in appended.tables:
             self._closing_times.update(appended.tables["events"]["closes_at"])
-        for name in _DEFERRED:
+        for name, waiting in self._deferred.items():
             if rows := appended.tables.get(name):
-                waiting = self._deferred[name]
                 for column in self.ledger.tables[name].COLUMNS:
                     waiting[column] += rows[column]
         self._deferred_rows += appended.entry.count

@@ -5,10 +5,13 @@ are first put in a `form` that it writes correctly, and `encode` then does no fu
 """
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import orjson
 import rfc8785
+
+from forecast_ledger.records.times import format_instant
 
 NULL = orjson.Fragment(b"null")
 
@@ -41,7 +44,7 @@ def numbers(stated: float | dict[str, float]) -> Form:
     if not isinstance(stated, dict) or not "".join(stated).isascii():
         return form(stated)
     respelt = {label: number(value) for label, value in stated.items() if not 1e-4 <= value < 1.0}
-    return orjson.Fragment(_trimmed(orjson.dumps(stated | respelt, option=orjson.OPT_SORT_KEYS)))
+    return orjson.Fragment(encode(stated | respelt, orjson.OPT_SORT_KEYS))
 
 
 def objects(columns: Mapping[str, Sequence[Form]]) -> list[Form]:
@@ -54,14 +57,15 @@ def objects(columns: Mapping[str, Sequence[Form]]) -> list[Form]:
     return forms
 
 
-def encode(value: Form) -> bytes:
+@lru_cache(4096)  # Rows share few times, and orjson is slow to ask a datetime for its zone.
+def instant(micros: int) -> str:
+    return format_instant(micros)
+
+
+def encode(value: Form, option: int = orjson.OPT_UTC_Z) -> bytes:
     """Datetimes, which must be in UTC, become RFC 3339 text with six decimals or none."""
-    return _trimmed(orjson.dumps(value, option=orjson.OPT_UTC_Z))
-
-
-def _trimmed(dumped: bytes) -> bytes:
-    """A copy, because orjson's result keeps a buffer of kilobytes however short it is."""
-    return b"%b" % dumped
+    # Copied, because orjson's result keeps a buffer of kilobytes however short it is.
+    return b"%b" % orjson.dumps(value, None, option)
 
 
 def _utf16(key: str) -> bytes:

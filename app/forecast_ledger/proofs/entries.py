@@ -92,7 +92,5 @@ def group_salt(seed: bytes, index: int) -> bytes:
 
 def group_listing(model: str, closes_at: int, count: int, digest: str) -> canonical.Form:
     """A group as the manifest lists it."""
-    return {"closes_at": _closing_time(closes_at), "count": count, "digest": digest, "model": model}
-
-
-_closing_time = lru_cache(4096)(from_micros)
+    time = canonical.instant(closes_at)
+    return {"closes_at": time, "count": count, "digest": digest, "model": model}

@@ -21,9 +21,9 @@ _in_order = itemgetter(*sorted(Forecast.model_fields))
 
 def manifest_digest(forecasts: Columns, closes_at: Sequence[int], seed: bytes) -> bytes:
     listings = []
-    for index, (key, pairs) in enumerate(_grouped(forecasts, closes_at).items()):
+    for index, ((model, time), pairs) in enumerate(_grouped(forecasts, closes_at).items()):
         digest = sha256(group_salt(seed, index) + canonical.encode(pairs)).hexdigest()
-        listings.append(group_listing(*key, len(pairs), digest))
+        listings.append(group_listing(model, time, len(pairs), digest))
     return sha256(canonical.encode(listings)).digest()
 
 

@@ -61,7 +61,7 @@ def audit_study(
     except Unsound as unsound:
         problems.append(unsound.finding.about(_RECORD))
 
-    examination = Examination(at=NOT_STATED, kept=kept, roots=roots)
+    examination = Examination(at=NOT_STATED, kept=kept, roots=roots, to_score=False)
     with examination.noting():
         _examine(database, examination, _definition(database, study))
     problems += examination.problems

@@ -12,7 +12,7 @@ from forecast_ledger.ledger.writes.rows import OpenRows, fingerprint
 from forecast_ledger.proofs import canonical
 from forecast_ledger.records.refusals import Conflict, Faults, Invalid
 from forecast_ledger.records.studies import ResolutionRule, Study
-from forecast_ledger.records.times import format_instant, from_micros, to_micros
+from forecast_ledger.records.times import format_instant, to_micros
 from forecast_ledger.records.validation import Columns
 
 _TIME_FIELDS = ("closes_at", "resolves_at")
@@ -86,7 +86,7 @@ def encoded_events(rows: Rows) -> list[bytes]:
     fields = {"id": rows["id"], "question": rows["question"]}
     fields["weight"] = list(map(canonical.number, rows["weight"]))
     for name in _TIME_FIELDS:
-        fields[name] = list(map(from_micros, rows[name]))
+        fields[name] = list(map(canonical.instant, rows[name]))
     for name in _JSON_FIELDS:
         fields[name] = [text and orjson.Fragment(text) for text in rows[name]]
     return list(map(canonical.encode, canonical.objects(fields)))

@@ -1,4 +1,4 @@
-"""From forecasts to stored rows and back. A new field goes in both directions."""
+"""From forecasts to stored rows and back. A new field goes here, and in `proofs/manifests.py`."""
 
 from collections.abc import Mapping, Sequence
 
