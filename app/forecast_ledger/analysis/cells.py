@@ -12,7 +12,7 @@ from forecast_ledger.scoring.arrays import Ints, Mask
 
 
 def lookup(values: Sequence[Any], numbers: Ints) -> list[Any]:
-    return list(map(values.__getitem__, numbers.tolist()))
+    return [values[number] for number in numbers.tolist()]
 
 
 def instants(times: Ints) -> list[str]:

@@ -10,8 +10,8 @@ import numpy as np
 from forecast_ledger.analysis.tracks import Track
 from forecast_ledger.scoring.arrays import Ints
 
-_SEARCH_COST = 16
-"""Searching a track for one event costs about as much as passing over this many."""
+_SEARCH_COST, _SORT_COST = 4, 8
+"""Of seeking one event in a track, and of sorting one forecast. Passing over a forecast costs 1."""
 
 
 class Found(NamedTuple):
@@ -28,7 +28,8 @@ class Finder:
     """Seeks some distinct events, which may be in any order."""
 
     def __init__(self, events: Ints) -> None:
-        self._events, self._ascending = events, bool((events[1:] > events[:-1]).all())
+        self._events = events
+        self._most_passed = _SEARCH_COST * len(events) // (1 if _ascends(events) else _SORT_COST)
         self._span = np.array([events.min(), events.max() + 1] if len(events) else [0, 0], np.int32)
 
     def among(self, tracks: Sequence[Track]) -> Iterator[Found]:
@@ -38,16 +39,17 @@ class Finder:
             near = [self._near(tracks[owner]) for owner in numbers]
             owners, track = np.repeat(numbers, list(map(len, near))), Track.joined(near)
             places = self._places.take(track.events - self._span[0])
-            if not self._ascending or places.min(initial=0) < 0:
+            order = owners * len(self._events) + places
+            if places.min(initial=0) < 0 or not _ascends(order):
                 kept = np.flatnonzero(places >= 0)
-                kept = kept[(owners * len(self._events) + places)[kept].argsort(kind="stable")]
+                kept = kept[order[kept].argsort(kind="stable")]
                 owners, places, track = owners[kept], places[kept], track.take(kept)
             yield Found(owners, places, track)
 
     def _near(self, track: Track) -> Track:
         """The forecasts sought, and perhaps not too many others."""
         first, last = track.events.searchsorted(self._span).tolist()
-        if last - first > _SEARCH_COST * len(self._events):
+        if last - first > self._most_passed:
             return track.find(self._events)[1]
         return track.take(slice(first, last))
 
@@ -56,3 +58,7 @@ class Finder:
         places = np.full(self._span[1] - self._span[0], -1)
         places[self._events - self._span[0]] = np.arange(len(self._events))
         return places
+
+
+def _ascends(numbers: Ints) -> bool:
+    return bool((numbers[1:] > numbers[:-1]).all())

@@ -22,7 +22,7 @@ _LOSSES_AT_ONCE = 50_000
 
 
 class Cells(NamedTuple):
-    """One for each forecaster and period, in the order of the forecasters."""
+    """One for each forecaster and period, in that order."""
 
     owners: Ints
     periods: Ints
@@ -33,7 +33,7 @@ class Cells(NamedTuple):
     @classmethod
     def merged(cls, parts: Sequence["Cells"]) -> "Cells":
         cells = cls(*joined(parts))
-        return cells.take(cells.owners.argsort(kind="stable"))
+        return cells.take((cells.owners << 32 | cells.periods).argsort(kind="stable"))
 
     def take(self, places: Ints) -> "Cells":
         return Cells(self.owners[places], self.periods[places], self.table.take(places, axis=1))

@@ -7,7 +7,7 @@ from datetime import timedelta
 import numpy as np
 
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.records.times import MICROSECOND, to_micros
+from forecast_ledger.records.times import to_micros
 from forecast_ledger.scoring.arrays import Ints, Mask, run_starts
 
 
@@ -20,7 +20,8 @@ class Picks:
     rows: Ints
     """The number of each forecast."""
     lead_time: int
-    _youngest_first: Ints | None = None
+    _by_age: Ints | None = None
+    """The events, from that of the youngest forecast."""
 
     @property
     def nbytes(self) -> int:
@@ -30,17 +31,16 @@ class Picks:
 
     def median_age(self, snapshot: Snapshot, origins: Mask) -> timedelta | None:
         """Of the forecasts at some of the origins."""
-        if self._youngest_first is None:
-            ages = _ages(snapshot, self.events, self.rows, self.lead_time)
-            self._youngest_first = self.events.take(ages.argsort())
-        [counted] = origins.take(self._youngest_first).nonzero()
+        if self._by_age is None:
+            order = _ages(snapshot, self.events, self.rows, self.lead_time).argsort()
+            self._by_age = self.events.take(order)
+        [counted] = origins.take(self._by_age).nonzero()
         if not len(counted):
             return None
-        middle = self._youngest_first.take(
-            counted.take([(len(counted) - 1) // 2, len(counted) // 2])
-        )
+        middle = self._by_age.take(counted[(len(counted) - 1) // 2 : len(counted) // 2 + 1])
         rows = self.rows.take(self.events.searchsorted(middle))
-        return MICROSECOND * (sum(_ages(snapshot, middle, rows, self.lead_time).tolist()) // 2)
+        ages = _ages(snapshot, middle, rows, self.lead_time).tolist()
+        return timedelta(microseconds=sum(ages) // len(ages))
 
 
 def pick(

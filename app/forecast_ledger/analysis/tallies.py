@@ -15,7 +15,7 @@ from forecast_ledger.analysis.period_sums import Cells, PeriodSums
 from forecast_ledger.analysis.periods import Periods, calendar
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.plans import BaseRateBenchmark, Score
-from forecast_ledger.scoring.arrays import Floats, Ints, Mask
+from forecast_ledger.scoring.arrays import Floats, Ints, Mask, laid_over
 
 _MOST_REMEMBERED = 2_000_000
 """Cells. More would only push everything else out of the memo."""
@@ -49,6 +49,7 @@ class Tallies:
         """Relative to the largest, so that neither tiny nor huge weights lose digits."""
         self.periods = Periods(panel.scope, self.event_weights > 0)
         self.weights: Floats = self.periods.sum(self.event_weights)
+        self._all_resolved = np.array_equal(origins, panel.origins.resolved)
         self._total = float(self.weights.sum())
         self._purpose = (
             purpose if purpose and self._size(panel.ranked) <= _MOST_REMEMBERED else None
@@ -73,15 +74,14 @@ class Tallies:
         return Sample(self._panel, self.origins, self._scores)
 
     def _filled(self, name: str) -> int:
+        if self._all_resolved:
+            return self._panel.missing(name)
         return self.count - self._panel.count(name, self.origins)
 
     def _table(self, periods: Ints, own: Floats, fills: bool) -> Floats:
         """A forecaster's cells, spread over a column for each period of the calendar."""
-        table = (
-            self._benchmark.copy() if fills else np.zeros((len(own), len(self._calendar.starts)))
-        )
-        table[:, periods] = own
-        return table
+        rest = self._benchmark if fills else np.zeros((len(own), len(self._calendar.starts)))
+        return laid_over(rest, periods, own)
 
     @cached_property
     def _benchmark(self) -> Floats:
@@ -91,13 +91,15 @@ class Tallies:
     def _own(self, name: str) -> tuple[Ints, Floats]:
         if name not in self._places:
             return self._whole.of([name])[1:]
-        cells, place = self._ranked, self._places[name]
-        own = slice(*cells.owners.searchsorted((place, place + 1)).tolist())
+        (cells, bounds), place = self._ranked, self._places[name]
+        own = slice(bounds[place], bounds[place + 1])
         return cells.periods[own], cells.table[:, own]
 
     @cached_property
-    def _ranked(self) -> Cells:
-        return self._cells(self._panel.ranked)
+    def _ranked(self) -> tuple[Cells, list[int]]:
+        """The ranked models' cells, and where each one's start."""
+        cells = self._cells(self._panel.ranked)
+        return cells, cells.owners.searchsorted(np.arange(len(self._places) + 1)).tolist()
 
     @cached_property
     def _whole(self) -> PeriodSums:
@@ -108,11 +110,13 @@ class Tallies:
             return self._whole.of(names)
         scope = self._panel.scope
         outcomes = np.where(self.origins, self._panel.origins.outcomes, -1).astype(np.int16)
+        # Cells are added as events close, so they are charged for in advance.
+        room = 1 << self._size(names).bit_length()
         latest: list[_Remembered] = scope.snapshot.ledger.memo.get(
             ("tallies", self._purpose, scope.name, BENCHMARK in names),
-            (tuple(names), scope.snapshot.event_count, self.unit, self._revision(names)),
+            (tuple(names), scope.snapshot.event_count, self.unit, room, self._revision(names)),
             list,
-            size=lambda _: 8 * (len(self._scores) + 4) * self._size(names) + outcomes.nbytes,
+            size=lambda _: 8 * (len(self._scores) + 4) * room + outcomes.nbytes,
         )
         cells = self._mended(latest[0], outcomes, names) if latest else self._whole.of(names)
         latest[:] = [_Remembered(outcomes, cells)]
@@ -126,7 +130,8 @@ class Tallies:
             return before.cells
         origins = self.origins & changed.take(self._calendar.of_event)
         again = PeriodSums(self._panel, origins, self._scores, self.event_weights).of(names)
-        kept = before.cells.take(np.flatnonzero(~changed.take(before.cells.periods)))
+        stale = changed.take(before.cells.periods)
+        kept = before.cells.take(np.flatnonzero(~stale)) if stale.any() else before.cells
         return Cells.merged([kept, again])
 
     def _size(self, names: Sequence[str]) -> int:

@@ -26,7 +26,7 @@ Summary = TypeVar("Summary", bound=tuple[Floats | Ints, ...])
 
 # A block is kept short, since one is summed again after each resolution. With many models it is
 # longer, since each costs something in every block, however few its forecasts are.
-_BLOCK_EVENTS, _EVENTS_PER_MODEL, _PERIOD_COST = 6_000, 4, 20
+_BLOCK_EVENTS, _EVENTS_PER_MODEL, _PERIOD_COST = 6_000, 3, 20
 _LOSSES_AT_ONCE = 2**15
 """Events times outcomes. It bounds the memory that a crowded period takes."""
 

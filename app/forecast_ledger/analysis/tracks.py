@@ -66,7 +66,10 @@ class Track:
         return self.take(slice(count) if kept[:count].all() else kept)
 
     def find(self, events: Ints) -> tuple[Mask, Self]:
-        """Which of a few events have a forecast, and those forecasts, in the same order."""
+        """Which of some events have a forecast, and those forecasts, in the same order."""
+        if len(self) and self.events[-1] == len(self) - 1:
+            found = events < len(self)
+            return found, self.take(events[found])
         places = self.events.searchsorted(events.astype(self.events.dtype))
         found = places < len(self)
         found[found] = self.events[places[found]] == events[found]

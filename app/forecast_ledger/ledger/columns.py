@@ -56,12 +56,14 @@ class Coded(Generic[Value]):
         return self.distinct[self.codes.values.item(row)]
 
     def extend(self, texts: Sequence[str | None]) -> None:
-        alike = len(texts) > 1 and texts.count(texts[0]) == len(texts)
-        for text in dict.fromkeys(texts[:1] if alike else texts):
+        # Most columns hold one text throughout, and counting is far quicker than looking up.
+        alike = bool(texts) and texts.count(texts[0]) == len(texts)
+        some = texts[:1] if alike else texts
+        for text in dict.fromkeys(some):
             if text not in self.code_of:
                 self.distinct.append(self._decode(text))
                 self.code_of[text] = len(self.distinct) - 1
                 if text:
                     self._decoded_bytes += 2 * len(text) + OBJECT_BYTES * (2 + text.count(","))
-        codes = list(map(self.code_of.__getitem__, texts[:1] if alike else texts))
-        self.codes.extend(np.repeat(codes, len(texts)) if alike else codes)
+        codes = [self.code_of[text] for text in some]
+        self.codes.extend(np.full(len(texts), codes[0]) if len(some) < len(texts) else codes)

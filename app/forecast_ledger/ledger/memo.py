@@ -26,7 +26,7 @@ class Memo:
     the least recently used went, a board just over the budget would never find any of them.
     """
 
-    def __init__(self, table_bytes: Callable[[], int] = int) -> None:
+    def __init__(self, table_bytes: Callable[[], int] = lambda: 0) -> None:
         self._table_bytes = table_bytes
         self._slots = RRCache[Hashable, _Slot](math.inf, getsizeof=lambda slot: slot.nbytes)
         self._lock = threading.Lock()

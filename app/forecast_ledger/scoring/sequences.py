@@ -51,10 +51,10 @@ def total_gains(differences: Floats, lows: Floats, highs: Floats) -> Floats:
     and modest bets are multiplied together, to take one logarithm for many.
     """
     count, reach = len(differences), np.maximum(highs, -lows)
-    rows, periods = reach.nonzero()
-    differences, lows, highs, reach = (
-        part[reach > 0] for part in (differences, lows, highs, reach)
-    )
+    staked = np.flatnonzero(reach > 0)
+    rows = staked // reach.shape[1]
+    periods = staked - rows * reach.shape[1]
+    differences, lows, highs, reach = (a.take(staked) for a in (differences, lows, highs, reach))
     runs, farthest = run_starts(rows, periods // _FACTORS), reach.max(initial=0)
     sides = [(differences, lows, highs), (-differences, -highs, -lows)]
     products, totals = np.empty((len(STAKES), 2, len(runs))), np.zeros((len(STAKES), 2, count))
