@@ -24,9 +24,11 @@ from forecast_ledger.scoring.arrays import Floats, Ints, Mask, run_starts
 
 Summary = TypeVar("Summary", bound=tuple[Floats | Ints, ...])
 
-# A block is kept short, since one is summed again after each resolution. With many models it is
-# longer, since each costs something in every block, however few its forecasts are.
-_BLOCK_EVENTS, _EVENTS_PER_MODEL, _PERIOD_COST = 6_000, 3, 20
+# The latest blocks are short, since one is summed again after each resolution. With many models
+# they are longer, since each costs something in every block, however few its forecasts are.
+_BLOCK_EVENTS, _EVENTS_PER_MODEL, _PERIOD_COST = 3_000, 2, 20
+_BLOCKS_MERGED = 2
+"""Earlier blocks seldom change, so this many become one, which is quicker on a first read."""
 _LOSSES_AT_ONCE = 2**15
 """Events times outcomes. It bounds the memory that a crowded period takes."""
 
@@ -96,7 +98,7 @@ class Timeline:
         self._bounds = np.append(self.periods.firsts, len(self._codes))
 
     def blocks(self, pairs: tuple[Pair, ...], purpose: Hashable) -> Iterator[Block]:
-        """Runs of periods whose summaries can be remembered. Later periods never move them."""
+        """Runs of periods whose summaries can be remembered."""
         scope = self.panel.scope
         # In a live study a closed event's forecasts never change, nor does its benchmark.
         revision = None if scope.snapshot.study.live else scope.snapshot.position
@@ -113,7 +115,8 @@ class Timeline:
         """The periods of each block, and its events with their codes."""
         size = max(_BLOCK_EVENTS, _EVENTS_PER_MODEL * len(self.panel.ranked))
         work = self.periods.firsts + _PERIOD_COST * np.arange(len(self.periods))
-        cuts = [*run_starts(work // size).tolist(), len(self.periods)]
+        short, long = work // size, work // (size * _BLOCKS_MERGED)
+        cuts = [*run_starts(long, short * (long == long[-1:])).tolist(), len(self.periods)]
         content = np.column_stack([self.periods.events.astype(np.int32), self._codes])
         return [
             (slice(first, last), content[self._bounds[first] : self._bounds[last]].tobytes())
