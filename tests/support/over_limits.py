@@ -47,6 +47,11 @@ def _filled(start, unit, end=b""):
     return lambda: start + unit * (ROOM // len(unit)) + end
 
 
+def _csv(start, unit, end, status, cause):
+    count = (limits.CSV_BYTES - len(start + end)) // len(unit)
+    return Excess("forecasts", lambda: start + unit * count + end, status, cause, CSV)
+
+
 def _events(count, **fields):
     return lambda: [event(f"new{number}", **fields) for number in range(count)]
 
@@ -68,18 +73,12 @@ EXCESSES = {
     "values": Excess("events", _filled(b"[", b"[" + b"0," * 999 + b"0],"), 413, "8,000,000"),
     "arrays": Excess("events", _filled(b"[", b"[" + b"[]," * 999 + b"0],"), 413, "1,000,000"),
     "a row's values": Excess("events", _filled(b"{", b'"a":1,'), 413, "one row"),
-    "CSV rows": Excess("forecasts", _filled(_CSV_HEADER, b"e0,m,1,1,1\n"), 413, "2,000,000", CSV),
-    "CSV columns": Excess("forecasts", _filled(b"event", b",", b"\ne0"), 413, "2,000,000", CSV),
-    "CSV values": Excess(
-        "events",
-        _filled(b"id" + b",c" * 999 + b"\n", b"e" + b",1" * 999 + b"\n"),
-        413,
-        "2,000,000",
-        CSV,
-    ),
-    "a CSV cell": Excess(
-        "forecasts", _filled(_CSV_HEADER + b"e0,m,1,", b"x", b",0.5"), 422, "500 characters", CSV
-    ),
+    "CSV bytes": Excess("forecasts", _filled(b"", b" "), 413, "16 MiB", CSV),
+    "CSV values": _csv(_CSV_HEADER, b"e0,m,1,1,1\n", b"", 413, "2,000,000 values"),
+    "CSV rows": _csv(_CSV_HEADER, b"e0,m,1,%b,1\n" % (b"x" * 50), b"", 413, "100,000 rows"),
+    "CSV columns": _csv(b"event", b",columnname", b"\ne0", 413, "columns"),
+    "a CSV cell": _csv(_CSV_HEADER + b"e0,m,1,", b"x", b",0.5", 422, "500 characters"),
+    "a quoted CSV cell": _csv(_CSV_HEADER + b'e0,m,1,"\n', b"x", b'",0.5', 422, "500 characters"),
     "an id": Excess("events", lambda: event("x", question="?") | {"id": "x" * ROOM}, 422, "500"),
     "every id": Excess("forecasts", lambda: [forecast("x" * 501, "m", 1)] * 10**5, 422, "500"),
     "a question": Excess("events", lambda: event("x", question="?" * ROOM), 422, "20000"),

@@ -1,7 +1,5 @@
 """Puts the HTTP interface together."""
 
-import gc
-import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from importlib.metadata import version
@@ -27,6 +25,7 @@ from forecast_ledger.api.service import Service
 from forecast_ledger.api.settings import Settings
 from forecast_ledger.api.shortcut import Shortcut
 from forecast_ledger.api.stamping import stamping
+from forecast_ledger.api.tuning import tune_process
 from forecast_ledger.records.refusals import Invalid, NotFound, Unauthenticated, Unavailable
 
 
@@ -59,11 +58,7 @@ def create_app() -> FastAPI:
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[dict[str, Service]]:
-    # A large batch is many young objects and no cycles: collecting as it is parsed only costs time.
-    gc.freeze()
-    gc.set_threshold(50_000)
-    # A thread that holds a study's lock must not wait long for the interpreter after each query.
-    sys.setswitchinterval(0.001)
+    tune_process()
     with closing(Service(Settings())) as service:
         async with stamping(service):
             yield {"service": service}

@@ -13,16 +13,9 @@ from forecast_ledger.records.queries import WriteOptions
 from forecast_ledger.records.refusals import Refusal
 from forecast_ledger.records.validation import validate
 
-_MEDIA_TYPES = ("text/csv", "text/tab-separated-values")
-
 
 class CsvOptions(WriteOptions, CellOptions):
     pass
-
-
-def is_csv(request: Request) -> bool:
-    media_type = request.headers.get("content-type", "").partition(";")[0]
-    return media_type.strip().lower() in _MEDIA_TYPES
 
 
 def csv_options(request: Request) -> CsvOptions:

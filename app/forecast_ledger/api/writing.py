@@ -51,7 +51,7 @@ async def submit(
         access.require_role(opened, key, role, to=to)
         with Hold(service_of(request).backlog, key.id) as hold:
             if table and _is_csv(request):
-                body = await read_body(request, limit=limit, hold=hold, is_json=False)
+                body = await read_body(request, limit=limits.CSV_BYTES, hold=hold, is_json=False)
                 return opened, await _submit_csv(request, opened, key, body.data, prepare, table)
             body = await read_body(request, limit=limit, hold=hold)
             query = request.scope["query_string"]

@@ -16,7 +16,7 @@ from forecast_ledger.proofs.merkle import TILE_HEIGHT
 from forecast_ledger.records.log import Finding, Unsound
 from forecast_ledger.records.studies import Study
 from forecast_ledger.records.verification import StudyAudit
-from forecast_ledger.store import schema, studies, trees
+from forecast_ledger.store import heads, schema, studies
 from forecast_ledger.store.database import Database
 from forecast_ledger.store.log_reading import StoredEntry, StoredStamp, read_log
 from forecast_ledger.store.signing import Signer
@@ -87,7 +87,7 @@ def _definition(database: Database, study: str) -> Study:
 
 
 def _examine(database: Database, examination: Examination, study: Study) -> None:
-    head, subtrees = trees.read_head(database, study.id), {}
+    head, subtrees = heads.read(database, study.id), {}
     if head.size < 1:
         raise Unsound("derived_altered", "The study's row in heads is missing or empty.")
     log = read_log(database, study, head, size=head.size, sealed_from=NOT_STATED, with_tables=True)
@@ -160,7 +160,7 @@ def _compare_subtrees(
     with database.reading() as connection:
         rows = connection.execute(sa.select(table).filter_by(study=study)).all()
     stored = {(row.level, row.number): row.hash for row in rows}
-    size_now = trees.read_head(database, study).size
+    size_now = heads.read(database, study).size
     for level, number in sorted(stored.keys() | expected.keys()):
         end = (number + 1) << (TILE_HEIGHT * level) if 0 < level < 8 else 0
         if stored.get((level, number)) != expected.get((level, number)) and not (

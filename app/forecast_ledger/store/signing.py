@@ -17,7 +17,7 @@ from forecast_ledger.proofs.export import Header, statement
 from forecast_ledger.proofs.log_origins import first_origin, new_origin, study_of
 from forecast_ledger.proofs.notes import Checkpoint, VerifierKey, note_text, sign_note, signer_of
 from forecast_ledger.records.log import CannotSign, LogIdentity, Unsound
-from forecast_ledger.store import trees
+from forecast_ledger.store import heads, trees
 from forecast_ledger.store.database import Database
 from forecast_ledger.store.durable import write_secret
 from forecast_ledger.store.schema import restarts
@@ -157,7 +157,7 @@ class Signer:
 
     def _extension(self, study: str, origin: str, signed: Checkpoint | None) -> Checkpoint:
         """The checkpoint of what is committed now, which must extend what was signed."""
-        head = trees.read_head(self._database, study)
+        head = heads.read(self._database, study)
         latest = Checkpoint(origin, head.size, merkle.Frontier(head.size, head.frontier).root())
         if signed:
             self._require_prefix(study, signed, latest)

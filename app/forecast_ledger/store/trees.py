@@ -1,25 +1,14 @@
-"""Reads a study's committed tree: its head, its tiles and its entries."""
+"""Reads a study's committed tree: its tiles and its entries."""
 
 import sqlalchemy as sa
 
-from forecast_ledger.ledger.state import TABLES, Head
 from forecast_ledger.proofs.entries import Entry
 from forecast_ledger.proofs.tiles import TILE_WIDTH, TiledTree
 from forecast_ledger.store.database import Database
-from forecast_ledger.store.schema import entries, heads, subtrees
+from forecast_ledger.store.schema import entries, subtrees
 
 ENTRY_FIELDS = ("position", "kind", "recorded_at", "sent_by", "count", "manifest")
 """The columns that an entry's bytes are made of, after its study."""
-
-
-def read_head(database: Database, study: str) -> Head:
-    """The last committed head. It waits for no writer. An unknown study has an empty one."""
-    with database.reading() as connection:
-        row = connection.execute(sa.select(heads).where(heads.c.study == study)).mappings().first()
-    if row is None:
-        return Head()
-    counts = {name: row[name] for name in TABLES}
-    return Head(counts, row["frontier"], row["recorded_at"], row["clock"])
 
 
 def read_tree(database: Database, study: str) -> TiledTree:

@@ -13,7 +13,7 @@ from forecast_ledger.ledger.tables import NOT_STATED
 from forecast_ledger.proofs.export import MEDIA_TYPE, write_export
 from forecast_ledger.records.log import CannotSign
 from forecast_ledger.records.queries import AsOfQuery
-from forecast_ledger.store import trees
+from forecast_ledger.store import heads
 from forecast_ledger.store.log_reading import StoredEntry, read_log
 
 router = APIRouter(tags=["Proofs"])
@@ -29,7 +29,7 @@ async def export_study(reader: Reader, query: Annotated[AsOfQuery, Query()]) -> 
     service, study = reader.service, reader.opened.study
     size, at = await reader.analyse(query, lambda snapshot: (snapshot.position + 1, snapshot.at))
     header = await asyncio.to_thread(service.signer.export_header, study.id, size, at)
-    head = await asyncio.to_thread(trees.read_head, service.database, study.id)
+    head = await asyncio.to_thread(heads.read, service.database, study.id)
     stored = read_log(
         service.database, study, head, size=size, sealed_from=at if study.live else NOT_STATED
     )

@@ -22,7 +22,7 @@ from forecast_ledger.records.log import (
     ProofQuery,
 )
 from forecast_ledger.records.refusals import Invalid, NotFound
-from forecast_ledger.store import trees
+from forecast_ledger.store import heads, trees
 
 router = APIRouter(prefix="/studies/{study}", tags=["Proofs"])
 
@@ -124,7 +124,7 @@ def _inclusion(reader: StudyReader, position: int, size: int) -> tuple[bytes, li
 
 
 def _size(reader: StudyReader, query: ProofQuery) -> int:
-    size = trees.read_head(reader.service.database, reader.opened.study.id).size
+    size = heads.read(reader.service.database, reader.opened.study.id).size
     if query.size is not None and query.size > size:
         message = f"The log has {size} entries. Ask for that size or a smaller one."
         raise Invalid.about("size", "out_of_range", message)

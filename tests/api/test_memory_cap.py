@@ -1,0 +1,31 @@
+"""A request that is far over a limit is refused by a server that has little memory to spare."""
+
+import sys
+
+import pytest
+
+from tests.support.over_limits import EXCESSES, cap_memory, warmed_study
+from tests.support.studies import event
+
+SPARE_BYTES = 384 * 1024 * 1024
+
+pytestmark = pytest.mark.skipif(
+    sys.platform != "linux", reason="Only Linux caps a running process."
+)
+
+
+@pytest.fixture(scope="module")
+def study(open_site):
+    site = open_site("sqlite")
+    study = warmed_study(site.serve())
+    cap_memory(study.server, SPARE_BYTES)
+    yield study
+    site.close()
+
+
+@pytest.mark.parametrize("name", EXCESSES)
+def test_the_refusal_names_the_limit_and_the_server_goes_on(study, name):
+    excess, entries = EXCESSES[name], study.counts()["entries"]
+    status, text = excess.send(study, excess.body())
+    assert (status, excess.cause in text) == (excess.status, True), text[:500]
+    assert study.send("events", event(name))["position"] == entries
