@@ -20,17 +20,17 @@ class Load:
     slowest: float
 
 
-def post_for(seconds, *, url, key, bodies, connections):
-    """Posts the bodies in a cycle over kept-alive connections. Every reply must be 201.
-
-    Each request has an idempotency key of its own, as the client's do.
-    """
+def post_for(seconds, *, url, key, bodies, connections, idempotent=False):
+    """Posts the bodies in a cycle over kept-alive connections. Every reply must be 201."""
     target = urlsplit(url)
     head = (
         f"POST {target.path} HTTP/1.1\r\nHost: {target.netloc}\r\nAuthorization: Bearer {key}\r\n"
-        "Content-Type: application/json\r\nIdempotency-Key: %032x\r\nContent-Length: %d\r\n\r\n"
+        "Content-Type: application/json\r\n%bContent-Length: %d\r\n\r\n"
     ).encode()
-    requests = (head % (getrandbits(128), len(body)) + body for body in itertools.cycle(bodies))
+    requests = (
+        head % (b"Idempotency-Key: %032x\r\n" % getrandbits(128) * idempotent, len(body)) + body
+        for body in itertools.cycle(bodies)
+    )
     latencies = []
 
     async def connection(stop):

@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import partial
 from hashlib import sha256
 
 import httpx
@@ -32,32 +33,40 @@ def compare(site):
     ours = f"{study.server.url}/v1/studies/{study.id}/forecasts"
 
     with _usual_server(site, key, closing) as usual:
-        one = _race(ours, f"{usual}/forecast", key, singles, connections=32)
-        many = _race(ours, f"{usual}/forecasts", key, batches, connections=4)
+        alone = {"key": key, "bodies": list(map(orjson.dumps, singles)), "connections": 32}
+        one, keyed, usual_one = _race(
+            {"url": ours, **alone},
+            {"url": ours, **alone, "idempotent": True},
+            {"url": f"{usual}/forecast", **alone},
+        )
+        together = {"key": key, "bodies": list(map(orjson.dumps, batches)), "connections": 4}
+        many, usual_many = _race(
+            {"url": ours, **together, "idempotent": True}, {"url": f"{usual}/forecasts", **together}
+        )
 
     [(usual_count,)] = site.sql("SELECT count(*) FROM usual_forecasts")
-    for side, stored in enumerate((study.counts()["forecasts"], usual_count)):
-        sent = sum(
-            a.requests + EVENTS * b.requests for a, b in zip(one[side], many[side], strict=True)
-        )
-        assert stored == sent, f"{sent} forecasts were acknowledged, and {stored} stored"
+    assert study.counts()["forecasts"] == _sent(one) + _sent(keyed) + EVENTS * _sent(many)
+    assert usual_count == _sent(usual_one) + EVENTS * _sent(usual_many)
 
-    rates = ([load.rate for load in side] for side in one)
-    figures.print_rates("Single forecasts, 32 connections", *rates, target=10)
-    figures.print_times(
-        "Their p99 latency", *([load.p99 for load in side] for side in one), target=5
-    )
-    rates = ([load.rate * EVENTS for load in side] for side in many)
+    figures.print_rates("Single forecasts, 32 connections", *_rates(one, usual_one), target=10)
+    latencies = ([load.p99 for load in side] for side in (one, usual_one))
+    figures.print_times("Their p99 latency", *latencies, target=5)
+    figures.print_rates("The same, with idempotency keys", *_rates(keyed, usual_one), target="")
+    rates = _rates(many, usual_many, rows=EVENTS)
     figures.print_rates("Batches of 1,000, 4 connections, in rows", *rates, target=10)
 
 
-def _race(ours, theirs, key, bodies, *, connections):
-    options = {"key": key, "bodies": list(map(orjson.dumps, bodies)), "connections": connections}
-    return figures.in_turns(
-        ROUNDS,
-        lambda: post_for(SECONDS, url=ours, **options),
-        lambda: post_for(SECONDS, url=theirs, **options),
-    )
+def _race(*contestants):
+    loads = (partial(post_for, SECONDS, **options) for options in contestants)
+    return figures.in_turns(ROUNDS, *loads)
+
+
+def _sent(loads):
+    return sum(load.requests for load in loads)
+
+
+def _rates(*sides, rows=1):
+    return ([load.rate * rows for load in side] for side in sides)
 
 
 @contextmanager

@@ -170,7 +170,7 @@ def frontier_of(log):
     frontier = Frontier()
     for opening in log:
         frontier.append(opening.leaf)
-    return frontier.pack()
+    return frontier.packed
 
 
 def test_a_tail_cut_cleanly_falls_behind_what_was_signed(study):

@@ -61,32 +61,24 @@ def append(
     if not admitted.count:
         return None
 
+    position = head.size
     entry = Entry(
-        study=ledger.study.id,
-        position=head.size,
-        kind=write.kind,
-        recorded_at=at,
-        sent_by=sent_by,
-        count=admitted.count,
-        manifest=admitted.manifest,
+        ledger.study.id, position, write.kind, at, sent_by, admitted.count, admitted.manifest
     )
-    frontier = Frontier(head.size, head.frontier)
-    leaf = leaf_hash(entry.encode())
+    frontier, leaf = Frontier(position, head.frontier), leaf_hash(entry.encode())
     subtrees = frontier.append(leaf)
 
-    counts = {**head.rows, "entries": head.size + 1}
+    counts = {**head.rows, "entries": position + 1}
     tables: dict[TableName, Rows] = {"entries": _entry_row(entry, leaf, write.seed)}
     for name, rows in admitted.tables.items():
-        added = len(next(iter(rows.values())))
-        numbers = range(counts[name], counts[name] + added)
-        tables[name] = {"number": numbers, "position": [entry.position] * added, **rows}
-        counts[name] += added
+        numbers = range(counts[name], counts[name] + len(next(iter(rows.values()))))
+        tables[name] = {"number": numbers, "position": [position] * len(numbers), **rows}
+        counts[name] = numbers.stop
 
     # The head moves first: if a table then fails, the caller can tell that the state is spoilt.
-    ledger.head = Head(rows=counts, frontier=frontier.pack(), recorded_at=at, clock=at)
-    for name in keep:
-        if name in tables:
-            ledger.tables[name].extend(tables[name])
+    ledger.head = Head(counts, frontier.packed, recorded_at=at, clock=at)
+    for name in filter(tables.__contains__, keep):
+        ledger.tables[name].extend(tables[name])
     return Appended(entry, tables, subtrees)
 
 

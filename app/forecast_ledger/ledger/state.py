@@ -25,7 +25,7 @@ ADMISSION_TABLES: tuple[TableName, ...] = ("plans", "events", "versions", "resol
 """The tables that the rules need. A process that only writes never holds the others."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Head:
     """The end of a study's log."""
 

@@ -22,32 +22,25 @@ class Frontier:
     """All that is needed to extend a tree: one subtree's hash for each 1 bit of its size."""
 
     def __init__(self, size: int = 0, packed: bytes = b"") -> None:
-        self.size = size
-        self._hashes = [packed[at : at + HASH_BYTES] for at in range(0, len(packed), HASH_BYTES)]
+        self.size, self.packed = size, packed
 
     def append(self, leaf: bytes) -> list[tuple[int, int, bytes]]:
         """Adds a leaf's hash. Returns each (level, index, hash) that it adds to an upper tile."""
         completed = []
-        node, index, height = leaf, self.size, 0
+        node, index, height, rest = leaf, self.size, 0, self.packed
         while index & 1:
-            node = node_hash(self._hashes.pop(), node)
+            node, rest = node_hash(rest[-HASH_BYTES:], node), rest[:-HASH_BYTES]
             index, height = index >> 1, height + 1
             if height % TILE_HEIGHT == 0:
                 completed.append((height // TILE_HEIGHT, index, node))
-        self._hashes.append(node)
-        self.size += 1
+        self.size, self.packed = self.size + 1, rest + node
         return completed
 
     def root(self) -> bytes:
-        if not self._hashes:
-            return sha256(b"").digest()
-        *rest, root = self._hashes
-        for left in reversed(rest):
-            root = node_hash(left, root)
-        return root
-
-    def pack(self) -> bytes:
-        return b"".join(self._hashes)
+        root, rest = self.packed[-HASH_BYTES:], self.packed[:-HASH_BYTES]
+        while rest:
+            root, rest = node_hash(rest[-HASH_BYTES:], root), rest[:-HASH_BYTES]
+        return root or sha256(b"").digest()
 
 
 def split(start: int, stop: int) -> int:

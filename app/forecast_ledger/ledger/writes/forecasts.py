@@ -45,7 +45,8 @@ class ForecastWrite(Write):
     def admit(self, ledger: Ledger, now: int) -> Admitted:
         live, rows = ledger.study.live, len(self.closes_at)
         if live:
-            self._refuse_future_data(now)
+            if self._columns["data_cutoff"].count(None) < rows:
+                self._refuse_future_data(now)
             self._refuse_hindsight(ledger, now)
         tables, numbers = self._number_versions(ledger)
         tables["forecasts"] = {**self._columns, "version": numbers[:rows]}
