@@ -2,7 +2,7 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, ClassVar
 
@@ -19,6 +19,7 @@ LOCK_TIMEOUT_SECONDS = 30
 
 Query = sa.Select[*tuple[Any, ...]]
 Statement = Query | sa.Update
+Read = Callable[[sa.Connection, Mapping[str, Any]], Rows]
 
 
 class Database(ABC):
@@ -85,8 +86,11 @@ class Database(ABC):
         """Adds rows by the fastest way that the database has."""
 
     @abstractmethod
-    def read(self, connection: sa.Connection, query: Query) -> Rows:
-        """A query's columns: arrays where `dtype_of` names a type, and otherwise lists."""
+    def reader(self, query: Query) -> Read:
+        """Compiles a query, to be read with values for its parameters.
+
+        Its columns come as arrays where `dtype_of` names a type, and otherwise as lists.
+        """
 
     @abstractmethod
     def where_in(self, query: Query, key: sa.Column[Any]) -> Query:

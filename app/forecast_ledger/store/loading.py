@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from functools import cache
 from operator import itemgetter
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -12,12 +12,17 @@ from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.state import Head, Ledger, TableName
 from forecast_ledger.scoring.arrays import Ints
 from forecast_ledger.store import schema
-from forecast_ledger.store.database import Database
+from forecast_ledger.store.database import Database, Read
 
 _CHUNK_ROWS = 50_000
+_CHUNK_ROWS_WITH_TEXT = 10_000
 _CHUNK_PROBABILITIES = 500_000
 _PRICED = -1
 """Stands in for the probability of a binary forecast that was sent as odds or as a quote."""
+_PROBABILITY = sa.func.coalesce(
+    schema.forecasts.c.probability, sa.literal_column(str(_PRICED)), type_=sa.Double
+).label("probability")
+"""With no nulls, it is read as an array."""
 
 
 class Damaged(Exception):
@@ -46,14 +51,11 @@ def catch_up(
 
     def read(chunk: tuple[TableName, range]) -> tuple[TableName, Rows]:
         name, numbers = chunk
-        stored = schema.metadata.tables[name]
-        number = stored.primary_key.columns[1]
-        wanted = (stored.c.study == ledger.study.id, number.between(numbers[0], numbers[-1]))
-        query = sa.select(*_columns(ledger, name)).where(*wanted).order_by(number)
+        values = {"id": ledger.study.id, "first": numbers[0], "last": numbers[-1]}
         with nullcontext(within) if within else database.reading() as connection:
-            rows = database.read(connection, query)
+            rows = _reader(database, name, _columns(ledger, name))(connection, values)
             if "probability" in rows and (rows["probability"] == _PRICED).any():
-                rows |= database.read(connection, query.with_only_columns(stored.c.probabilities))
+                rows |= _reader(database, name, ("probabilities",))(connection, values)
         if len(rows["position"]) != len(numbers):
             raise Damaged(f"Study '{ledger.study.id}' has lost rows of the table {name}.")
         return name, rows
@@ -65,22 +67,26 @@ def catch_up(
 
 
 def _chunk_rows(ledger: Ledger, name: TableName) -> int:
-    if name != "forecasts" or ledger.study.binary:
+    if name != "forecasts":
+        return _CHUNK_ROWS_WITH_TEXT
+    if ledger.study.binary:
         return _CHUNK_ROWS
     return min(_CHUNK_ROWS, _CHUNK_PROBABILITIES // int(ledger.events.width.values.max(initial=1)))
 
 
-def _columns(ledger: Ledger, name: TableName) -> list[sa.ColumnElement[Any]]:
-    stored = schema.metadata.tables[name].c
-    columns: dict[str, sa.ColumnElement[Any]] = {c: stored[c] for c in ledger.tables[name].COLUMNS}
-    if name == "forecasts" and ledger.study.binary:
-        # With no nulls the column is read as an array, and text only where there are prices.
-        number = sa.func.coalesce(stored.probability, sa.literal_column(str(_PRICED)))
-        columns["probability"] = sa.type_coerce(number, sa.Double).label("probability")
-        del columns["probabilities"]
-    elif name == "forecasts":
-        del columns["probability"]
-    return list(columns.values())
+def _columns(ledger: Ledger, name: TableName) -> tuple[str, ...]:
+    # A binary study has text only where there are prices, and any other has nothing but text.
+    unused = "probabilities" if ledger.study.binary else "probability"
+    return tuple(column for column in ledger.tables[name].COLUMNS if column != unused)
+
+
+@cache
+def _reader(database: Database, name: TableName, columns: tuple[str, ...]) -> Read:
+    stored = schema.metadata.tables[name]
+    number = stored.primary_key.columns[1]
+    query = sa.select(*(_PROBABILITY if c == "probability" else stored.c[c] for c in columns))
+    run = number.between(sa.bindparam("first"), sa.bindparam("last"))
+    return database.reader(query.where(stored.c.study == sa.bindparam("id"), run).order_by(number))
 
 
 def fetch(

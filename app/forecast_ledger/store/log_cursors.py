@@ -24,7 +24,9 @@ class StudyCursor:
     def __init__(self, database: Database, table: sa.Table, study: str, stop: int) -> None:
         self._database, self._key, self._stop = database, table.primary_key.columns[1], stop
         columns = [column for column in table.c if column.name != "study"]
-        self._query = sa.select(*columns).where(table.c.study == study).order_by(self._key)
+        query = sa.select(*columns).where(table.c.study == study).order_by(self._key)
+        query = query.where(self._key.between(sa.bindparam("first"), stop - 1))
+        self._read = database.reader(query.limit(sa.bindparam("most")))
         self._texts = [c.name for c in columns if isinstance(c.type, sa.Text | sa.LargeBinary)]
         self._rows: Rows = {column.name: [] for column in columns}
         self._chunk = _FIRST_CHUNK_ROWS
@@ -50,10 +52,9 @@ class StudyCursor:
         return end - self._at
 
     def _fetch(self) -> None:
-        within = self._key.between(self._next_key, self._stop - 1)
         try:
             with self._database.reading() as connection:
-                rows = self._database.read(connection, self._query.where(within).limit(self._chunk))
+                rows = self._read(connection, {"first": self._next_key, "most": self._chunk})
             size = sum(sum(map(len, filter(None, rows[name]))) for name in self._texts)
         except UNREADABLE:
             message = f"The table {self._key.table.name} holds a value of the wrong type."

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from itertools import chain, islice
 from pathlib import Path
@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from filelock import FileLock
 
 from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.store.database import LOCK_TIMEOUT_SECONDS, Database, Query, dtype_of
+from forecast_ledger.store.database import LOCK_TIMEOUT_SECONDS, Database, Query, Read, dtype_of
 
 _ROWS_PER_STATEMENT = 250
 
@@ -82,15 +82,18 @@ class Sqlite(Database):
             statement = start + ",".join([f"({marks})"] * len(some))
             _driver(connection).execute(statement, list(chain.from_iterable(some)))
 
-    def read(self, connection: sa.Connection, query: Query) -> Rows:
+    def reader(self, query: Query) -> Read:
         dtypes = {column.name: dtype_of(column) for column in query.selected_columns}
-        compiled = query.compile(connection, compile_kwargs={"render_postcompile": True})
-        values = compiled.params
-        cursor = _driver(connection).execute(
-            str(compiled), [values[name] for name in compiled.positiontup or ()]
-        )
-        table = np.fromiter(cursor, [(name, dtype or object) for name, dtype in dtypes.items()])
-        return {name: table[name] if dtypes[name] else table[name].tolist() for name in dtypes}
+        layout = [(name, dtype or object) for name, dtype in dtypes.items()]
+        compiled = query.compile(self._engine)
+        sql, constants, order = str(compiled), compiled.params, compiled.positiontup or ()
+
+        def read(connection: sa.Connection, values: Mapping[str, Any]) -> Rows:
+            parameters = [values.get(name, constants[name]) for name in order]
+            table = np.fromiter(_driver(connection).execute(sql, parameters), layout)
+            return {name: table[name] if dtypes[name] else table[name].tolist() for name in dtypes}
+
+        return read
 
     def where_in(self, query: Query, key: sa.Column[Any]) -> Query:
         return query.where(key.in_(sa.bindparam("keys")))
