@@ -1,6 +1,5 @@
 """Everything else that users call, on one shape of study."""
 
-import re
 import subprocess
 from pathlib import Path
 from statistics import median
@@ -10,6 +9,7 @@ import polars as pl
 
 from bench.figures import duration, timed
 from bench.shapes import Loaded
+from tests.support.over_limits import memory_of
 from tests.support.servers import ADMIN_KEY, COMMAND
 from tests.support.studies import history, ok
 
@@ -101,8 +101,7 @@ def _run(study, *arguments):
 
 
 def _memory(server, field):
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return f"{int(re.search(rf'{field}:[^0-9]+([0-9]+)', status)[1]) / 1024:,.0f} MiB"
+    return f"{memory_of(server, field) >> 20:,} MiB"
 
 
 def _wide_table(shape):

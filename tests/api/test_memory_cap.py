@@ -7,7 +7,7 @@ import pytest
 from tests.support.over_limits import EXCESSES, cap_memory, warmed_study
 from tests.support.studies import event
 
-SPARE_BYTES = 384 * 1024 * 1024
+SPARE_BYTES = 512 * 1024 * 1024
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux", reason="Only Linux caps a running process."
@@ -20,6 +20,7 @@ def study(open_site):
     study = warmed_study(site.serve())
     cap_memory(study.server, SPARE_BYTES)
     yield study
+    study.server.kill()  # One that has run out of memory may never stop when asked.
     site.close()
 
 

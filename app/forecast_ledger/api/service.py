@@ -27,6 +27,7 @@ class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.database = open_database(settings)
+        self.database.connect_ahead()
         self.catalogue = Catalogue(self.database, budget_bytes=settings.cache_mib * 1024 * 1024)
         self.signer = open_signer(settings, self.database)
         self.backlog, self.writers = Backlog(), Writers()

@@ -13,7 +13,7 @@ def tune_process() -> None:
     gc.freeze()
     gc.set_threshold(50_000)
     # A thread that holds a study's lock must not wait long for the interpreter after each query.
-    sys.setswitchinterval(float(__import__("os").environ.get("SW", "0.001")))
+    sys.setswitchinterval(0.0005)
     if platform.libc_ver()[0] == "glibc":
         # Otherwise each thread keeps, for itself alone, the memory that its largest read freed.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

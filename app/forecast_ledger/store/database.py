@@ -3,7 +3,7 @@
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from typing import Any, ClassVar
 
 import numpy as np
@@ -20,6 +20,8 @@ LOCK_TIMEOUT_SECONDS = 30
 Query = sa.Select[*tuple[Any, ...]]
 Statement = Query | sa.Update
 Read = Callable[[sa.Connection, Mapping[str, Any]], Rows]
+
+_ANY_HEAD = sa.select(heads.c.study).limit(1)
 
 
 class Database(ABC):
@@ -44,7 +46,13 @@ class Database(ABC):
 
     def ping(self) -> None:
         with self.reading() as connection:
-            connection.execute(sa.select(heads.c.study).limit(1)).all()
+            connection.execute(_ANY_HEAD).all()
+
+    def connect_ahead(self) -> None:
+        """Opens the connections that the first request would otherwise wait for."""
+        with suppress(Unavailable), ExitStack() as held:
+            for connect in (*[self.reading] * self.parallel_reads, self.writing):
+                held.enter_context(connect()).execute(_ANY_HEAD).all()
 
     def run(
         self, connection: sa.Connection, statement: Statement, values: Mapping[str, Any]
