@@ -4,11 +4,9 @@ import subprocess
 from pathlib import Path
 from statistics import median
 
-import numpy as np
-import polars as pl
-
 from bench.figures import duration, timed
 from bench.shapes import Loaded
+from bench.tables import table_of
 from tests.support.over_limits import memory_of
 from tests.support.servers import ADMIN_KEY, COMMAND
 from tests.support.studies import history, ok
@@ -62,13 +60,11 @@ def _every_row(site, study, shape):
     key = ok(study.get(""))["log"]["verifier_key"]
     yield "`verify`", _run(study, "verify", export, "--key", key)
     yield "`audit`", _run(study, "audit")
-    if (shape.outcomes, shape.updates, shape.share) == (2, 1, 1):
-        table = site.folder / "table.csv"
-        _wide_table(shape).write_csv(table)
-        columns = ("--id", "id", "--time", "day", "--outcome", "happened", "--horizon", "PT1H")
-        yield "`score` of a CSV file", _run(study, "score", table, *columns)
-        yield "`import` of the same", _run(study, "import", "imported", table, "--create", *columns)
-        yield "`--help`", _run(study, "--help")
+    path, (table, options) = site.folder / "table.csv", table_of(shape)
+    table.write_csv(path)
+    yield "`score` of a CSV file", _run(study, "score", path, *options)
+    yield "`import` of the same", _run(study, "import", "imported", path, "--create", *options)
+    yield "`--help`", _run(study, "--help")
 
 
 def measure_many(site, count=5_000):
@@ -102,15 +98,3 @@ def _run(study, *arguments):
 
 def _memory(server, field):
     return f"{memory_of(server, field) >> 20:,} MiB"
-
-
-def _wide_table(shape):
-    random, numbers = np.random.default_rng(1), np.arange(shape.events)
-    return pl.DataFrame(
-        {
-            "id": [f"e{number}" for number in numbers],
-            "day": np.datetime64("2020-01-01") + numbers * min(1000, shape.events) // shape.events,
-            "happened": random.integers(2, size=shape.events),
-            **{f"m{model}": random.random(shape.events) for model in range(shape.models)},
-        }
-    )
