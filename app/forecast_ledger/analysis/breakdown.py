@@ -10,7 +10,7 @@ from forecast_ledger.analysis.finder import Finder
 from forecast_ledger.analysis.panel import Panel
 from forecast_ledger.analysis.tracks import Track
 from forecast_ledger.records.fields import BENCHMARK
-from forecast_ledger.records.listings import Columns, Selection
+from forecast_ledger.records.listings import CHUNK_ROWS, Columns, Selection
 from forecast_ledger.records.queries import LossesQuery, OriginsQuery
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.scoring.arrays import Ints, Mask
@@ -76,7 +76,8 @@ def losses(panel: Panel, query: LossesQuery) -> Selection:
             "clipped": scores.clipped.tolist(),
         }
 
-    return Selection(len(scored) * len(models), columns)
+    # A chunk looks into every model's track, which is worth doing only for several origins.
+    return Selection(len(scored) * len(models), columns, max(CHUNK_ROWS, 10 * len(models)))
 
 
 class _Scored:

@@ -11,7 +11,8 @@ from fastapi import Request, Response
 from pydantic import BaseModel
 
 from forecast_ledger.api.downloads import Download
-from forecast_ledger.files.writing import csv_chunks, json_rows
+from forecast_ledger.files.csv_text import csv_chunks
+from forecast_ledger.files.writing import json_rows
 from forecast_ledger.records import limits
 from forecast_ledger.records.listings import Columns, Selection
 from forecast_ledger.records.queries import AsOfQuery, Paged

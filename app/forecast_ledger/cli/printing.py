@@ -95,7 +95,7 @@ def print_utf8(text: str) -> None:
 def print_csv(chunks: Iterable["Columns"]) -> None:
     """A file or a pipe gets every cell exactly. A terminal gets control characters spelled out."""
     from forecast_ledger.client.text import printable
-    from forecast_ledger.files.writing import csv_chunks
+    from forecast_ledger.files.csv_text import csv_chunks
 
     for chunk in csv_chunks(chunks):
         if sys.stdout.isatty():

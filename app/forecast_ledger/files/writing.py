@@ -1,26 +1,19 @@
-"""Writes tables as CSV that is safe to open in a spreadsheet, and as rows of JSON."""
+"""Lays results out as tables, and tables as rows of JSON."""
 
-import csv
-import io
-import math
-from collections.abc import Iterable, Iterator
 from typing import Any
 
-import orjson
-
+from forecast_ledger.files.csv_text import INFINITIES
 from forecast_ledger.records.comparisons import PairTable
 from forecast_ledger.records.decisions import Decisions
 from forecast_ledger.records.forecasts import VALUE_FIELDS
 from forecast_ledger.records.listings import Columns
 from forecast_ledger.records.results import Leaderboard, Result
 
-_FORMULA_STARTS = ("=", "+", "-", "@")
 _VERDICTS = ("beats_benchmark", "p_value", "adjusted_p_value", "possibly_best", "set_p_value")
 _RULE_TOTALS = (
     *("contracts", "turnover", "gross", "costs", "net", "net_at_double_costs", "mean_net"),
     *("hit_rate", "break_even_cost", "max_drawdown", "peak_capital", "capital_in_use"),
 )
-_INFINITIES = {math.inf: "Infinity", -math.inf: "-Infinity"}
 
 
 def json_rows(columns: Columns) -> list[dict[str, Any]]:
@@ -35,17 +28,6 @@ def json_rows(columns: Columns) -> list[dict[str, Any]]:
             if row[name] is None:
                 del row[name]
     return rows
-
-
-def csv_chunks(chunks: Iterable[Columns]) -> Iterator[bytes]:
-    """UTF-8, with one header. A null is an empty cell, and a list or an object is JSON."""
-    for number, columns in enumerate(chunks):
-        text = io.StringIO()
-        writer = csv.writer(text)
-        if number == 0:
-            writer.writerow(columns)
-        writer.writerows(zip(*map(_cells, columns.values()), strict=True))
-        yield text.getvalue().encode()
 
 
 def leaderboard_columns(board: Leaderboard) -> Columns:
@@ -140,22 +122,5 @@ def _first_value(column: list[Any]) -> object:
 
 def _spell_infinities(column: list[Any]) -> list[Any]:
     if isinstance(_first_value(column), float):
-        return list(map(_INFINITIES.get, column, column))
+        return list(map(INFINITIES.get, column, column))
     return column
-
-
-def _cells(column: list[Any]) -> list[Any]:
-    match _first_value(column):
-        case str():
-            formulas = {text: f"'{text}" for text in set(column) if text and _is_formula(text)}
-            return list(map(formulas.get, column, column)) if formulas else column
-        case bool():
-            return list(map({True: "true", False: "false"}.get, column))
-        case list() | dict():
-            return [None if value is None else orjson.dumps(value).decode() for value in column]
-        case _:
-            return _spell_infinities(column)
-
-
-def _is_formula(text: str) -> bool:
-    return text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS)

@@ -7,7 +7,7 @@ from typing import Any
 Columns = dict[str, list[Any]]
 """Rows as one list for each field, of JSON values and infinite floats."""
 
-_CHUNK_ROWS = 1_000
+CHUNK_ROWS = 2_000
 
 
 @dataclass(frozen=True)
@@ -16,8 +16,9 @@ class Selection:
 
     count: int
     columns: Callable[[slice], Columns]
+    chunk_rows: int = CHUNK_ROWS
 
     def chunks(self, start: int, stop: int) -> Iterator[Columns]:
         """The rows from `start` to `stop`, a bounded number at a time, and at least one chunk."""
-        for first in range(start, max(stop, start + 1), _CHUNK_ROWS):
-            yield self.columns(slice(first, min(first + _CHUNK_ROWS, stop)))
+        for first in range(start, max(stop, start + 1), self.chunk_rows):
+            yield self.columns(slice(first, min(first + self.chunk_rows, stop)))

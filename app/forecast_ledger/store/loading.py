@@ -92,17 +92,17 @@ def _reader(database: Database, name: TableName, columns: tuple[str, ...]) -> Re
 def fetch(
     database: Database, study: str, name: TableName, columns: Sequence[str], numbers: Ints
 ) -> Rows:
-    """Some columns of some rows, whose numbers are in ascending order."""
+    """Some columns, which may hold text or nulls, of rows whose numbers are in ascending order."""
     if not len(numbers):
         return {column: [] for column in columns}
-    table, first, last = schema.metadata.tables[name], int(numbers[0]), int(numbers[-1])
-    query = sa.select(table.c.number, *(table.c[column] for column in columns))
-    query = query.where(table.c.study == study)
+    first, last = int(numbers[0]), int(numbers[-1])
     with database.reading() as connection:
         if last - first + 1 == len(numbers):
-            found = connection.execute(query.where(table.c.number.between(first, last)))
-        else:
-            scattered = database.where_in(query, table.c.number)
-            found = connection.execute(scattered, {"keys": numbers.tolist()})
+            run = {"id": study, "first": first, "last": last}
+            return _reader(database, name, tuple(columns))(connection, run)
+        table = schema.metadata.tables[name]
+        query = sa.select(table.c.number, *(table.c[column] for column in columns))
+        scattered = database.where_in(query.where(table.c.study == study), table.c.number)
+        found = connection.execute(scattered, {"keys": numbers.tolist()})
         _, *values = zip(*sorted(found, key=itemgetter(0)), strict=True)
     return dict(zip(columns, map(list, values), strict=True))
