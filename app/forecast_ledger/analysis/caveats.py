@@ -8,6 +8,7 @@ from forecast_ledger.analysis.origins import outcomes_before_void
 from forecast_ledger.analysis.panel import Panel
 from forecast_ledger.analysis.ranking import leaders
 from forecast_ledger.analysis.tallies import Tallies
+from forecast_ledger.records.phrases import in_words
 from forecast_ledger.records.results import Caveat
 
 
@@ -45,8 +46,7 @@ def _matching(panel: Panel, scores: Mapping[str, float | None]) -> Iterator[Cave
     tallies = Tallies(panel, origins, [score], "other matching")
     otherwise = leaders({model: tallies.mean(tallies.of(model), score) for model in scores})
     if otherwise and leaders(scores) not in ([], otherwise):
-        names = " and ".join(f"'{model}'" for model in otherwise[:3])
-        names += f" and {len(otherwise) - 3} more" if len(otherwise) > 3 else ""
+        names = in_words([f"'{model}'" for model in otherwise], "and", most=4)
         message = f"Under {other} matching, {names} would lead."
         yield Caveat(code="leader_depends_on_matching", message=message)
 

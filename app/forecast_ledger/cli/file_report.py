@@ -38,9 +38,9 @@ report_option = click.option(
 
 def write_report(path: Path, scope: "Scope", *, verdicts: bool) -> None:
     from forecast_ledger.analysis.report.assembly import report
+    from forecast_ledger.records.phrases import in_words
     from forecast_ledger.records.reports import Reproduction
     from forecast_ledger.records.times import format_instant
-    from forecast_ledger.web.figures import listed
     from forecast_ledger.web.report import report_page
 
     context = click.get_current_context()
@@ -49,7 +49,7 @@ def write_report(path: Path, scope: "Scope", *, verdicts: bool) -> None:
     reproduction = Reproduction(checkpoint=None, verifier_key=None, commands=[command])
     found = report(scope, reproduction, verdicts=verdicts)
     names = [file.resolve().name for file in context.params["files"]]
-    found.definition = found.definition.model_copy(update={"title": listed(names, "and")})
+    found.definition = found.definition.model_copy(update={"title": in_words(names, "and")})
     page = report_page(scope, found)
     try:
         path.write_text(page, "utf-8", "backslashreplace")

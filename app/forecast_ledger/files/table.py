@@ -11,6 +11,7 @@ import polars as pl
 from forecast_ledger.files import numerals
 from forecast_ledger.files.reading import Reading
 from forecast_ledger.records import limits
+from forecast_ledger.records.phrases import some_of
 from forecast_ledger.records.refusals import Fault, Invalid
 
 _QUOTED_LENGTH = 160
@@ -29,8 +30,7 @@ def quoted(text: str) -> str:
 
 def listed(names: Iterable[str], most: int = 20) -> str:
     names = list(names)
-    shown = ", ".join(map(quoted, names[:most]))
-    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+    return some_of(map(quoted, names[:most]), len(names))
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from forecast_ledger.records.phrases import in_words
 from forecast_ledger.records.results import Leaderboard, ModelRow
 from forecast_ledger.web import wording
-from forecast_ledger.web.figures import count, listed, number, share
+from forecast_ledger.web.figures import count, number, share
 
 
 class Answer(NamedTuple):
@@ -32,7 +33,7 @@ def _headline(board: Leaderboard) -> str:
     cannot = "too early to tell" if live else "the data cannot tell"
     so_far = " so far" if live else ""
     if tied := [row.model for row in others if row.rank == 1]:
-        return f"{listed([leader.model, *tied], 'and')} tie for the lead."
+        return f"{in_words([leader.model, *tied], 'and')} tie for the lead."
     if not others:
         if leader.advantage_interval is None:
             return f"{leader.model} is the only ranked model, and has no verdict."
@@ -46,12 +47,12 @@ def _headline(board: Leaderboard) -> str:
     rivals = [row.model for row in others if row.possibly_best]
     if not leader.possibly_best:
         # An anytime verdict remembers a lead that the mean loss has since lost.
-        favoured = f"the verdicts favour {listed(rivals, 'or')}" if rivals else None
+        favoured = f"the verdicts favour {in_words(rivals, 'or')}" if rivals else None
         return f"{leader.model} leads, but {favoured or 'it has been shown to be worse'}."
     if rivals:
-        return f"{leader.model} leads; {cannot} it from {listed(rivals, 'or')}."
+        return f"{leader.model} leads; {cannot} it from {in_words(rivals, 'or')}."
     if untested := [row.model for row in others if row.possibly_best is None]:
-        return f"{leader.model} leads, but there is no verdict on {listed(untested, 'or')}."
+        return f"{leader.model} leads, but there is no verdict on {in_words(untested, 'or')}."
     left_out = any(row.model != wording.benchmark_model(board.plan) for row in board.unranked)
     return f"{leader.model} is the best {'ranked ' if left_out else ''}model{so_far}."
 

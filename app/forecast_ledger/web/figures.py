@@ -1,7 +1,6 @@
 """Numbers, times and names as a reader would write them."""
 
 import math
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from forecast_ledger.records.fields import BENCHMARK
@@ -69,10 +68,3 @@ def outcome(value: bool | str | None) -> str:
 
 def forecaster(name: str) -> str:
     return "the benchmark" if name == BENCHMARK else name
-
-
-def listed(names: Sequence[str], conjunction: str, *, most: int = 3) -> str:
-    shown = list(names)
-    if len(shown) > most:
-        shown[most - 1 :] = [count(len(shown) - most + 1, "other")]
-    return f" {conjunction} ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from forecast_ledger.client.text import cell
-from forecast_ledger.records.phrases import counted, level
+from forecast_ledger.records.phrases import counted, in_words, level
 from forecast_ledger.records.reasons import why
 from forecast_ledger.records.results import Leaderboard, ModelRow
 
@@ -62,7 +62,4 @@ def basis(kind: str, confirmatory: bool, *, periods: int | None = None) -> str:
 
 
 def _names(models: Sequence[str], conjunction: str) -> str:
-    names = list(map(cell, models))
-    if len(names) > _NAMES_LISTED:
-        names[_NAMES_LISTED - 1 :] = [f"{len(names) - _NAMES_LISTED + 1:,} more"]
-    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return in_words(list(map(cell, models)), conjunction, most=_NAMES_LISTED)

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from pydantic import BaseModel
 
 from forecast_ledger.files.reports.blocks import Figure, Table
+from forecast_ledger.records.phrases import some_of
 from forecast_ledger.records.reports import Counts
 from forecast_ledger.records.results import Interval
 from forecast_ledger.records.times import format_duration, format_instant
@@ -42,17 +43,14 @@ def words(code: str | None) -> str:
 
 def names(listed: Sequence[str], total: int | None = None) -> str:
     """Quoted, so that a comma in one cannot pass for the end of it."""
-    shown = [f"'{name}'" for name in listed[:_NAMES_LISTED]]
-    left = (total or len(listed)) - len(shown)
-    return ", ".join(shown) + (f" and {left:,} more" if left else "")
+    return some_of((f"'{name}'" for name in listed[:_NAMES_LISTED]), total or len(listed))
 
 
 def uses(counts: Counts) -> str:
     if counts.distinct == 1:
         return next(iter(counts.most_used))
-    left = counts.distinct - len(counts.most_used)
-    listed = ", ".join(f"{name} ({used:,})" for name, used in counts.most_used.items())
-    return listed + (f" and {left:,} more" if left else "")
+    shown = (f"{name} ({used:,})" for name, used in counts.most_used.items())
+    return some_of(shown, counts.distinct)
 
 
 def stated(value: object) -> str:

@@ -11,6 +11,7 @@ from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.ledger.tables import Version
 from forecast_ledger.proofs.openings import array
+from forecast_ledger.records.phrases import some_of
 from forecast_ledger.records.refusals import Faults
 from forecast_ledger.records.studies import Study
 from forecast_ledger.records.times import from_micros
@@ -77,5 +78,4 @@ def add_unknown_event(faults: Faults, row: int, event: str) -> None:
 
 def list_labels(ledger: Ledger, event: int) -> str:
     labels = ledger.events.labels[event]
-    shown = ", ".join(f"'{label}'" for label in labels[:10])
-    return f"{shown} and {len(labels) - 10} more" if len(labels) > 10 else shown
+    return some_of((f"'{label}'" for label in labels[:10]), len(labels))
