@@ -97,7 +97,7 @@ class Database(ABC):
     def reader(self, query: Query) -> Read:
         """Compiles a query, to be read with values for its parameters.
 
-        Its columns come as arrays where `dtype_of` names a type, and otherwise as lists.
+        Its columns come as arrays where `dtypes_of` names a type, and otherwise as lists.
         """
 
     @abstractmethod
@@ -108,8 +108,12 @@ class Database(ABC):
     def close(self) -> None: ...
 
 
-def dtype_of(column: sa.ColumnElement[Any]) -> type[np.number[Any]] | None:
-    """The numpy type of a column that always holds a number."""
+def dtypes_of(query: Query) -> dict[str, type[np.number[Any]] | None]:
+    """Each column's name, with its numpy type if it always holds a number."""
+    return {str(column.name): _dtype_of(column) for column in query.selected_columns}
+
+
+def _dtype_of(column: sa.ColumnElement[Any]) -> type[np.number[Any]] | None:
     if getattr(column, "nullable", False):
         return None
     if isinstance(column.type, Instant | sa.BigInteger):

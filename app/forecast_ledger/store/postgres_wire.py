@@ -16,7 +16,7 @@ from psycopg.types.string import BytesBinaryDumper
 
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.records.times import from_micros, to_micros
-from forecast_ledger.store.database import Query, Statement, dtype_of
+from forecast_ledger.store.database import Query, Statement, dtypes_of
 from forecast_ledger.store.schema import Instant
 
 # On the wire, a timestamptz is a count of microseconds from here.
@@ -97,7 +97,7 @@ class Packed:
     """
 
     def __init__(self, query: Query, dialect: sa.Dialect) -> None:
-        dtypes = {column.name: dtype_of(column) for column in query.selected_columns}
+        dtypes = dtypes_of(query)
         columns = query.subquery().c
         self._numeric = {name: np.dtype(dtype) for name, dtype in dtypes.items() if dtype}
         self._others = [name for name in dtypes if name not in self._numeric]

@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from filelock import FileLock
 
 from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.store.database import LOCK_TIMEOUT_SECONDS, Database, Query, Read, dtype_of
+from forecast_ledger.store.database import LOCK_TIMEOUT_SECONDS, Database, Query, Read, dtypes_of
 
 _ROWS_PER_STATEMENT = 250
 
@@ -83,7 +83,7 @@ class Sqlite(Database):
             _driver(connection).execute(statement, list(chain.from_iterable(some)))
 
     def reader(self, query: Query) -> Read:
-        dtypes = {column.name: dtype_of(column) for column in query.selected_columns}
+        dtypes = dtypes_of(query)
         layout = [(name, dtype or object) for name, dtype in dtypes.items()]
         compiled = query.compile(self._engine)
         sql, constants, order = str(compiled), compiled.params, compiled.positiontup or ()
