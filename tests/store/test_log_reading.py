@@ -6,7 +6,7 @@ import pytest
 
 from forecast_ledger.ledger.tables import NOT_STATED
 from forecast_ledger.proofs.export import Header, write_export
-from forecast_ledger.store import studies, trees
+from forecast_ledger.store import heads, studies
 from forecast_ledger.store.log_reading import read_log
 from forecast_ledger.store.postgres import Postgres
 from forecast_ledger.store.sqlite import Sqlite
@@ -38,7 +38,7 @@ def test_an_export_offers_a_pause_after_every_chunk_and_writes_little_at_once(st
     site, rows_read = study.server.site, [0]
     file = site.data_dir / "ledger.sqlite3"
     database = Postgres(site.database_url) if site.is_postgres else Sqlite(file)
-    head, found = trees.read_head(database, study.id), studies.find(database, study.id)
+    head, found = heads.read(database, study.id), studies.find(database, study.id)
     read = database.read
 
     def counting(connection, query):
