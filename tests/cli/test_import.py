@@ -77,14 +77,16 @@ def test_a_rerun_adds_only_what_the_file_has_gained(past, table):
 
 
 def test_an_import_that_was_cut_short_is_finished_by_running_it_again(past, table, monkeypatch):
-    submit = Client.submit_forecasts
+    send = Client.send_checked
 
-    def half(client, study, rows, **options):
-        submit(client, study, json.loads(rows.parts[0].body)[:3], **options)
+    def half(client, study, kind, rows, **options):
+        if kind != "forecasts":
+            return send(client, study, kind, rows, **options)
+        client.submit_forecasts(study, json.loads(rows.parts[0].body)[:3], **options)
         raise Unavailable("The server went away.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(Client, "submit_forecasts", half)
+        patch.setattr(Client, "send_checked", half)
         assert "went away" in fails(*into(past, table(WIDE), *DAY))
     assert new(succeeds(*into(past, table(WIDE), *DAY))) == [0, 1, 2]
     assert past.counts()["forecasts"] == 4
@@ -231,3 +233,20 @@ def test_a_misspelled_resolution_is_not_taken_for_another_questions(tmp_path):
     assert scores(succeeds("score", tmp_path)) == approx({"Lab/big": 0.025})
     resolutions.write_text(resolutions.read_text().replace("GDP", "gdp"))
     assert "Resolution 3 of resolutions.json" in fails("score", tmp_path)
+
+
+def test_a_model_that_takes_the_market_s_id_is_refused_before_anything_is_stored(past, tmp_path):
+    _, forecasts, _ = forecastbench(tmp_path, 2020)
+    named = json.loads(forecasts.read_text()) | {"organization": None, "model": "market"}
+    write(tmp_path, forecasts.name, named)
+    for command in (("score", tmp_path), into(past, tmp_path)):
+        assert "--market adds the model 'market'" in fails(*command, "--market")
+    assert past.counts()["entries"] == 1
+
+
+def test_every_bad_row_is_named_and_not_just_the_worst(server, table):
+    rows = (f"2020-01-0{day},a,0.5,0.5{day + 2}\n" for day in range(1, 7))
+    path = table("date,outcome,m_a,m_b\n" + "".join(rows))
+    for command in (("score", path), importing(server, "sums", path, "--create")):
+        said = fails(*command, *DAY, "--labels", "a,b").lower()
+        assert [line for line in range(1, 9) if f"line {line}" in said] == [2, 3, 4, 5, 6, 7]

@@ -1,6 +1,6 @@
 """Loads a history into a study: finds what is new, checks all of it, and only then sends it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from hashlib import sha256
 
 import orjson
@@ -74,13 +74,14 @@ class Import:
     def _check(self, new: Novelty) -> None:
         """Rows about new events go before the rules here, and the rest before the server."""
         ours = new.for_new_events(self.history)
-        admission.check(replace(ours, forecasts=admission.extremes(ours).forecasts), self.study)
+        admission.check_quickly(ours, self.study, all_events=True)
         if not self.exists:
             return
         client, study = self.client, self.study.id
         if len(rows := new.forecasts.filter(~pl.col("event").is_in(ours.events["id"].implode()))):
             with blaming(rows):
-                client.submit_forecasts(study, Checked.of(encoded_forecasts(rows)), dry_run=True)
+                forecasts = Checked.of(encoded_forecasts(rows))
+                client.send_checked(study, "forecasts", forecasts, dry_run=True)
         if len(rows := new.resolved.filter(~pl.col("new"))):
             with blaming(rows):
                 client.resolve_events(study, self._resolutions(rows), dry_run=True)
@@ -95,7 +96,7 @@ class Import:
         try:
             if len(rows := new.events.filter("new")):
                 with blaming(rows):
-                    client.define_events(study, _checked(event_records(rows)))
+                    client.send_checked(study, "events", _checked(event_records(rows)))
             if len(rows := new.forecasts):
                 # The same rows on the same state get the same key, so that two runs at once, or a
                 # request that outlives its run, add them once.
@@ -104,10 +105,10 @@ class Import:
                     digest.update(part.body)
                 key = f"import-{after}-{digest.hexdigest()}"
                 with blaming(rows):
-                    client.submit_forecasts(study, forecasts, idempotency_key=key)
+                    client.send_checked(study, "forecasts", forecasts, idempotency_key=key)
             if len(rows := new.resolved):
                 with blaming(rows):
-                    client.resolve_events(study, _checked(self._resolutions(rows)))
+                    client.send_checked(study, "resolutions", _checked(self._resolutions(rows)))
         except LoadInterrupted as stopped:
             raise Unavailable(f"{stopped.detail} Run the same command again to finish.") from None
 

@@ -5,7 +5,7 @@ from typing import TypedDict, Unpack
 
 from forecast_ledger.client.loading import Loader
 from forecast_ledger.client.organising import Organising, request_key
-from forecast_ledger.client.parts import Checked, Kind, split
+from forecast_ledger.client.parts import Checked, Kind, Part, split
 from forecast_ledger.client.receipts import Load
 from forecast_ledger.client.rows import Row, Rows, prepare
 from forecast_ledger.client.session import study_path
@@ -29,16 +29,14 @@ class Recording(Organising):
     nothing was stored.
     """
 
-    def define_events(
-        self, study: str, events: Rows | Checked, **options: Unpack[LoadOptions]
-    ) -> Load:
+    def define_events(self, study: str, events: Rows, **options: Unpack[LoadOptions]) -> Load:
         """Records events. Exact repeats of stored ones are skipped."""
         return self._load(study, "events", events, {}, **options)
 
     def submit_forecasts(
         self,
         study: str,
-        forecasts: Rows | Checked,
+        forecasts: Rows,
         *,
         model: str | None = None,
         model_version: str | None = None,
@@ -54,7 +52,7 @@ class Recording(Organising):
     def resolve_events(
         self,
         study: str,
-        resolutions: Rows | Checked,
+        resolutions: Rows,
         *,
         source: str | None = None,
         data_version: str | None = None,
@@ -64,41 +62,51 @@ class Recording(Organising):
         shared = {"source": source, "data_version": data_version}
         return self._load(study, "resolutions", resolutions, shared, **options)
 
+    def send_checked(
+        self,
+        study: str,
+        kind: Kind,
+        rows: Checked,
+        *,
+        dry_run: bool = False,
+        idempotency_key: str | None = None,
+    ) -> Load:
+        """For `import`: sends rows that are already encoded, with no dry run before them."""
+        loader = self._loader(study, kind, rows.parts, idempotency_key)
+        return loader.check() if dry_run else loader.store()
+
     def _load(
         self,
         study: str,
         kind: Kind,
-        rows: Rows | Checked,
+        rows: Rows,
         shared: Row,
         *,
         dry_run: bool = False,
         timezone: str | tzinfo | None = None,
         idempotency_key: str | None = None,
     ) -> Load:
-        path, key = study_path(study, kind), request_key(idempotency_key)
-        if isinstance(rows, Checked):
-            parts = rows.parts
-        else:
-            prepared = prepare(
-                rows,
-                shared=shared,
-                timezone=timezone,
-                is_binary=lambda: self.get_study(study).binary,
-            )
-            parts = split(
-                prepared,
-                kind,
-                most_rows=self._batch_rows,
-                closing_times=lambda: self._closing_times(study),
-            )
-        loader = Loader(
-            self._connection, path, study, kind, parts, key, self.progress, self._receipt_file
+        prepared = prepare(
+            rows, shared=shared, timezone=timezone, is_binary=lambda: self.get_study(study).binary
         )
+        parts = split(
+            prepared,
+            kind,
+            most_rows=self._batch_rows,
+            closing_times=lambda: self._closing_times(study),
+        )
+        loader = self._loader(study, kind, parts, idempotency_key)
         if dry_run:
             return loader.check()
-        if len(parts) > 1 and not isinstance(rows, Checked):
+        if len(parts) > 1:
             loader.check(resuming=idempotency_key is not None)
         return loader.store()
+
+    def _loader(self, study: str, kind: Kind, parts: list[Part], key: str | None) -> Loader:
+        path, key = study_path(study, kind), request_key(key)
+        return Loader(
+            self._connection, path, study, kind, parts, key, self.progress, self._receipt_file
+        )
 
     def _closing_times(self, study: str) -> dict[str, str]:
         events = self._list(EventRead, study_path(study, "events"))

@@ -1,6 +1,7 @@
 """Puts a history before the ledger's own rules, in memory, so that no server need be asked."""
 
 import time
+from dataclasses import replace
 
 import polars as pl
 
@@ -23,6 +24,7 @@ from forecast_ledger.records import limits
 from forecast_ledger.records.events import Event
 from forecast_ledger.records.fields import NAME_PATTERN
 from forecast_ledger.records.forecasts import Forecast
+from forecast_ledger.records.refusals import Refusal
 from forecast_ledger.records.resolutions import Resolution
 from forecast_ledger.records.studies import StudyCreate
 from forecast_ledger.records.validation import validate_rows
@@ -60,12 +62,22 @@ def check(history: History, registration: StudyCreate) -> None:
             admit(ResolutionWrite(ledger, validate_rows(Resolution, records)))
 
 
-def extremes(history: History) -> History:
+def check_quickly(history: History, registration: StudyCreate, *, all_events: bool = False) -> None:
+    """As `check`, but it goes through every row only if one of the most extreme is refused."""
+    few = _extremes(history)
+    try:
+        check(replace(history, forecasts=few.forecasts) if all_events else few, registration)
+    except Refusal:
+        check(history, registration)
+        raise
+
+
+def _extremes(history: History) -> History:
     """The few rows among which one is refused if any of the history is.
 
-    Every rule that a reader has not already met is a bound, a pattern of text or a set of labels.
-    So these are the rows at each end of each quantity, and those that break a pattern or a set.
-    What the bounds are, and what is said of a row beyond them, is left to `check`.
+    Every rule that a reader has not already met is a bound, a pattern of text, a set of labels or
+    a ban on repeats. So these are the rows at each end of each quantity, those that break a pattern
+    or a set, and a pair of repeats. What the rules are, and what is said of a row, is `check`'s.
     """
     events, forecasts = history.events, history.forecasts
     of_event = {"closes_at": "closes_at"} if forecasts["issued_at"].count() else {}
@@ -77,7 +89,9 @@ def extremes(history: History) -> History:
 
     of_forecasts = [*_ends(forecasts.drop("event", "model")), pl.col("model").arg_unique()]
     of_events = [*_ends(events), *_least_and_most(pl.col("resolves_at") - pl.col("closes_at"))]
+    identity = [pl.col("event"), pl.col("model")]
     if "closes_at" in of_event:
+        identity.append(pl.col("issued_at").fill_null(pl.col("closes_at")))
         of_forecasts += _least_and_most(pl.col("closes_at") - pl.col("issued_at"))
     if "outcomes" in of_event:
         of_forecasts += _least_and_most(pl.col("probabilities").list.sum())
@@ -89,6 +103,9 @@ def extremes(history: History) -> History:
                 & pl.col("outcome").is_not_null()
             )
         )
+
+    if (hashes := joined.select(identity).hash_rows()).n_unique() < len(hashes):
+        of_forecasts.append(_firsts(pl.lit(hashes) == hashes.filter(hashes.is_duplicated())[0]))
 
     forecasts = forecasts[_rows(joined, of_forecasts)]
     needed = pl.col("id").is_in(forecasts["event"].implode()).arg_true()

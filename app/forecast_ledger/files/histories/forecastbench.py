@@ -51,6 +51,9 @@ def read_history(documents: dict[Path, Any], layout: Layout, reading: Reading) -
         chosen = gathering.choose(layout.wanted_models, models, "--models", "model")
         found.skipped["forecast|by other models"] += int((~forecasts["model"].is_in(chosen)).sum())
         forecasts = forecasts.filter(pl.col("model").is_in(chosen))
+    if len(stated) > 1:
+        advice = f"--market adds the model '{MARKET}', so give the other another id."
+        gathering.refuse_repeats(forecasts, ["event", "model"], advice)
     for reason, count in (+found.skipped).items():
         noun, _, why = reason.partition("|")
         notes.append(f"Left out {counted(count, noun)} {why}.")

@@ -44,7 +44,7 @@ def snapshot_of(history: History, registration: StudyCreate, *, at: int | None =
     """
     closes_at = pl.col("closes_at").fill_null(0)
     events = history.events.with_columns(closes_at, pl.col("resolves_at").fill_null(closes_at))
-    admission.check(admission.extremes(replace(history, events=events)), registration)
+    admission.check_quickly(replace(history, events=events), registration)
 
     if at is None:
         last = 0 if history.has_horizon else int(events["resolves_at"].to_numpy().max()) + 1
