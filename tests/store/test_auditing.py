@@ -244,3 +244,12 @@ def test_a_wrong_directory_is_no_clean_bill_of_health(tmp_path):
     result = run("audit", env=settings)
     assert (result.exit_code, list(tmp_path.iterdir())) == (1, [])
     assert "no ledger here" in result.stderr
+
+
+def test_a_sender_of_the_wrong_type_is_a_finding(open_site, request):
+    site = open_site("sqlite")  # Only SQLite lets a column hold another type.
+    request.addfinalizer(site.close)
+    study = season(site.serve())
+    blob = "UPDATE entries SET sent_by = CAST(sent_by AS BLOB) WHERE study = ? AND position = 2"
+    tamper(study, lambda connection, study: connection.exec_driver_sql(blob, (study,)))
+    assert faults(audit(site)) == [("rows_altered", 2)]

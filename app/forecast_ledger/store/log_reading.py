@@ -73,6 +73,8 @@ def read_log(
             opening = yield from _opening(
                 referents, cursors, own, sealed_from, tables if with_tables else None
             )
+            if with_tables:  # An audit reports here what would otherwise fail when it is hashed.
+                opening.entry.encode()
         except UNREADABLE as error:
             cause = f"{type(error).__name__} while reading them"
             raise Unsound("rows_altered", f"Its rows are not valid ({cause}).", position) from None
