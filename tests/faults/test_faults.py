@@ -66,6 +66,21 @@ def test_killing_postgresql(own_cluster):
     traffic.reckon()
 
 
+def test_one_failure_after_a_restart_clears_every_stale_connection(own_cluster):
+    cluster, site = own_cluster
+    server = site.serve()
+    studies = [Study(server, mode="retrospective") for _ in range(3)]
+    with ThreadPoolExecutor() as threads, site.engine.begin() as connection:
+        connection.exec_driver_sql("UPDATE heads SET clock = clock")
+        for study in studies:
+            threads.submit(study.send, "events", event("a"))
+        waiting = "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
+        wait_until(lambda: len(site.sql(waiting)) == len(studies))
+    cluster.crash()
+    cluster.start()
+    assert [study.post("events", event("b")).status_code for study in studies] == [503, 201, 201]
+
+
 def test_cutting_connections_around_the_commit(own_cluster):
     cluster, site = own_cluster
     with CuttingProxy(cluster.port) as proxy:

@@ -147,3 +147,4 @@ def _driver(connection: sa.Connection) -> Iterator[psycopg.Connection[Any]]:
         # SQLAlchemy cannot see the errors of a cursor that is not its own.
         if driver.broken:
             connection.invalidate()
+            connection.engine.dispose()  # After a restart, the pool's others are broken too.
