@@ -27,10 +27,12 @@ def post_for(seconds, *, url, key, bodies, connections, idempotent=False):
         f"POST {target.path} HTTP/1.1\r\nHost: {target.netloc}\r\nAuthorization: Bearer {key}\r\n"
         "Content-Type: application/json\r\n%bContent-Length: %d\r\n\r\n"
     ).encode()
-    requests = (
-        head % (b"Idempotency-Key: %032x\r\n" % getrandbits(128) * idempotent, len(body)) + body
-        for body in itertools.cycle(bodies)
-    )
+
+    def request(body):
+        unique = b"Idempotency-Key: %032x\r\n" % getrandbits(128) if idempotent else b""
+        return head % (unique, len(body)) + body
+
+    requests = map(request, itertools.cycle(bodies))
     latencies = []
 
     async def connection(stop):

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
+from tests.support.over_limits import memory_of
 from tests.support.proofs import download, faults, key_of, verify
 from tests.support.studies import DAY, Study, event, forecast
 
@@ -41,10 +42,24 @@ def test_a_download_that_stands_still_is_given_up(site):
     )
     study = bulky(site.launch(command=[sys.executable, "-c", impatient]).wait_until_ready())
     with study.server.http.stream("GET", f"/v1/studies/{study.id}/export") as stalled:
+        deadline = time.monotonic() + 60
         while "without completing" not in study.server.log.read_text():
+            assert time.monotonic() < deadline
             time.sleep(0.05)
         with pytest.raises(httpx.RemoteProtocolError, match="incomplete"):
             stalled.read()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads the process's status file.")
+def test_downloads_that_are_abandoned_give_their_memory_back(site):
+    study, held = bulky(site.serve()), []
+    study.server.stop()
+    server = site.serve()
+    for _ in range(12):
+        with server.http.stream("GET", f"/v1/studies/{study.id}/export") as reply:
+            next(chunk for chunk in reply.iter_raw() if b"question" in chunk)
+        held.append(memory_of(server, "VmRSS") >> 20)
+    assert held[-1] - held[2] < 80, held
 
 
 def test_an_export_taken_during_writes_is_sound(server, other_server):

@@ -3,8 +3,10 @@
 import http.client
 import json
 import select
+import socket
+import time
 from collections import Counter
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from urllib.parse import urlsplit
 
 import pytest
@@ -100,3 +102,32 @@ def test_a_key_with_too_many_reads_waiting_gets_503_and_others_do_not(server):
                 assert quiet.get("leaderboard").status_code == 200
         statuses = Counter(connection.getresponse().status for connection in connections)
     assert statuses == {200: limits.READS_PER_KEY, 503: 1}
+
+
+@pytest.mark.parametrize(("kib", "status"), [(60, 200), (70, 431), (1000, 431)])
+@pytest.mark.parametrize("step", [10_000, 10**7], ids=["in steps", "at once"])
+def test_the_limit_on_headers_holds_however_they_arrive(server, kib, status, step):
+    request = b"GET /healthz HTTP/1.1\r\nCookie: %b\r\n\r\n" % (b"x" * kib * 1024)
+    with connected(server) as connection:
+        with suppress(ConnectionError):
+            for start in range(0, len(request), step):
+                connection.sendall(request[start : start + step])
+                time.sleep(0.01)
+        assert connection.recv(12) == b"HTTP/1.1 %d" % status
+    assert status == 200 or '"status":431' in server.log.read_text()
+
+
+def test_headers_that_are_too_long_do_not_take_the_reply_of_a_write_before_them(study):
+    body = json.dumps(event("before the long headers"))
+    write = f"POST /v1/studies/{study.id}/events HTTP/1.1\r\nAuthorization: Bearer {study.key}\r\n"
+    with connected(study.server) as connection:
+        with study.server.site.holding_lock(study.id):
+            connection.sendall(f"{write}Content-Length: {len(body)}\r\n\r\n{body}".encode())
+            connection.sendall(b"GET /healthz HTTP/1.1\r\nCookie: %b\r\n\r\n" % (b"x" * 70_000))
+            time.sleep(0.3)
+        assert connection.recv(12) == b"HTTP/1.1 201"
+
+
+def connected(server):
+    address = urlsplit(server.url)
+    return socket.create_connection((address.hostname, address.port), timeout=60)

@@ -62,11 +62,15 @@ def test_faults_are_numbered_through_the_whole_array(study):
 
 
 def test_text_that_is_not_unicode_is_found_in_its_row(study):
-    body = json.dumps(events()).encode().replace(b'"e333"', b'"\xff"')
-    assert refused(sent_in_chunks(study, body, **DRY), 422) == [(333, "id", "invalid_text")]
+    body = json.dumps(events()).encode()
+    for row in (at_fault := [200, 201, 333, ROWS - 1]):
+        body = body.replace(b'"e%d"' % row, b'"\xff"')
+    response = sent_in_chunks(study, body, **DRY)
+    assert refused(response, 422) == [(row, "id", "invalid_text") for row in at_fault]
 
 
 def test_another_s_model_late_in_the_array_outranks_an_early_fault(server):
     sender = history(server, [None], {}).acting_as("model", models=["m"])
-    rows = [forecast("e0", "m", 2), *[forecast("e0", "m", 1)] * 20_000, forecast("e0", "x", 1)]
-    assert refused(sender.post("forecasts", rows), 403) == [(20_001, "model", "wrong_model")]
+    rows = [forecast("e0", "m", 2)] * 100 + [forecast("e0", "m", 1)] * 20_000
+    response = sender.post("forecasts", [*rows, forecast("e0", "x", 1)])
+    assert refused(response, 403) == [(20_100, "model", "wrong_model")]

@@ -1,10 +1,12 @@
-"""Heavy work gives way to writes, but only while there are some, and never for good."""
+"""Heavy work gives way to writes, but only while they are moving, and never for good."""
 
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
+from forecast_ledger.api import precedence
 from forecast_ledger.api.precedence import Pace, Writers
 
 
@@ -21,6 +23,18 @@ def threads():
         yield threads
 
 
+@pytest.fixture
+def never_stuck(monkeypatch):
+    """So that one write that waits can stand for a stream of them."""
+    monkeypatch.setattr(precedence, "_STUCK_SECONDS", 3600)
+
+
+@pytest.fixture
+def no_pause(monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda _: pytest.fail("It paused."))
+
+
+@pytest.mark.usefixtures("never_stuck")
 def test_after_heavy_work_the_next_waits_for_the_writes(threads):
     pace = Pace(writers := Writers())
     with writers:
@@ -30,29 +44,36 @@ def test_after_heavy_work_the_next_waits_for_the_writes(threads):
     assert following.result() == "done"
 
 
+@pytest.mark.usefixtures("never_stuck")
 def test_work_in_parts_waits_between_them(threads):
-    pace, done = Pace(writers := Writers()), []
+    pace, first, second = Pace(writers := Writers()), threading.Event(), threading.Event()
     with writers:
-        parts = pace.between(iter("ab"))
-        job = threads.submit(pace.run, lambda: [(work(), done.append(part)) for part in parts])
-        while not done:
-            time.sleep(0.01)
-        time.sleep(0.3)
-        assert done == ["a"]
-    job.result()
-    assert done == ["a", "b"]
+        parts = pace.between(iter([first, second]))
+        threads.submit(pace.run, lambda: [(work(), part.set()) for part in parts])
+        assert first.wait(30)
+        assert not second.wait(0.3)
+    assert second.wait(30)
 
 
-def test_work_that_delayed_no_write_owes_nothing(monkeypatch):
-    pace = Pace(writers := Writers())
-    pace.run(work)
-    monkeypatch.setattr(time, "sleep", lambda _: pytest.fail("It paused."))
-    with writers:
-        assert pace.run(lambda: "done") == "done"
-
-
+@pytest.mark.usefixtures("never_stuck")
 def test_writes_that_never_stop_do_not_shut_other_work_out(threads):
     pace = Pace(writers := Writers())
     with writers:
         pace.run(work)
         assert threads.submit(pace.run, lambda: "done").result(30) == "done"
+
+
+@pytest.mark.usefixtures("no_pause")
+def test_work_that_delayed_no_write_owes_nothing():
+    pace = Pace(writers := Writers())
+    pace.run(work)
+    with writers:
+        assert pace.run(lambda: "done") == "done"
+
+
+@pytest.mark.usefixtures("no_pause")
+def test_a_write_that_is_stuck_at_a_lock_holds_up_no_work():
+    pace = Pace(writers := Writers())
+    with writers:
+        pace.run(work)
+        assert pace.run(lambda: "done") == "done"

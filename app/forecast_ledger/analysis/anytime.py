@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import partial
 from types import EllipsisType
 from typing import NamedTuple
@@ -88,7 +88,9 @@ def sequential_findings(timeline: Timeline, pairs: Sequence[Pair], purpose: str)
         for first in range(0, len(pairs) or 1, _PAIRS_AT_ONCE)
     ]
     reasons = [reason for part in parts for reason in part.reasons]
-    return Sequential(reasons, *joined([list(vars(part).values())[1:] for part in parts]))
+    names = [field.name for field in fields(Sequential) if field.name != "reasons"]
+    arrays = joined([[getattr(part, name) for name in names] for part in parts])
+    return Sequential(reasons, **dict(zip(names, arrays, strict=True)))
 
 
 class _Totals(NamedTuple):

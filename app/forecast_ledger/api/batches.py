@@ -1,21 +1,21 @@
-"""From a parsed body to valid columns. A long one is refused without all of it being parsed."""
+"""From a parsed body to valid columns. A long one is refused without all of it being held."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from types import GeneratorType
 
 from pydantic import BaseModel
 
 from forecast_ledger.api.own_models import hold_to_models
-from forecast_ledger.records.refusals import Faults, Forbidden, Invalid, Refusal
+from forecast_ledger.api.parsing import Parts
+from forecast_ledger.records.refusals import Faults, Forbidden, Invalid
 from forecast_ledger.records.validation import Columns, validate_rows
 
 
 def valid_columns(
     kind: type[BaseModel], parsed: object, models: list[str] | None = None
 ) -> Columns:
-    """`parsed` is a row, a list of rows or a generator of such lists. `models` are the key's."""
-    if isinstance(parsed, GeneratorType):
+    """`parsed` is a row, a list of rows or `Parts`. `models` are the key's, if it has any."""
+    if isinstance(parsed, Parts):
         return _of_parts(kind, parsed, models)
     rows = parsed if isinstance(parsed, list) else [parsed]
     if models:
@@ -23,21 +23,32 @@ def valid_columns(
     return validate_rows(kind, rows)
 
 
-def _of_parts(
-    kind: type[BaseModel], parts: Iterator[list[object]], models: list[str] | None
-) -> Columns:
+def _of_parts(kind: type[BaseModel], parts: Parts, models: list[str] | None) -> Columns:
     columns: Columns = defaultdict(list)
-    faults: dict[type[Refusal], Faults] = {Forbidden: Faults(Forbidden), Invalid: Faults(Invalid)}
-    first = 0
-    for rows in parts:
+    faults, lists = Faults(Invalid), _allowed(parts, models)
+    for first, rows in lists:
         try:
-            for name, values in valid_columns(kind, rows, models).items():
+            for name, values in validate_rows(kind, rows, first=first).items():
                 columns[name] += values
-        except (Forbidden, Invalid) as refusal:
-            for fault in refusal.faults:
-                row = first + (fault.row or 0)
-                faults[type(refusal)].add(row, fault.field, fault.code, fault.message)
-        first += len(rows)
-    for found in faults.values():
-        found.refuse_if_any()
+        except Invalid as refusal:
+            if faults.extend(refusal.faults):
+                break
+    for _ in lists if models else ():
+        pass  # Another's model, anywhere in the rest, outranks these faults.
+    faults.refuse_if_any()
     return dict(columns)
+
+
+def _allowed(parts: Parts, models: list[str] | None) -> Iterator[tuple[int, list[object]]]:
+    """Each list with the number of its first row. At their end, refuses others' models."""
+    first, faults = 0, Faults(Forbidden)
+    for rows in parts.lists:
+        try:
+            if models:
+                hold_to_models(rows, models, first=first)
+        except Forbidden as refusal:
+            if faults.extend(refusal.faults):
+                break
+        yield first, rows
+        first += len(rows)
+    faults.refuse_if_any()

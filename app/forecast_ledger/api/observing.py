@@ -34,10 +34,10 @@ class Observed:
         try:
             await self._app(scope, receive, noting_status)
         finally:
-            _record(scope, status, perf_counter() - started)
+            record(scope, status, perf_counter() - started)
 
 
-def _record(scope: Scope, status: int, seconds: float) -> None:
+def record(scope: Scope, status: int, seconds: float) -> None:
     operation = getattr(scope.get("route"), "name", "unknown")
     _series(operation, status).observe(seconds)
     if status >= 400 or seconds >= _SLOW_SECONDS:

@@ -3,10 +3,10 @@
 from forecast_ledger.records.refusals import Faults, Forbidden
 
 
-def hold_to_models(rows: list[object], models: list[str]) -> None:
+def hold_to_models(rows: list[object], models: list[str], *, first: int = 0) -> None:
     """Fills in a key's only model, and refuses others. That outranks any fault in the rows."""
-    faults, allowed = Faults(Forbidden), set(models) if len(rows) > 1 else models
-    for number, row in enumerate(rows):
+    faults, allowed = Faults(Forbidden), set(models)
+    for number, row in enumerate(rows, first):
         if not isinstance(row, dict):
             continue
         model = row.get("model")

@@ -11,23 +11,26 @@ _PAUSE_PER_SECOND = 9
 """While writes keep coming, heavy work gets a tenth of the time."""
 _LONGEST_PAUSE_SECONDS = 1
 _LULL_SECONDS = 0.002
+_STUCK_SECONDS = 0.05
+"""Writes that stand still for this long are waiting for the database, not the interpreter."""
 
 
 class Writers:
     """Entered, on the event loop, by each small write while it waits for its transaction."""
 
     def __init__(self) -> None:
-        self._waiting, self._last_left = 0, 0.0
+        self._waiting, self._last_moved = 0, 0.0
 
     def __enter__(self) -> None:
         self._waiting += 1
+        self._last_moved = time.monotonic()
 
     def __exit__(self, *_: object) -> None:
         self._waiting -= 1
-        self._last_left = time.monotonic()
+        self._last_moved = time.monotonic()
 
     def seen_since(self, instant: float) -> bool:
-        return self._waiting > 0 or self._last_left > instant
+        return self._last_moved > instant - (_STUCK_SECONDS if self._waiting else 0)
 
 
 class Pace:

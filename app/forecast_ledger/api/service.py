@@ -1,7 +1,7 @@
 """What one server process holds for all its requests."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
@@ -19,6 +19,7 @@ from forecast_ledger.records.keys import Key
 from forecast_ledger.store.catalogue import Catalogue
 
 Value = TypeVar("Value")
+Chunks = Generator[bytes, None, None]
 
 _QUICK_BODY_BYTES = 16 * 1024
 
@@ -44,11 +45,15 @@ class Service:
     async def analyse(self, work: Callable[[], Value]) -> Value:
         return await _on(self._analysts, partial(self._reading.run, work))
 
-    async def next_chunk(self, chunks: Iterator[bytes]) -> bytes | None:
+    async def next_chunk(self, chunks: Chunks) -> bytes | None:
         return await _on(self._downloader, partial(self._reading.run, lambda: next(chunks, None)))
 
-    async def parse(self, body: bytes, work: Callable[[], Value]) -> Value:
-        if len(body) <= _QUICK_BODY_BYTES:
+    async def close_chunks(self, chunks: Chunks) -> None:
+        await _on(self._downloader, chunks.close)  # There, it follows any chunk still being made.
+
+    async def parse(self, body: bytes, work: Callable[[], Value], *, slow: bool = False) -> Value:
+        """`slow` work is kept off the event loop however short the body is."""
+        if len(body) <= _QUICK_BODY_BYTES and not slow:
             return work()
         if len(body) <= limits.PROMPT_BODY_BYTES:
             return await _on(self._parsers, work)

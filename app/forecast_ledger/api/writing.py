@@ -1,7 +1,6 @@
 """What every operation that appends to a study goes through."""
 
-import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
 from typing import TypeVar
@@ -13,7 +12,7 @@ from forecast_ledger.api import access, csv_bodies
 from forecast_ledger.api.backlog import Hold
 from forecast_ledger.api.bodies import read_body
 from forecast_ledger.api.headers import header
-from forecast_ledger.api.parsing import parse_json
+from forecast_ledger.api.parsing import Parts, parse_json
 from forecast_ledger.api.replies import JsonReply
 from forecast_ledger.api.service import service_of
 from forecast_ledger.files.rows import Kind
@@ -72,9 +71,8 @@ async def _submit_csv(
 ) -> Accepted:
     options = csv_bodies.csv_options(request)
     # Even a small table takes milliseconds, and the first loads a library: too long for the loop.
-    rows = await asyncio.to_thread(
-        csv_bodies.read_csv, body, kind, options, key, binary=opened.study.binary
-    )
+    read = partial(csv_bodies.read_csv, body, kind, options, key, binary=opened.study.binary)
+    rows = await service_of(request).parse(body, read, slow=True)
     # Under other options the same bytes are other rows, and so not a retry.
     meant = options.model_dump_json(exclude={"dry_run"}).encode() + body
     with csv_bodies.naming_lines(rows.lines):
@@ -97,8 +95,8 @@ async def _submit(
 
     def make() -> Submission:
         parsed = parse()
-        if is_bulk and isinstance(parsed, Iterator):
-            parsed = service.parsing.between(parsed)
+        if is_bulk and isinstance(parsed, Parts):
+            parsed = Parts(service.parsing.between(parsed.lists))
         write, attempt = prepare(opened.ledger, key, parsed), None
         if idempotency_key:
             attempt = Attempt.of(

@@ -1,8 +1,8 @@
-"""Writes CSV that is safe to open in a spreadsheet, by column: six times as fast as `csv`."""
+"""Writes CSV that is safe to open in a spreadsheet. It goes by column, which `csv` cannot."""
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from types import NoneType
 from typing import Any
 
@@ -17,7 +17,7 @@ _NEEDS_CARE = re.compile(f"{_NEEDS_QUOTES.pattern}|\0(?:{_FORMULA.pattern})")
 """Finds either in texts that each follow a NUL."""
 
 
-def csv_chunks(chunks: Iterable[Columns]) -> Iterator[bytes]:
+def csv_chunks(chunks: Iterable[Columns]) -> Generator[bytes, None, None]:
     """UTF-8, with one header. A null is an empty cell, and a list or an object is JSON."""
     for number, columns in enumerate(chunks):
         header = [] if number else [",".join(map(_quoted, columns))]

@@ -166,7 +166,7 @@ def _opened(lines: list[bytes], count: int) -> tuple[list[int], Columns]:
                     rows.append(row)
                     records.append(record)
         parts.append(validate_rows(Forecast, records, first=first))
-    if len(set(rows)) != len(lines):
+    if len(set(rows)) != len(lines):  # A line that is not such a pair added no row.
         raise Invalid("Each forecast has a row of the request to itself.")
     if len(parts) == 1:
         return rows, parts[0]

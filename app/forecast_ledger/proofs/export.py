@@ -4,7 +4,7 @@ import re
 from base64 import b64decode
 from binascii import unhexlify
 from codecs import BOM_UTF8
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from typing import BinaryIO, Self
 
@@ -74,7 +74,9 @@ class Header:
         return checkpoint, at
 
 
-def write_export(header: Header, items: Iterable[Opening | Stamp | None]) -> Iterator[bytes]:
+def write_export(
+    header: Header, items: Iterable[Opening | Stamp | None]
+) -> Generator[bytes, None, None]:
     """No chunk takes long. A None among the items, which offers a pause, gives an empty one."""
     held, size = [orjson.dumps({"format": FORMAT, **vars(header)})], 0
     for item in items:

@@ -128,6 +128,11 @@ class Faults:
         if len(self._found) >= limits.FAULTS_SHOWN:
             self.refuse_if_any()
 
+    def extend(self, faults: Sequence[Fault]) -> bool:
+        """Adds those of one part of a batch. Returns whether there are now enough to show."""
+        self._found += faults
+        return len(self._found) >= limits.FAULTS_SHOWN
+
     def add_duplicate(self, row: int, *, of: int, field: str, what: str) -> None:
         message = f"Rows {of} and {row} are both {what}. Send one of them."
         for at_fault in (of, row):

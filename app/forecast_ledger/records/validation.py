@@ -13,7 +13,7 @@ from forecast_ledger.records.refusals import Fault, Faults, Invalid
 Parsed = TypeVar("Parsed", bound=BaseModel)
 
 Columns = dict[str, list[Any]]
-"""Valid records of one kind: for each of its fields, the value in every record."""
+"""Valid records of one kind: a list of values for each field. Two fields may share one list."""
 
 _FEW_ROWS = 4
 

@@ -72,6 +72,7 @@ class EventWrite(Write):
         }
         usual = {"outcomes": study.outcomes, "resolution_rule": study.resolution_rule}
         spellings = {name: (None, _json_text(value)) for name, value in usual.items() if value}
+        # Only the stored row's fingerprint is held, so each way of spelling it has to be tried.
         for chosen in product(*spellings.values()) if differing else ():
             rows = self._rows.only(list(differing)).columns.copy()
             for (name, same), text in zip(spellings.items(), chosen, strict=True):
