@@ -1,5 +1,6 @@
 """An entry that is larger than a chunk is read in steps, and comes out whole."""
 
+from functools import partial
 from itertools import pairwise
 
 import pytest
@@ -39,14 +40,14 @@ def test_an_export_offers_a_pause_after_every_chunk_and_writes_little_at_once(st
     file = site.data_dir / "ledger.sqlite3"
     database = Postgres(site.database_url) if site.is_postgres else Sqlite(file)
     head, found = heads.read(database, study.id), studies.find(database, study.id)
-    read = database.read
+    reader = database.reader
 
-    def counting(connection, query):
-        rows = read(connection, query)
+    def counting(read, connection, values):
+        rows = read(connection, values)
         rows_read[0] += len(rows.get("position", ()))
         return rows
 
-    monkeypatch.setattr(database, "read", counting)
+    monkeypatch.setattr(database, "reader", lambda query: partial(counting, reader(query)))
     log = read_log(database, found.study, head, size=head.size, sealed_from=NOT_STATED)
     chunks = write_export(Header("", ""), (item and item.opening for item in log))
     sizes, totals = zip(*((len(chunk), rows_read[0]) for chunk in chunks), strict=True)
