@@ -214,3 +214,8 @@ def test_text_in_csv_cannot_run_as_a_formula(server):
     board = study.csv("leaderboard")
     assert {row["model"] for row in board} == {*guarded, "'@benchmark"}
     assert board[0]["skill_brier"] == "-3.0"
+
+
+def test_a_resolution_s_flags_are_listed_as_booleans(server):
+    [row] = history(server, [True], {}).items("resolutions")
+    assert (type(row["correction"]), type(row["standing"])) == (bool, bool)

@@ -95,12 +95,14 @@ def fetch(
     """Some columns, which may hold text or nulls, of rows whose numbers are in ascending order."""
     if not len(numbers):
         return {column: [] for column in columns}
-    first, last = int(numbers[0]), int(numbers[-1])
+    table, first, last = schema.metadata.tables[name], int(numbers[0]), int(numbers[-1])
     with database.reading() as connection:
         if last - first + 1 == len(numbers):
             run = {"id": study, "first": first, "last": last}
-            return _reader(database, name, tuple(columns))(connection, run)
-        table = schema.metadata.tables[name]
+            rows = _reader(database, name, tuple(columns))(connection, run)
+            # SQLite gives these as 0 and 1.
+            flags = [column for column in columns if isinstance(table.c[column].type, sa.Boolean)]
+            return rows | {flag: list(map(bool, rows[flag])) for flag in flags}
         query = sa.select(table.c.number, *(table.c[column] for column in columns))
         scattered = database.where_in(query.where(table.c.study == study), table.c.number)
         found = connection.execute(scattered, {"keys": numbers.tolist()})
