@@ -9,7 +9,9 @@ from pytest import approx
 
 from bench import figures
 from bench.figures import timed
-from forecast_ledger.scoring import model_sets, reliability, rules
+from forecast_ledger.scoring import rules
+from forecast_ledger.scoring.calibration import reliability
+from forecast_ledger.scoring.inference import model_sets
 
 ROUNDS = 7
 

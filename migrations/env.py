@@ -1,8 +1,8 @@
-"""Alembic's entry point. `forecast_ledger.store.migrate` supplies a locked, open transaction."""
+"""Alembic's entry point. `forecast_ledger.store.db.migrate` supplies a locked, open transaction."""
 
 from alembic import context
 
-from forecast_ledger.store.migrate import VERSION_TABLE
+from forecast_ledger.store.db.migrate import VERSION_TABLE
 
 context.configure(connection=context.config.attributes["connection"], version_table=VERSION_TABLE)
 context.run_migrations()

@@ -5,9 +5,9 @@ from collections import Counter
 from itertools import accumulate
 from statistics import median
 
-from forecast_ledger.records.events import Event
-from forecast_ledger.records.forecasts import Forecast
-from forecast_ledger.records.resolutions import Resolution
+from forecast_ledger.records.sent.events import Event
+from forecast_ledger.records.sent.forecasts import Forecast
+from forecast_ledger.records.sent.resolutions import Resolution
 
 
 class Reference:

@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from forecast_ledger.analysis import breakdown
-from forecast_ledger.analysis.leaderboard import leaderboard
-from forecast_ledger.analysis.panel import Panel
-from forecast_ledger.analysis.scope import Scope
-from forecast_ledger.files.writing import json_rows
+from forecast_ledger.analysis.board.leaderboard import leaderboard
+from forecast_ledger.analysis.forecasts.matching import Panel
+from forecast_ledger.analysis.listings import breakdown
+from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.present.columns import json_rows
 from forecast_ledger.records.queries import LossesQuery, View
 from forecast_ledger.records.times import to_micros
 from tests.analysis.reference import Reference

@@ -8,17 +8,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from forecast_ledger.analysis.calibration import calibration
-from forecast_ledger.analysis.comparison import comparison
-from forecast_ledger.analysis.leaderboard import leaderboard
-from forecast_ledger.analysis.pair_table import pair_table
-from forecast_ledger.analysis.scope import Scope
-from forecast_ledger.analysis.verdicts import VERDICT_FIELDS
+from forecast_ledger.analysis.board.leaderboard import leaderboard
+from forecast_ledger.analysis.board.pair_table import pair_table
+from forecast_ledger.analysis.board.verdicts import VERDICT_FIELDS
+from forecast_ledger.analysis.calibration.decomposition import calibration
+from forecast_ledger.analysis.comparison.pair import comparison
+from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.ledger.memo import Memo
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery, View
 from forecast_ledger.records.times import to_micros
-from tests.analysis.sequence_reference import reference_sequence
+from tests.analysis.inference.sequence_reference import reference_sequence
 from tests.support.random_studies import HOURS, RandomStudy, hour
 
 seeds = st.integers(0, 10**9)

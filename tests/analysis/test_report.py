@@ -4,16 +4,16 @@ import random
 
 import pytest
 
-from forecast_ledger.analysis.leaderboard import leaderboard
+from forecast_ledger.analysis.board.leaderboard import leaderboard
+from forecast_ledger.analysis.board.sensitivity import sensitivity
 from forecast_ledger.analysis.report.assembly import report
-from forecast_ledger.analysis.scope import Scope
-from forecast_ledger.analysis.sensitivity import sensitivity
-from forecast_ledger.files.reports.markdown import markdown
-from forecast_ledger.files.reports.outline import document
+from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.ledger.memo import Memo
 from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.present.markdown import markdown
+from forecast_ledger.present.sections.report import document
 from forecast_ledger.records.queries import View
-from forecast_ledger.records.reports import Report, Reproduction
+from forecast_ledger.records.results.reports import Report, Reproduction
 from forecast_ledger.records.times import to_micros
 from tests.support.random_studies import RandomStudy, hour
 

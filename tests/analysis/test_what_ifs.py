@@ -5,12 +5,12 @@ import random
 
 import pytest
 
-from forecast_ledger.analysis.calibration import calibration
-from forecast_ledger.analysis.comparison import comparison
-from forecast_ledger.analysis.leaderboard import leaderboard
-from forecast_ledger.analysis.pair_table import pair_table
-from forecast_ledger.analysis.scope import Scope
-from forecast_ledger.analysis.sensitivity import sensitivity
+from forecast_ledger.analysis.board.leaderboard import leaderboard
+from forecast_ledger.analysis.board.pair_table import pair_table
+from forecast_ledger.analysis.board.sensitivity import sensitivity
+from forecast_ledger.analysis.calibration.decomposition import calibration
+from forecast_ledger.analysis.comparison.pair import comparison
+from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.ledger.memo import Memo
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery, View

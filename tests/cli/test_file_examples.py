@@ -15,7 +15,7 @@ from tests.support.requirements import ROOT, data_set
 from tests.support.servers import ADMIN_KEY
 from tests.support.studies import Study, ok
 
-GUIDE = (ROOT / "docs" / "files.md").read_text()
+GUIDE = (ROOT / "docs/reference/files.md").read_text()
 
 
 def commands(title=""):
@@ -51,7 +51,9 @@ def test_the_guide_prints_what_it_shows(own_server, tmp_path, monkeypatch):
 
 def test_the_example_of_a_csv_body(own_server):
     study = Study(own_server, id="rain")
-    [script] = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / "file-formats.md").read_text(), re.S)
+    [script] = re.findall(
+        r"```sh\n(.*?)```", (ROOT / "docs/reference/file-formats.md").read_text(), re.S
+    )
     environment = os.environ | {
         "LEDGER_URL": own_server.url,
         "LEDGER_KEY": ADMIN_KEY,
@@ -62,7 +64,7 @@ def test_the_example_of_a_csv_body(own_server):
 
 
 def test_every_option_is_documented():
-    manual = GUIDE + (ROOT / "docs" / "file-formats.md").read_text()
+    manual = GUIDE + (ROOT / "docs/reference/file-formats.md").read_text()
     offered = set(re.findall(r"--[a-z-]+", run("score", "-h").output + run("import", "-h").output))
     assert {flag for flag in offered if flag not in manual} <= {"--help", "--url", "--key"}
 

@@ -201,6 +201,6 @@ def test_verifying_loads_nothing_of_the_server(study, tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "forecast_ledger", *arguments]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
-    assert "forecast_ledger.ledger.replay" in loaded
+    assert "forecast_ledger.verify.replay" in loaded
     server = {"fastapi", "starlette", "uvicorn", "sqlalchemy", "sqlite3", "psycopg", "alembic"}
-    assert not loaded & {*server, "forecast_ledger.store", "forecast_ledger.api"}
+    assert not loaded & {*server, "forecast_ledger.store", "forecast_ledger.http"}

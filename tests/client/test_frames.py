@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 from forecast_ledger.client import Invalid
-from forecast_ledger.records.forecasts import Forecast
+from forecast_ledger.records.sent.forecasts import Forecast
 from tests.support.clients import faults_of
 from tests.support.studies import DAY, PAST, Study, event, forecast, history
 

@@ -21,7 +21,7 @@ STEP = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```|^<!-- (.+?)\. -->', 
 
 
 def page(name):
-    return (ROOT / "docs" / name).read_text()
+    return (ROOT / "docs/reference" / name).read_text()
 
 
 def travel(server, study, time):
@@ -76,7 +76,7 @@ def commands(group=main, words=()):
 
 
 def test_every_command_has_a_page_and_examples_with_options_that_exist():
-    manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
+    manual = "".join(path.read_text() for path in (ROOT / "docs").rglob("*.md"))
     found = dict(commands())
     assert "events define" in found
     for name, command in found.items():

@@ -9,8 +9,8 @@ import polars
 import pytest
 from pytest import approx
 
-from forecast_ledger.files.rows import read_rows
 from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.tables.rows import read_rows
 from tests.support.markets import odds, quote, rule, traded
 from tests.support.studies import Study, event, forecast
 

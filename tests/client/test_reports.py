@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 
-from tests.api.test_conditional import regimes, study_of
+from tests.http.api.test_conditional import regimes, study_of
 
 
 @pytest.fixture(scope="module")

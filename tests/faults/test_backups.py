@@ -25,7 +25,7 @@ def test_a_backup_restores_to_a_ledger_that_goes_on(
         programs.append(request.getfixturevalue("postgres_programs"))
     elif not shutil.which("sqlite3"):
         lacking("The program sqlite3 is not installed.")
-    scripts = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / "backups.md").read_text(), re.S)
+    scripts = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/reference/backups.md").read_text(), re.S)
     back_up, restore = scripts[2:] if site.is_postgres else scripts[:2]
 
     def run(script, at):

@@ -3,7 +3,7 @@
 import pytest
 import sqlalchemy as sa
 
-from forecast_ledger.store.schema import metadata
+from forecast_ledger.store.db.schema import metadata
 from tests.support.studies import forecast, history, ok
 
 

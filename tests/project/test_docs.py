@@ -7,17 +7,17 @@ import subprocess
 
 import pytest
 
-from forecast_ledger.api.app import create_app
-from forecast_ledger.api.settings import Settings
-from forecast_ledger.records.events import Event
-from forecast_ledger.records.forecasts import Forecast
-from forecast_ledger.records.plans import Plan
-from forecast_ledger.records.resolutions import Resolution
-from forecast_ledger.records.studies import Study
+from forecast_ledger.http.app import create_app
+from forecast_ledger.records.sent.events import Event
+from forecast_ledger.records.sent.forecasts import Forecast
+from forecast_ledger.records.sent.plans import Plan
+from forecast_ledger.records.sent.resolutions import Resolution
+from forecast_ledger.records.sent.studies import Study
+from forecast_ledger.service.settings import Settings
 from tests.support.requirements import ROOT
 from tests.support.servers import ADMIN_KEY
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
 
 # The calls that make a fault, and which of their arguments is its code.
@@ -37,7 +37,9 @@ def fault_codes():
 
 
 def block(page, language):
-    return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)[1]
+    return re.search(
+        rf"```{language}\n(.*?)```", (ROOT / "docs/reference" / page).read_text(), re.S
+    )[1]
 
 
 def test_every_field_setting_and_fault_code_is_documented():

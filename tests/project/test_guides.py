@@ -24,10 +24,13 @@ def test_a_model_and_a_resolver_follow_their_guides(site, monkeypatch):
     study.send("events", *(event(id, study.start + DAY) for id in ("2027-07-01", "2027-07-02")))
     model = study.acting_as("model", models=["emos"])
     for _ in range(2):
-        follow("docs/sending-forecasts.md", model, monkeypatch, predict=lambda event: 0.8)
+        follow("docs/guide/forecaster.md", model, monkeypatch, predict=lambda event: 0.8)
     study.travel_to(study.start + 3 * DAY)
     follow(
-        "docs/resolving.md", study.acting_as("resolver"), monkeypatch, observe=lambda event: True
+        "docs/guide/resolver.md",
+        study.acting_as("resolver"),
+        monkeypatch,
+        observe=lambda event: True,
     )
     assert study.counts()["forecasts"] == 2
     assert study.board()["models"][0]["scores"]["brier"] == approx((0.64 + 0.04) / 2)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forecast_ledger.analysis.cells import instants
+from forecast_ledger.analysis.listings.cells import instants
 from forecast_ledger.records import times
 
 offsets = st.integers(-1439, 1439).map(lambda minutes: timezone(timedelta(minutes=minutes)))

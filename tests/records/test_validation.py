@@ -2,8 +2,8 @@
 
 import pytest
 
-from forecast_ledger.records.forecasts import Forecast
 from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.records.sent.forecasts import Forecast
 from forecast_ledger.records.validation import validate_rows
 from tests.support.studies import forecast
 

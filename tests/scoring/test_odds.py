@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from forecast_ledger.scoring.odds import proportional, shin
-from tests.analysis import trading_reference
+from tests.analysis.trading import reference
 
 
 def books(shortest, longest):
@@ -26,7 +26,7 @@ def test_a_book_with_no_margin_is_only_rescaled():
 
 @given(books(1.01, 60))
 def test_shin_agrees_with_a_general_root_finder(odds):
-    wanted = np.array(trading_reference.shin([1 / price for price in odds]))
+    wanted = np.array(reference.shin([1 / price for price in odds]))
     assert shin(np.array([odds]))[0] == approx(wanted / wanted.sum(), abs=1e-8)
 
 

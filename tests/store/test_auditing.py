@@ -7,7 +7,7 @@ import pytest
 
 from forecast_ledger.ledger.state import TABLES
 from forecast_ledger.proofs.merkle import Frontier
-from forecast_ledger.store import schema
+from forecast_ledger.store.db import schema
 from tests.support.forging import Forgery
 from tests.support.proofs import (
     audit,

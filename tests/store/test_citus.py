@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from forecast_ledger.store.schema import metadata
+from forecast_ledger.store.db.schema import metadata
 from tests.support.servers import COMMAND
 from tests.support.studies import PLAN, forecast, history, ok
 

@@ -5,13 +5,13 @@ import tracemalloc
 import pytest
 
 from forecast_ledger.ledger.appending import append
+from forecast_ledger.ledger.entries.events import EventWrite
+from forecast_ledger.ledger.entries.plans import StudyWrite
 from forecast_ledger.ledger.state import Ledger
-from forecast_ledger.ledger.writes.events import EventWrite
-from forecast_ledger.ledger.writes.plans import StudyWrite
-from forecast_ledger.records.events import Event
-from forecast_ledger.records.studies import StudyCreate
+from forecast_ledger.records.sent.events import Event
+from forecast_ledger.records.sent.studies import StudyCreate
 from forecast_ledger.records.validation import validate_rows
-from tests.api.test_observing import samples
+from tests.http.test_observing import samples
 from tests.support.studies import event, forecast, history, registration
 
 

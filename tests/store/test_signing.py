@@ -4,7 +4,7 @@ import shutil
 import stat
 from concurrent.futures import ThreadPoolExecutor
 
-from forecast_ledger.store import schema
+from forecast_ledger.store.db import schema
 from tests.support.proofs import audit, download, faults, key_of, run, saved, triggers_off, verify
 from tests.support.studies import DAY, Study, event, ok
 

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from forecast_ledger.analysis.comparison import comparison
-from forecast_ledger.analysis.leaderboard import leaderboard
-from forecast_ledger.analysis.scope import Scope
+from forecast_ledger.analysis.board.leaderboard import leaderboard
+from forecast_ledger.analysis.comparison.pair import comparison
+from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.ledger.appending import append
+from forecast_ledger.ledger.entries.plans import StudyWrite
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.ledger.state import Ledger
-from forecast_ledger.ledger.writes.plans import StudyWrite
 from forecast_ledger.records.queries import ComparisonQuery, View
-from forecast_ledger.records.studies import StudyCreate
+from forecast_ledger.records.sent.studies import StudyCreate
 from forecast_ledger.records.times import to_micros
 from tests.support.studies import DAY, PAST, registration
 

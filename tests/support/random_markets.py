@@ -3,9 +3,9 @@
 from random import Random
 
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.records.events import Event
-from forecast_ledger.records.forecasts import Forecast
-from forecast_ledger.records.resolutions import Resolution
+from forecast_ledger.records.sent.events import Event
+from forecast_ledger.records.sent.forecasts import Forecast
+from forecast_ledger.records.sent.resolutions import Resolution
 from forecast_ledger.records.times import from_micros, to_micros
 from tests.support.markets import priced, rule
 from tests.support.random_studies import RandomStudy, hour

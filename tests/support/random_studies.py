@@ -4,16 +4,16 @@ from contextlib import suppress
 from datetime import timedelta
 
 from forecast_ledger.ledger.appending import append
+from forecast_ledger.ledger.entries.events import EventWrite
+from forecast_ledger.ledger.entries.forecasts import ForecastWrite
+from forecast_ledger.ledger.entries.plans import StudyWrite
+from forecast_ledger.ledger.entries.resolutions import ResolutionWrite
 from forecast_ledger.ledger.state import Ledger
-from forecast_ledger.ledger.writes.events import EventWrite
-from forecast_ledger.ledger.writes.forecasts import ForecastWrite
-from forecast_ledger.ledger.writes.plans import StudyWrite
-from forecast_ledger.ledger.writes.resolutions import ResolutionWrite
-from forecast_ledger.records.events import Event
-from forecast_ledger.records.forecasts import Forecast
 from forecast_ledger.records.refusals import Refusal
-from forecast_ledger.records.resolutions import Resolution
-from forecast_ledger.records.studies import StudyCreate
+from forecast_ledger.records.sent.events import Event
+from forecast_ledger.records.sent.forecasts import Forecast
+from forecast_ledger.records.sent.resolutions import Resolution
+from forecast_ledger.records.sent.studies import StudyCreate
 from forecast_ledger.records.times import from_micros, to_micros
 from forecast_ledger.records.validation import validate_rows
 from tests.support import studies

@@ -7,7 +7,7 @@ import uuid
 from datetime import UTC, datetime, timedelta
 
 from forecast_ledger.records.times import format_instant, to_micros
-from forecast_ledger.store.schema import heads
+from forecast_ledger.store.db.schema import heads
 from tests.support.servers import ADMIN_KEY
 
 RULE = {"source": "Airport gauge", "criteria": "Over 0.2 mm in the day"}

@@ -65,6 +65,6 @@ def _text(path: Path, content: bytes) -> str:
 
 
 def failure(path: Path, message: str) -> click.ClickException:
-    from forecast_ledger.client.text import printable
+    from forecast_ledger.present.terminal import printable
 
     return click.ClickException(printable(f"{path}: {message}"))

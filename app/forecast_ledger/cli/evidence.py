@@ -13,9 +13,9 @@ from forecast_ledger.cli.connecting import options
 if TYPE_CHECKING:
     from cryptography.x509 import Certificate
 
-    from forecast_ledger.ledger.kept import Kept
     from forecast_ledger.proofs.notes import VerifierKey
     from forecast_ledger.records.receipts import Receipt
+    from forecast_ledger.verify.evidence import Evidence
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -47,10 +47,10 @@ evidence_options = options(
 )
 
 
-def read_kept(files: Sequence[Path], keys: Collection["VerifierKey"]) -> list["Kept"]:
+def read_kept(files: Sequence[Path], keys: Collection["VerifierKey"]) -> list["Evidence"]:
     """Each file is a checkpoint, a `.tlog-proof` receipt or JSON replies to writes."""
-    from forecast_ledger.ledger.kept import kept_reply, kept_signed
     from forecast_ledger.proofs.log_origins import study_of
+    from forecast_ledger.verify.evidence import kept_reply, kept_signed
 
     kept, studies = [], {study_of(key.name) for key in keys}
     for path in files:
@@ -66,10 +66,10 @@ def read_kept(files: Sequence[Path], keys: Collection["VerifierKey"]) -> list["K
     return kept
 
 
-def read_sent(receipt: Path, forecasts: Path, model: str | None) -> "Kept":
+def read_sent(receipt: Path, forecasts: Path, model: str | None) -> "Evidence":
     import jiter
 
-    from forecast_ledger.ledger.kept import kept_reply
+    from forecast_ledger.verify.evidence import kept_reply
 
     with _reading(forecasts):
         sent = jiter.from_json(_text(forecasts).encode(), catch_duplicate_keys=True)

@@ -10,7 +10,7 @@ from forecast_ledger.cli.documents import failure
 from forecast_ledger.cli.printing import note
 
 if TYPE_CHECKING:
-    from forecast_ledger.analysis.scope import Scope
+    from forecast_ledger.analysis.sample.scope import Scope
 
 
 class Quotable(click.Command):
@@ -38,10 +38,10 @@ report_option = click.option(
 
 def write_report(path: Path, scope: "Scope", *, verdicts: bool) -> None:
     from forecast_ledger.analysis.report.assembly import report
+    from forecast_ledger.http.pages.report import report_page
     from forecast_ledger.records.phrases import in_words
-    from forecast_ledger.records.reports import Reproduction
+    from forecast_ledger.records.results.reports import Reproduction
     from forecast_ledger.records.times import format_instant
-    from forecast_ledger.web.report import report_page
 
     context = click.get_current_context()
     moment = [] if context.params["at"] else ["--at", format_instant(scope.snapshot.at)]

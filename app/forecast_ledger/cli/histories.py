@@ -5,18 +5,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from forecast_ledger.analysis.what_if import built_in_benchmark
+from forecast_ledger.analysis.sample.what_if import built_in_benchmark
 from forecast_ledger.cli.printing import note, progress_bars
-from forecast_ledger.files.histories import sources
-from forecast_ledger.files.histories.gathering import choose
-from forecast_ledger.files.histories.history import History
-from forecast_ledger.files.histories.layout import Layout
-from forecast_ledger.files.histories.snapshots import snapshot_of
-from forecast_ledger.files.reading import Reading
+from forecast_ledger.importers import sources
+from forecast_ledger.importers.gathering import choose
+from forecast_ledger.importers.history import History
+from forecast_ledger.importers.layout import Layout
+from forecast_ledger.importers.snapshots import snapshot_of
 from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
-from forecast_ledger.records.studies import StudyCreate
+from forecast_ledger.records.sent.studies import StudyCreate
 from forecast_ledger.records.validation import validate
 
 Options = dict[str, Any]

@@ -10,8 +10,9 @@ from forecast_ledger.client import Client
 from forecast_ledger.client.errors import LoadInterrupted
 from forecast_ledger.client.parts import Checked
 from forecast_ledger.client.tables import Table
-from forecast_ledger.files.histories import admission
-from forecast_ledger.files.histories.history import (
+from forecast_ledger.importers import admission
+from forecast_ledger.importers.diff import Novelty, novelty
+from forecast_ledger.importers.history import (
     History,
     Record,
     blaming,
@@ -19,11 +20,10 @@ from forecast_ledger.files.histories.history import (
     event_records,
     resolution_records,
 )
-from forecast_ledger.files.histories.novelty import Novelty, novelty
-from forecast_ledger.records.events import EventRead
-from forecast_ledger.records.listings import Columns
+from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Unavailable
-from forecast_ledger.records.studies import StudyCreate
+from forecast_ledger.records.sent.events import EventRead
+from forecast_ledger.records.sent.studies import StudyCreate
 
 _LISTED_SINGLY = 20
 

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from forecast_ledger.client.loading import Progress
     from forecast_ledger.client.replies import Printed
     from forecast_ledger.client.tables import Table
-    from forecast_ledger.records.listings import Columns
+    from forecast_ledger.records.fields import Columns
     from forecast_ledger.records.refusals import Refusal
-    from forecast_ledger.records.results import Leaderboard
+    from forecast_ledger.records.results.leaderboards import Leaderboard
 
 Format = Literal["table", "json", "csv"]
 
@@ -52,7 +52,7 @@ def print_table(table: "Table[Any]", format: Format) -> None:
     """As JSON and CSV, a listing is laid out as the server's is, with all its pages in one."""
     import orjson
 
-    from forecast_ledger.files.writing import json_rows
+    from forecast_ledger.present.columns import json_rows
     from forecast_ledger.records.limits import PAGE
 
     if format == "table":
@@ -74,7 +74,7 @@ def print_table(table: "Table[Any]", format: Format) -> None:
 
 
 def print_text(text: str, *, err: bool = False) -> None:
-    from forecast_ledger.client.text import printable
+    from forecast_ledger.present.terminal import printable
 
     encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
     click.echo(printable(text, keep="\n").encode(encoding, "backslashreplace"), err=err)
@@ -87,15 +87,15 @@ def print_json(text: str) -> None:
 
 def print_utf8(text: str) -> None:
     """For a format that is UTF-8 whatever the terminal's encoding."""
-    from forecast_ledger.client.text import printable
+    from forecast_ledger.present.terminal import printable
 
     click.echo(printable(text, keep="\n").encode(), nl=False)
 
 
 def print_csv(chunks: Iterable["Columns"]) -> None:
     """A file or a pipe gets every cell exactly. A terminal gets control characters spelled out."""
-    from forecast_ledger.client.text import printable
-    from forecast_ledger.files.csv_text import csv_chunks
+    from forecast_ledger.present.csv import csv_chunks
+    from forecast_ledger.present.terminal import printable
 
     for chunk in csv_chunks(chunks):
         if sys.stdout.isatty():
@@ -118,7 +118,7 @@ def progress_bars() -> Iterator["Progress"]:
     from rich import progress
     from rich.console import Console
 
-    from forecast_ledger.client.text import printable
+    from forecast_ledger.present.terminal import printable
 
     bars = progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
@@ -158,7 +158,7 @@ def clean_exit(lines: Sequence[int] | None = None) -> Iterator[None]:
 
 def refusal_text(refusal: "Refusal", lines: Sequence[int] | None = None) -> str:
     from forecast_ledger.client.errors import renumbered
-    from forecast_ledger.client.text import printable
+    from forecast_ledger.present.terminal import printable
     from forecast_ledger.records import limits
 
     faults = refusal.faults

@@ -23,7 +23,7 @@ from forecast_ledger.records import limits
 
 if TYPE_CHECKING:
     from forecast_ledger.client import Client, Load
-    from forecast_ledger.client.parts import Kind
+    from forecast_ledger.client.parts import RowKind
     from forecast_ledger.records.refusals import Invalid
 
 retry_options = options(
@@ -54,7 +54,7 @@ sending_options = options(
 
 
 def send(
-    kind: "Kind",
+    kind: "RowKind",
     *,
     study: str,
     file: Path,
@@ -72,7 +72,7 @@ def send(
         key = request_key(idempotency_key)
         go_on = f"To finish without storing a row twice, run it again with --idempotency-key {key}"
         rows, lines = _read(client, study, kind, file, reading)
-        writes: dict[Kind, Callable[..., Load]] = {
+        writes: dict[RowKind, Callable[..., Load]] = {
             "events": client.define_events,
             "forecasts": client.submit_forecasts,
             "resolutions": client.resolve_events,
@@ -101,10 +101,10 @@ def _offering_options(refusal: "Invalid", fillable: Collection[str]) -> "Invalid
 
 
 def _read(
-    client: "Client", study: str, kind: "Kind", file: Path, reading: dict[str, Any]
+    client: "Client", study: str, kind: "RowKind", file: Path, reading: dict[str, Any]
 ) -> tuple[Any, Sequence[int] | None]:
     """The rows, and unless they are plain JSON, the line of each."""
-    from forecast_ledger.files.rows import read_rows
+    from forecast_ledger.tables.rows import read_rows
 
     if is_json(file):
         if unused := sorted(reading.keys() - {"timezone"}):

@@ -1,4 +1,4 @@
-"""The Python client. `docs/client.md` is its guide."""
+"""The Python client. `docs/reference/client.md` is its guide."""
 
 from typing import TYPE_CHECKING
 

@@ -106,7 +106,7 @@ class Connection:
         for attempt in count():
             asked_to_wait = 0.0
             try:
-                response = self._exchange(request, receive)
+                response = self._settlement(request, receive)
             except _NOT_SENT as error:
                 again = True
                 failure = (NoAnswer if connected else Unreachable)(
@@ -136,7 +136,7 @@ class Connection:
             time.sleep(asked_to_wait + random.uniform(backoff / 2, backoff))
         raise failure
 
-    def _exchange(
+    def _settlement(
         self, request: httpx.Request, receive: Callable[[httpx.Response], object]
     ) -> httpx.Response:
         response = self._http.send(request, stream=True)

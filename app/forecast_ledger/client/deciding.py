@@ -6,11 +6,11 @@ from forecast_ledger.client.queries import View
 from forecast_ledger.client.replies import Printed
 from forecast_ledger.client.session import Session, study_path
 from forecast_ledger.client.tables import Table
-from forecast_ledger.client.views.decisions import decisions_text
-from forecast_ledger.files.writing import decision_columns
-from forecast_ledger.records import decisions
-from forecast_ledger.records.decisions import TradeRow, TradeState
-from forecast_ledger.records.listings import Columns
+from forecast_ledger.present.columns import decision_columns
+from forecast_ledger.present.views.decisions import decisions_text
+from forecast_ledger.records.fields import Columns
+from forecast_ledger.records.results import decisions
+from forecast_ledger.records.results.decisions import TradeRow, TradeState
 
 
 class Decisions(Printed, decisions.Decisions):

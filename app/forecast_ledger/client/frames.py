@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from forecast_ledger.records import limits
-from forecast_ledger.records.listings import Columns
+from forecast_ledger.records.fields import Columns
 
 if TYPE_CHECKING:
     import pandas

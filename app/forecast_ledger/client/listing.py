@@ -5,9 +5,9 @@ from typing import Literal, Unpack
 from forecast_ledger.client.queries import Moment
 from forecast_ledger.client.session import Session, study_path
 from forecast_ledger.client.tables import Table
-from forecast_ledger.records.events import EventRead, EventState
-from forecast_ledger.records.forecasts import ForecastRead
-from forecast_ledger.records.resolutions import ResolutionRead, Status
+from forecast_ledger.records.sent.events import EventRead, EventState
+from forecast_ledger.records.sent.forecasts import ForecastRead
+from forecast_ledger.records.sent.resolutions import ResolutionRead, Status
 
 
 class Listing(Session):

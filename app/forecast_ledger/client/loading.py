@@ -11,7 +11,7 @@ from forecast_ledger.client.errors import (
     renumbered,
 )
 from forecast_ledger.client.parsing import parse
-from forecast_ledger.client.parts import Kind, Part, subdivide
+from forecast_ledger.client.parts import Part, RowKind, subdivide
 from forecast_ledger.client.receipts import Load, Receipt, ReceiptFile
 from forecast_ledger.records import limits
 from forecast_ledger.records.refusals import (
@@ -37,7 +37,7 @@ class Loader:
     connection: Connection
     path: str
     study: str
-    kind: Kind
+    kind: RowKind
     parts: list[Part] = field(repr=False)
     idempotency_key: str
     progress: Progress | None

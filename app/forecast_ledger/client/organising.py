@@ -10,10 +10,10 @@ from forecast_ledger.client.errors import NoAnswer
 from forecast_ledger.client.parsing import parse
 from forecast_ledger.client.session import Session, document, segment, study_path
 from forecast_ledger.client.tables import Table
-from forecast_ledger.records.keys import Key, Role
-from forecast_ledger.records.plans import LockedPlan, Plan
 from forecast_ledger.records.refusals import Invalid
-from forecast_ledger.records.studies import StudyCreate, StudySummary
+from forecast_ledger.records.sent.keys import Key, Role
+from forecast_ledger.records.sent.plans import LockedPlan, Plan
+from forecast_ledger.records.sent.studies import StudyCreate, StudySummary
 
 _KEY_LENGTH = 200  # It leaves room under the server's limit for the number of a part.
 

@@ -8,16 +8,16 @@ import orjson
 
 from forecast_ledger.client.rows import Row
 from forecast_ledger.records import limits
-from forecast_ledger.records.forecasts import VALUE_FIELDS
 from forecast_ledger.records.refusals import Faults, Invalid
+from forecast_ledger.records.sent.forecasts import VALUE_FIELDS
 
-Kind = Literal["events", "forecasts", "resolutions"]
+RowKind = Literal["events", "forecasts", "resolutions"]
 Identities = dict[tuple[Any, ...], int]
 """The first row that has each value of the fields that tell rows apart."""
 
 # A value takes four bytes or more, so this also keeps a part under the limit on values.
 _PART_BYTES = 4 * limits.BODY_VALUES
-_IDENTITY: dict[Kind, tuple[str, ...]] = {
+_IDENTITY: dict[RowKind, tuple[str, ...]] = {
     "events": ("id",),
     "forecasts": ("event", "model", "issued_at"),
     "resolutions": ("event",),
@@ -46,7 +46,7 @@ class Checked:
 
 def split(
     rows: Iterable[Row],
-    kind: Kind,
+    kind: RowKind,
     *,
     most_rows: int,
     closing_times: Callable[[], Mapping[str, str]] = dict,
@@ -77,7 +77,7 @@ def subdivide(part: Part, *, most_rows: int) -> list[Part]:
     return [Part(start, start + len(of), orjson.dumps(of)) for start, of in pieces.items()]
 
 
-def _checked(rows: Iterable[Row], kind: Kind, first_rows: Identities) -> Iterator[bytes]:
+def _checked(rows: Iterable[Row], kind: RowKind, first_rows: Identities) -> Iterator[bytes]:
     """The server sees one part at a time, so duplicates have to be found here."""
     faults, names = Faults(Invalid), _IDENTITY[kind]
     for number, row in enumerate(rows):
@@ -113,7 +113,7 @@ def _refuse_duplicates_by_default(
     faults.refuse_if_any()
 
 
-def _describe(kind: Kind, row: Row) -> str:
+def _describe(kind: RowKind, row: Row) -> str:
     if kind == "events":
         return f"event '{row['id']}'"
     by = f"by '{row['model']}' " if "model" in row else ""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from forecast_ledger.client.parts import Kind
+from forecast_ledger.client.parts import RowKind
 from forecast_ledger.records import receipts
 from forecast_ledger.records.refusals import Invalid, Refusal, Unavailable
 
@@ -23,7 +23,7 @@ class Load:
     """What became of the rows of one call, with a receipt for each request that it took."""
 
     study: str
-    kind: Kind
+    kind: RowKind
     receipts: tuple[Receipt, ...]
     dry_run: bool = False
 

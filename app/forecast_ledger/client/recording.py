@@ -5,11 +5,11 @@ from typing import TypedDict, Unpack
 
 from forecast_ledger.client.loading import Loader
 from forecast_ledger.client.organising import Organising, request_key
-from forecast_ledger.client.parts import Checked, Kind, Part, split
+from forecast_ledger.client.parts import Checked, Part, RowKind, split
 from forecast_ledger.client.receipts import Load
 from forecast_ledger.client.rows import Row, Rows, prepare
 from forecast_ledger.client.session import study_path
-from forecast_ledger.records.events import EventRead
+from forecast_ledger.records.sent.events import EventRead
 from forecast_ledger.records.times import format_instant
 
 
@@ -65,7 +65,7 @@ class Recording(Organising):
     def send_checked(
         self,
         study: str,
-        kind: Kind,
+        kind: RowKind,
         rows: Checked,
         *,
         dry_run: bool = False,
@@ -78,7 +78,7 @@ class Recording(Organising):
     def _load(
         self,
         study: str,
-        kind: Kind,
+        kind: RowKind,
         rows: Rows,
         shared: Row,
         *,
@@ -102,7 +102,7 @@ class Recording(Organising):
             loader.check(resuming=idempotency_key is not None)
         return loader.store()
 
-    def _loader(self, study: str, kind: Kind, parts: list[Part], key: str | None) -> Loader:
+    def _loader(self, study: str, kind: RowKind, parts: list[Part], key: str | None) -> Loader:
         path, key = study_path(study, kind), request_key(key)
         return Loader(
             self._connection, path, study, kind, parts, key, self.progress, self._receipt_file

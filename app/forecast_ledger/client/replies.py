@@ -5,30 +5,29 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from forecast_ledger.client.frames import Tabular
-from forecast_ledger.client.views.board import board_text
-from forecast_ledger.client.views.calibrations import calibration_text, reliability_rows
-from forecast_ledger.client.views.comparisons import comparison_text, pairs_text
-from forecast_ledger.client.views.conditionals import conditional_text
-from forecast_ledger.client.views.sensitivities import sensitivity_text
-from forecast_ledger.client.views.studies import plan_text, study_text
-from forecast_ledger.files.reports.markdown import markdown
-from forecast_ledger.files.reports.outline import document
-from forecast_ledger.files.writing import leaderboard_columns, pair_columns
-from forecast_ledger.records import (
+from forecast_ledger.present.columns import leaderboard_columns, pair_columns
+from forecast_ledger.present.markdown import markdown
+from forecast_ledger.present.sections.report import document
+from forecast_ledger.present.views.board import board_text
+from forecast_ledger.present.views.calibrations import calibration_text, reliability_rows
+from forecast_ledger.present.views.comparisons import comparison_text, pairs_text
+from forecast_ledger.present.views.conditionals import conditional_text
+from forecast_ledger.present.views.sensitivities import sensitivity_text
+from forecast_ledger.present.views.studies import plan_text, study_text
+from forecast_ledger.records.fields import Columns
+from forecast_ledger.records.results import (
     calibrations,
+    common,
     comparisons,
     conditionals,
-    keys,
-    plans,
+    leaderboards,
     reports,
-    results,
     sensitivities,
-    studies,
 )
-from forecast_ledger.records.listings import Columns
+from forecast_ledger.records.sent import keys, plans, studies
 
 _LABELS = {"lead_time", "pre_registered", "exploratory", "final"}
-_NOT_IN_A_ROW = {*results.Result.model_fields, "anytime", "diebold_mariano", "by_period"}
+_NOT_IN_A_ROW = {*common.Result.model_fields, "anytime", "diebold_mariano", "by_period"}
 
 
 class Printed(Tabular, BaseModel):
@@ -60,7 +59,7 @@ class KeyIssued(Printed, keys.KeyIssued):
         return f"<{self.role} key {self.id}; its secret is in .key>"
 
 
-class Leaderboard(Printed, results.Leaderboard):
+class Leaderboard(Printed, leaderboards.Leaderboard):
     __str__ = board_text
 
     def to_columns(self) -> Columns:
@@ -130,7 +129,7 @@ def _with_ends(row: dict[str, Any]) -> dict[str, Any]:
     return row | {"interval_lower": lower, "interval_upper": upper}
 
 
-def _columns(rows: list[dict[str, Any]], result: results.Result) -> Columns:
+def _columns(rows: list[dict[str, Any]], result: common.Result) -> Columns:
     """Each row says what kind of view it is from, since a file has nowhere else to."""
     about = {
         "plan": result.plan.number,

@@ -8,9 +8,9 @@ from forecast_ledger.client.queries import View
 from forecast_ledger.client.session import Session, study_path
 from forecast_ledger.client.tables import Table
 from forecast_ledger.records.fields import BENCHMARK
-from forecast_ledger.records.plans import Score
 from forecast_ledger.records.queries import Binning, OriginState, Variance
-from forecast_ledger.records.results import LossRow, OriginRow
+from forecast_ledger.records.results.listings import LossRow, OriginRow
+from forecast_ledger.records.sent.plans import Score
 
 
 class Results(Session):

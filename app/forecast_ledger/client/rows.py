@@ -11,9 +11,9 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel
 
 from forecast_ledger.client.values import Unfit, instant, native, plain, text
-from forecast_ledger.files.reading import CellOptions
-from forecast_ledger.records.prices import PRICE_FIELDS
+from forecast_ledger.records.file_options import CellOptions
 from forecast_ledger.records.refusals import Faults, Invalid
+from forecast_ledger.records.sent.prices import PRICE_FIELDS
 from forecast_ledger.records.validation import validate
 
 Row = dict[str, Any]

@@ -6,19 +6,20 @@ from typing import Any, Generic, Self, TypeVar, overload
 
 from pydantic import BaseModel
 
-from forecast_ledger.client import text
 from forecast_ledger.client.frames import TIME_COLUMNS, Tabular, as_times
 from forecast_ledger.client.parsing import build
-from forecast_ledger.records.decisions import TradeRow
-from forecast_ledger.records.events import EventRead
-from forecast_ledger.records.forecasts import ForecastRead
-from forecast_ledger.records.listings import Columns
+from forecast_ledger.present import terminal
+from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.phrases import counted
-from forecast_ledger.records.plans import LockedPlan
-from forecast_ledger.records.prices import PRICE_FIELDS
-from forecast_ledger.records.resolutions import ResolutionRead
-from forecast_ledger.records.results import AsOf, LossRow
-from forecast_ledger.records.studies import StudySummary
+from forecast_ledger.records.results.common import AsOf
+from forecast_ledger.records.results.decisions import TradeRow
+from forecast_ledger.records.results.listings import LossRow
+from forecast_ledger.records.sent.events import EventRead
+from forecast_ledger.records.sent.forecasts import ForecastRead
+from forecast_ledger.records.sent.plans import LockedPlan
+from forecast_ledger.records.sent.prices import PRICE_FIELDS
+from forecast_ledger.records.sent.resolutions import ResolutionRead
+from forecast_ledger.records.sent.studies import StudySummary
 
 Item = TypeVar("Item", bound=BaseModel)
 
@@ -121,4 +122,4 @@ class Table(Tabular, Sequence[Item], Generic[Item]):
             said += ". Not pre-registered"
         if self.about.get("exploratory"):
             said += ". Exploratory"
-        return f"{text.grid(shown)}\n\n{said}." if shown else f"{said}."
+        return f"{terminal.grid(shown)}\n\n{said}." if shown else f"{said}."

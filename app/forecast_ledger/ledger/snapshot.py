@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 
 from forecast_ledger.ledger.state import Head, Ledger
-from forecast_ledger.ledger.tables import DISPUTED, NOT_STATED, UNRESOLVED
-from forecast_ledger.records.plans import LockedPlan
+from forecast_ledger.ledger.tables import DISPUTED, NEVER, UNRESOLVED
 from forecast_ledger.records.queries import AsOfQuery
 from forecast_ledger.records.refusals import Invalid
-from forecast_ledger.records.results import AsOf
+from forecast_ledger.records.results.common import AsOf
+from forecast_ledger.records.sent.plans import LockedPlan
 from forecast_ledger.records.times import format_instant, from_micros, to_micros
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask
 
@@ -115,7 +115,7 @@ class ResolutionHistory:
         else:
             original = self.first(np.ones(count, bool))[self.events] == np.arange(count)
             default = np.where(original, snapshot.resolves_at[self.events], sent)
-            self.known_at = self.recorded_at = np.where(stated == NOT_STATED, default, stated)
+            self.known_at = self.recorded_at = np.where(stated == NEVER, default, stated)
 
     def first(self, among: Mask) -> Ints:
         """For each event, its first resolution among these, or -1."""

@@ -9,12 +9,12 @@ from forecast_ledger.ledger.tables import (
     Entries,
     Events,
     Forecasts,
+    LogTable,
     Plans,
     Resolutions,
-    Table,
     Versions,
 )
-from forecast_ledger.records.studies import Study
+from forecast_ledger.records.sent.studies import Study
 
 TableName = Literal["entries", "plans", "events", "versions", "forecasts", "resolutions"]
 
@@ -53,7 +53,7 @@ class Ledger:
         self.versions = Versions()
         self.forecasts = Forecasts(study, self.events, self.versions)
         self.resolutions = Resolutions()
-        self.tables: dict[TableName, Table] = {name: getattr(self, name) for name in TABLES}
+        self.tables: dict[TableName, LogTable] = {name: getattr(self, name) for name in TABLES}
         self.memo = Memo(partial(_bytes_of, self.tables))
 
     @property
@@ -61,5 +61,5 @@ class Ledger:
         return _bytes_of(self.tables) + self.memo.nbytes
 
 
-def _bytes_of(tables: dict[TableName, Table]) -> int:
+def _bytes_of(tables: dict[TableName, LogTable]) -> int:
     return sum(table.nbytes for table in tables.values())

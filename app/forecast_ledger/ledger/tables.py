@@ -14,18 +14,18 @@ import orjson
 
 from forecast_ledger.ledger.columns import OBJECT_BYTES, Coded, Column, Rows
 from forecast_ledger.ledger.prices import Prices
-from forecast_ledger.records.plans import LockedPlan
-from forecast_ledger.records.studies import Study
+from forecast_ledger.records.sent.plans import LockedPlan
+from forecast_ledger.records.sent.studies import Study
 from forecast_ledger.records.times import from_micros
 from forecast_ledger.scoring.arrays import run_starts
 
 # What stands in an outcome's place. An outcome itself is 0 or 1, or the index of its label.
 VOID, DISPUTED, UNRESOLVED = -1, -2, -3
 
-NOT_STATED = np.iinfo(np.int64).max
+NEVER = np.iinfo(np.int64).max
 
 
-class Table(ABC):
+class LogTable(ABC):
     COLUMNS: tuple[str, ...]
 
     def __init__(self) -> None:
@@ -52,7 +52,7 @@ class Table(ABC):
     def _extend(self, rows: Rows) -> None: ...
 
 
-class Entries(Table):
+class Entries(LogTable):
     COLUMNS = ("position", "recorded_at", "sent_by")
 
     def __init__(self) -> None:
@@ -69,7 +69,7 @@ class Entries(Table):
         self.sent_by.extend(rows["sent_by"])
 
 
-class Plans(Table):
+class Plans(LogTable):
     COLUMNS = ("position", "locked_at", "document")
 
     def __init__(self) -> None:
@@ -95,7 +95,7 @@ class Plans(Table):
             self._bytes += 10 * len(document)
 
 
-class Events(Table):
+class Events(LogTable):
     COLUMNS = (
         *("position", "id", "closes_at", "resolves_at", "weight"),
         *("outcomes", "tags", "covariates", "fingerprint"),
@@ -148,7 +148,7 @@ Version = tuple[str, str, str]
 """A model, its version and its data's version."""
 
 
-class Versions(Table):
+class Versions(LogTable):
     """Each distinct version is held once, so that a forecast's row is only numbers."""
 
     COLUMNS = ("position", "model", "model_version", "data_version")
@@ -172,7 +172,7 @@ class Versions(Table):
         self.number_of.update(zip(added, range(len(self), len(self.all)), strict=True))
 
 
-class Forecasts(Table):
+class Forecasts(LogTable):
     COLUMNS: tuple[str, ...] = ("position", "event", "version", "probability", "probabilities")
 
     def __init__(self, study: Study, events: Events, versions: Versions) -> None:
@@ -238,7 +238,7 @@ class Forecasts(Table):
             self.of_model[models.distinct[codes[start]]].extend(numbers[start:stop])
 
 
-class Resolutions(Table):
+class Resolutions(LogTable):
     COLUMNS = ("position", "event", "status", "outcome", "known_at", "fingerprint")
 
     def __init__(self) -> None:
@@ -259,7 +259,7 @@ class Resolutions(Table):
         in_place = {"void": VOID, "disputed": DISPUTED}
         stated = zip(rows["status"], rows["outcome"], strict=True)
         self.outcome.extend([in_place.get(status, outcome) for status, outcome in stated])
-        self.known_at.extend([NOT_STATED if at is None else at for at in rows["known_at"]])
+        self.known_at.extend([NEVER if at is None else at for at in rows["known_at"]])
         self.fingerprint.extend(rows["fingerprint"])
         self.event.extend(rows["event"])
         events = self.event.values[first:].tolist()

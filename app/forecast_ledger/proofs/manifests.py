@@ -9,9 +9,9 @@ from typing import Any
 from forecast_ledger.proofs import canonical
 from forecast_ledger.proofs.entries import group_listing, group_salt
 from forecast_ledger.proofs.openings import Group
-from forecast_ledger.records.forecasts import Forecast
+from forecast_ledger.records.fields import Columns
+from forecast_ledger.records.sent.forecasts import Forecast
 from forecast_ledger.records.times import to_micros
-from forecast_ledger.records.validation import Columns
 
 _Key = tuple[str, int]
 """A model and a closing time."""

@@ -7,10 +7,10 @@ from forecast_ledger.proofs.entries import Entry
 from forecast_ledger.proofs.manifests import manifest_digest
 from forecast_ledger.proofs.notes import VerifierKey
 from forecast_ledger.proofs.receipts import SignedReceipt
-from forecast_ledger.records.forecasts import Forecast
 from forecast_ledger.records.log import Unsound
 from forecast_ledger.records.receipts import Receipt
 from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.records.sent.forecasts import Forecast
 from forecast_ledger.records.times import to_micros
 from forecast_ledger.records.validation import validate_rows
 

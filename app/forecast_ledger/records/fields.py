@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Hashable
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchema
 from pydantic_core import PydanticCustomError
@@ -87,3 +87,7 @@ Number = Annotated[
     WithJsonSchema({"anyOf": [{"type": "number"}, {"enum": ["Infinity", "-Infinity"]}]}),
 ]
 """A computed value. JSON has no infinity, so that is written as a string."""
+
+
+Columns = dict[str, list[Any]]
+"""Rows as one list for each field. Two fields may share one list."""

@@ -1,4 +1,4 @@
-"""Every limit on what a request may hold. `docs/limits.md` lists them for users."""
+"""Every limit on what a request may hold. `docs/reference/limits.md` lists them for users."""
 
 HEAD_BYTES = 64 * 1024
 BODY_BYTES = 64 * 1024 * 1024

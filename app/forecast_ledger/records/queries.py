@@ -7,10 +7,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, WrapValidato
 from pydantic_core import PydanticCustomError
 
 from forecast_ledger.records import limits
-from forecast_ledger.records.events import EventState
 from forecast_ledger.records.fields import TAG_FILTER_PATTERN, Distinct, Name, Slug, Text
-from forecast_ledger.records.plans import Bins, Clip, Score
-from forecast_ledger.records.resolutions import Status
+from forecast_ledger.records.sent.events import EventState
+from forecast_ledger.records.sent.plans import Bins, Clip, Score
+from forecast_ledger.records.sent.resolutions import Status
 from forecast_ledger.records.times import Duration, Instant
 
 OriginState = Literal["excluded", "void", "open", "disputed", "pending", "unmatched", "scored"]

@@ -8,12 +8,10 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails, SchemaValidator, core_schema
 
 from forecast_ledger.records import fields, limits
+from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Fault, Faults, Invalid
 
 Parsed = TypeVar("Parsed", bound=BaseModel)
-
-Columns = dict[str, list[Any]]
-"""Valid records of one kind: a list of values for each field. Two fields may share one list."""
 
 _FEW_ROWS = 4
 

@@ -7,19 +7,20 @@ import sqlalchemy as sa
 from cryptography.x509 import Certificate
 
 from forecast_ledger.ledger.appending import Appended
-from forecast_ledger.ledger.examining import Examination
-from forecast_ledger.ledger.kept import Kept, kept_signed, signed_size
 from forecast_ledger.ledger.state import TABLES, Head
-from forecast_ledger.ledger.tables import NOT_STATED
+from forecast_ledger.ledger.tables import NEVER
 from forecast_ledger.proofs.log_origins import study_of
 from forecast_ledger.proofs.merkle import TILE_HEIGHT
 from forecast_ledger.records.log import Finding, Unsound
-from forecast_ledger.records.studies import Study
-from forecast_ledger.records.verification import StudyAudit
-from forecast_ledger.store import heads, schema, studies
-from forecast_ledger.store.database import Database
-from forecast_ledger.store.log_reading import StoredEntry, StoredStamp, read_log
-from forecast_ledger.store.signing import Signer
+from forecast_ledger.records.results.verification import StudyAudit
+from forecast_ledger.records.sent.studies import Study
+from forecast_ledger.store import heads, studies
+from forecast_ledger.store.db import schema
+from forecast_ledger.store.db.database import Database
+from forecast_ledger.store.read.log_reading import StoredEntry, StoredStamp, read_log
+from forecast_ledger.store.signing.signer import Signer
+from forecast_ledger.verify.evidence import Evidence, kept_signed, signed_size
+from forecast_ledger.verify.examination import Examination
 
 _RECORD = "The server's last signed checkpoint"
 
@@ -49,7 +50,7 @@ def audit_study(
     signer: Signer,
     study: str,
     *,
-    kept: Sequence[Kept] = (),
+    kept: Sequence[Evidence] = (),
     roots: Sequence[Certificate] = (),
 ) -> StudyAudit:
     """Changes nothing and takes no lock. Writes that arrive meanwhile are left for next time."""
@@ -61,7 +62,7 @@ def audit_study(
     except Unsound as unsound:
         problems.append(unsound.finding.about(_RECORD))
 
-    examination = Examination(at=NOT_STATED, kept=kept, roots=roots, to_score=False)
+    examination = Examination(at=NEVER, kept=kept, roots=roots, to_score=False)
     with examination.noting():
         _examine(database, examination, _definition(database, study))
     problems += examination.problems
@@ -90,7 +91,7 @@ def _examine(database: Database, examination: Examination, study: Study) -> None
     head, subtrees = heads.read(database, study.id), {}
     if head.size < 1:
         raise Unsound("derived_altered", "The study's row in heads is missing or empty.")
-    log = read_log(database, study, head, size=head.size, sealed_from=NOT_STATED, with_tables=True)
+    log = read_log(database, study, head, size=head.size, sealed_from=NEVER, with_tables=True)
     for item in log:
         if isinstance(item, StoredStamp):
             _examine_stamp(examination, item)

@@ -5,8 +5,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from forecast_ledger.ledger.state import TABLES, Head
-from forecast_ledger.store.database import Database, Query
-from forecast_ledger.store.schema import entries, heads
+from forecast_ledger.store.db.database import Database, Select
+from forecast_ledger.store.db.schema import entries, heads
 
 _COLUMNS = (*TABLES, "frontier", "recorded_at", "clock")
 _OF_STUDY = heads.c.study == sa.bindparam("id")
@@ -45,7 +45,7 @@ def extends(connection: sa.Connection, study: str, head: Head, earlier: Head) ->
     return not earlier.size or connection.scalar(_TIME_OF_ENTRY, last) == earlier.recorded_at
 
 
-def _head(database: Database, connection: sa.Connection, query: Query, study: str) -> Head:
+def _head(database: Database, connection: sa.Connection, query: Select, study: str) -> Head:
     for *counts, frontier, recorded_at, clock in database.run(connection, query, {"id": study}):
         return Head(dict(zip(TABLES, counts, strict=True)), frontier, recorded_at, clock)
     return Head()

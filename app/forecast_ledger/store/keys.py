@@ -9,10 +9,10 @@ from typing import Any
 import orjson
 import sqlalchemy as sa
 
-from forecast_ledger.records.keys import Key, KeyCreate, KeyIssued
+from forecast_ledger.records.sent.keys import Key, KeyCreate, KeyIssued
 from forecast_ledger.records.times import from_micros
-from forecast_ledger.store.database import Database, Query
-from forecast_ledger.store.schema import keys
+from forecast_ledger.store.db.database import Database, Select
+from forecast_ledger.store.db.schema import keys
 
 _BY_DIGEST = sa.select(keys).where(keys.c.digest == sa.bindparam("wanted"))
 
@@ -84,7 +84,7 @@ def revoked_among(
 
 
 @cache
-def _revoked(database: Database) -> Query:
+def _revoked(database: Database) -> Select:
     return database.where_in(sa.select(keys.c.id).where(keys.c.revoked_at.is_not(None)), keys.c.id)
 
 

@@ -6,15 +6,15 @@ import orjson
 import sqlalchemy as sa
 
 from forecast_ledger.ledger.appending import append
+from forecast_ledger.ledger.entries.plans import StudyWrite
 from forecast_ledger.ledger.state import Ledger
-from forecast_ledger.ledger.writes.plans import StudyWrite
-from forecast_ledger.records.keys import Key
-from forecast_ledger.records.studies import Study, StudySummary
+from forecast_ledger.records.sent.keys import Key
+from forecast_ledger.records.sent.studies import Study, StudySummary
 from forecast_ledger.records.times import from_micros
 from forecast_ledger.store import heads
-from forecast_ledger.store.committing import store_entries
-from forecast_ledger.store.database import Database
-from forecast_ledger.store.schema import entries, studies
+from forecast_ledger.store.append.committing import store_entries
+from forecast_ledger.store.db.database import Database
+from forecast_ledger.store.db.schema import entries, studies
 
 _JSON_FIELDS = ("outcomes", "resolution_rule")
 _REGISTRATIONS = sa.select(

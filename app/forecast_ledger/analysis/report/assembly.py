@@ -2,27 +2,28 @@
 
 from collections.abc import Sequence
 
-from forecast_ledger.analysis.calibration import calibration
-from forecast_ledger.analysis.comparison import comparison
-from forecast_ledger.analysis.conditional import conditional
-from forecast_ledger.analysis.decisions import decisions
-from forecast_ledger.analysis.leaderboard import leaderboard
-from forecast_ledger.analysis.pair_table import pair_table
-from forecast_ledger.analysis.panel import Panel
+from forecast_ledger.analysis.board.leaderboard import leaderboard
+from forecast_ledger.analysis.board.pair_table import pair_table
+from forecast_ledger.analysis.board.sensitivity import sensitivity
+from forecast_ledger.analysis.calibration.decomposition import calibration
+from forecast_ledger.analysis.comparison.conditional import conditional
+from forecast_ledger.analysis.comparison.pair import comparison
+from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.report import methods, sample
 from forecast_ledger.analysis.report.cuts import Cuts
 from forecast_ledger.analysis.report.events import EventTexts, events
-from forecast_ledger.analysis.scope import Scope
-from forecast_ledger.analysis.sensitivity import sensitivity
+from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.analysis.trading.decisions import decisions
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.records.calibrations import Calibration
-from forecast_ledger.records.comparisons import PairTable
-from forecast_ledger.records.conditionals import Conditional
 from forecast_ledger.records.fields import BENCHMARK
-from forecast_ledger.records.plans import LockedPlan
 from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery, ConditionalQuery
-from forecast_ledger.records.reports import PlanTried, Report, Reproduction
-from forecast_ledger.records.results import AsOf, Leaderboard, Result
+from forecast_ledger.records.results.calibrations import Calibration
+from forecast_ledger.records.results.common import AsOf, Result
+from forecast_ledger.records.results.comparisons import PairTable
+from forecast_ledger.records.results.conditionals import Conditional
+from forecast_ledger.records.results.leaderboards import Leaderboard
+from forecast_ledger.records.results.reports import PlanTried, Report, Reproduction
+from forecast_ledger.records.sent.plans import LockedPlan
 
 RANKED_SHOWN, UNRANKED_SHOWN, PAIRS_SHOWN, MODELS_EXAMINED = 250, 100, 100, 5
 _BYTES_PER_CHARACTER = 8

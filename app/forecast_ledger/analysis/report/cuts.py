@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from forecast_ledger.records.reports import Cut
+from forecast_ledger.records.results.reports import Cut
 
 Item = TypeVar("Item")
 

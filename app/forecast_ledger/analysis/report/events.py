@@ -9,8 +9,8 @@ import numpy as np
 from forecast_ledger.analysis.report.cuts import Cuts
 from forecast_ledger.analysis.report.summaries import senders, spread
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.records.reports import EventDefinition, Events, RuleUse
-from forecast_ledger.records.studies import ResolutionRule
+from forecast_ledger.records.results.reports import EventDefinition, Events, RuleUse
+from forecast_ledger.records.sent.studies import ResolutionRule
 from forecast_ledger.records.times import from_micros
 from forecast_ledger.scoring.arrays import Ints
 

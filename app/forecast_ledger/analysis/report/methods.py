@@ -3,15 +3,15 @@
 import math
 from collections.abc import Iterator
 
-from forecast_ledger.analysis.panel import Panel
-from forecast_ledger.analysis.periods import Periods
-from forecast_ledger.analysis.scope import Scope
+from forecast_ledger.analysis.forecasts.matching import Panel
+from forecast_ledger.analysis.sample.periods import Periods
+from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.records.fields import BENCHMARK
-from forecast_ledger.records.plans import BaseRateBenchmark, ConstantBenchmark, ModelBenchmark
-from forecast_ledger.records.reports import Clipping, Overlap
-from forecast_ledger.records.results import Leaderboard, Verdicts
+from forecast_ledger.records.results.leaderboards import Leaderboard, Verdicts
+from forecast_ledger.records.results.reports import Clipping, Overlap
+from forecast_ledger.records.sent.plans import BaseRateBenchmark, ConstantBenchmark, ModelBenchmark
 from forecast_ledger.records.times import format_duration
-from forecast_ledger.scoring import long_run
+from forecast_ledger.scoring.inference import mean_tests
 
 _MARGIN_REMOVALS = {
     "proportional": "by dividing their inverses by their sum",
@@ -72,7 +72,7 @@ def clipping(board: Leaderboard) -> Clipping:
 
 def overlap(panel: Panel, verdicts: Verdicts) -> Overlap:
     periods = Periods(panel.scope, panel.scored & (panel.scope.snapshot.weights > 0))
-    cosines = long_run.term_count(len(periods), periods.overlap)
+    cosines = mean_tests.term_count(len(periods), periods.overlap)
     return Overlap(
         periods=len(periods),
         most_origins=int(periods.sizes.max(initial=0)),
@@ -88,7 +88,7 @@ def _corrections(scope: Scope, verdicts: Verdicts, cosines: int) -> Iterator[str
         f"Origins in one period of {format_duration(scope.plan.period)} are one observation, "
         "however many they are."
     )
-    if cosines >= long_run.FEWEST_TERMS:
+    if cosines >= mean_tests.FEWEST_TERMS:
         yield (
             f"Fixed-sample tests estimate the long-run variance from {cosines:,} cosines, which "
             "are also their degrees of freedom. More overlap means fewer cosines and wider "

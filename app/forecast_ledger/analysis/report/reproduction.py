@@ -2,8 +2,8 @@
 
 import shlex
 
-from forecast_ledger.analysis.scope import Scope
-from forecast_ledger.records.reports import Reproduction
+from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.records.results.reports import Reproduction
 from forecast_ledger.records.times import format_duration, format_instant
 
 

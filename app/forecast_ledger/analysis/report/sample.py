@@ -6,14 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from forecast_ledger.analysis.panel import Panel
+from forecast_ledger.analysis.forecasts.matching import Panel
+from forecast_ledger.analysis.forecasts.series import Track
 from forecast_ledger.analysis.report.cuts import Cuts
 from forecast_ledger.analysis.report.summaries import commonest, occurrences, senders, spread
-from forecast_ledger.analysis.tracks import Track
 from forecast_ledger.records.fields import BENCHMARK
-from forecast_ledger.records.plans import ModelBenchmark
-from forecast_ledger.records.reports import Provenance, Weights
-from forecast_ledger.records.results import OriginRow
+from forecast_ledger.records.results.listings import OriginRow
+from forecast_ledger.records.results.reports import Provenance, Weights
+from forecast_ledger.records.sent.plans import ModelBenchmark
 from forecast_ledger.records.times import from_micros
 
 GAPS_SHOWN, MISSING_SHOWN, PROVENANCES_SHOWN = 10, 10, 250

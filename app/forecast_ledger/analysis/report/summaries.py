@@ -6,7 +6,7 @@ from heapq import nsmallest
 import numpy as np
 
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.records.reports import Counts, Spread
+from forecast_ledger.records.results.reports import Counts, Spread
 from forecast_ledger.records.times import MICROSECOND
 from forecast_ledger.scoring.arrays import Ints
 

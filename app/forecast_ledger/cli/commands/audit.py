@@ -11,7 +11,7 @@ from forecast_ledger.cli.operating import existing_ledger, load_settings
 from forecast_ledger.cli.printing import print_json, print_text
 
 if TYPE_CHECKING:
-    from forecast_ledger.records.verification import Audit
+    from forecast_ledger.records.results.verification import Audit
 
 
 @click.command("audit")
@@ -34,7 +34,7 @@ def command(
       forecast-ledger audit rain --checkpoint june.checkpoint --format json
     """
     from forecast_ledger.records.log import CannotSign, Finding, Unsound
-    from forecast_ledger.records.verification import Audit
+    from forecast_ledger.records.results.verification import Audit
     from forecast_ledger.store.auditing import audit_study, renamed_logs, studies_to_audit
 
     if kept_files and len(studies) != 1:

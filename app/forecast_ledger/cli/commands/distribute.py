@@ -18,9 +18,9 @@ def command(shards: int) -> None:
     """
     from contextlib import closing
 
-    from forecast_ledger.api.startup import open_database
-    from forecast_ledger.store.citus import NoCitus, distribute
-    from forecast_ledger.store.migrate import migrate
+    from forecast_ledger.service.startup import open_database
+    from forecast_ledger.store.db.citus import NoCitus, distribute
+    from forecast_ledger.store.db.migrate import migrate
 
     settings = load_settings()
     if settings.database_url is None:

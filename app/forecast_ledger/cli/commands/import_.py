@@ -11,7 +11,7 @@ from forecast_ledger.cli.history_options import history_options
 
 if TYPE_CHECKING:
     from forecast_ledger.client import Client
-    from forecast_ledger.records.studies import StudyCreate
+    from forecast_ledger.records.sent.studies import StudyCreate
 
 
 @click.command("import")
@@ -69,7 +69,7 @@ def command(
 
 def _find(client: "Client", study: str, *, create: bool) -> "StudyCreate | None":
     from forecast_ledger.records.refusals import NotFound
-    from forecast_ledger.records.studies import Study, StudyCreate
+    from forecast_ledger.records.sent.studies import Study, StudyCreate
 
     try:
         found = client.get_study(study)
@@ -92,7 +92,7 @@ def _print(
 ) -> None:
     import json
 
-    from forecast_ledger.client.text import grid
+    from forecast_ledger.present.terminal import grid
 
     columns: dict[str, list[Any]] = {"rows": list(counts)}
     columns |= {name: [of[name] for of in counts.values()] for name in ("new", "already_there")}

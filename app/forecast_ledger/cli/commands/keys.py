@@ -9,7 +9,7 @@ from forecast_ledger.cli.printing import Format, note, print_reply, print_table,
 from forecast_ledger.cli.view_options import limit_option, output_options
 
 if TYPE_CHECKING:
-    from forecast_ledger.records.keys import Role
+    from forecast_ledger.records.sent.keys import Role
 
 
 @click.group("keys")

@@ -37,8 +37,8 @@ def command(
       forecast-ledger score matches.xlsx --outcome result --time day --labels home,draw,away
       forecast-ledger score FluSight-forecast-hub --score rps --where horizon=0
     """
-    from forecast_ledger.analysis.leaderboard import leaderboard
-    from forecast_ledger.analysis.scope import Scope
+    from forecast_ledger.analysis.board.leaderboard import leaderboard
+    from forecast_ledger.analysis.sample.scope import Scope
     from forecast_ledger.cli.histories import naming_options, read_snapshot
     from forecast_ledger.records.queries import View
     from forecast_ledger.records.times import to_micros

@@ -28,8 +28,8 @@ def command(host: str, port: int, workers: int) -> None:
 
     import uvicorn
 
-    from forecast_ledger.api.logs import log_config
-    from forecast_ledger.api.startup import prepare
+    from forecast_ledger.service.logs import log_config
+    from forecast_ledger.service.startup import prepare
 
     logging.config.dictConfig(log_config())
     with explaining_failures():
@@ -40,9 +40,9 @@ def command(host: str, port: int, workers: int) -> None:
             folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="ledger-metrics-"))
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
         uvicorn.run(
-            "forecast_ledger.api.app:create_server",
+            "forecast_ledger.http.app:create_server",
             factory=True,
-            http="forecast_ledger.api.connections:Connection",
+            http="forecast_ledger.http.connections:Connection",
             host=host,
             port=port,
             workers=workers,

@@ -92,8 +92,8 @@ def _check(definition: object) -> None:
     import orjson
 
     from forecast_ledger.client.session import document
-    from forecast_ledger.ledger.writes.plans import StudyWrite
-    from forecast_ledger.records.studies import StudyCreate
+    from forecast_ledger.ledger.entries.plans import StudyWrite
+    from forecast_ledger.records.sent.studies import StudyCreate
     from forecast_ledger.records.validation import validate
 
     with clean_exit():

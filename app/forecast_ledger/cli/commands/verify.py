@@ -17,7 +17,7 @@ from forecast_ledger.cli.printing import clean_exit, print_json, print_leaderboa
 from forecast_ledger.cli.view_options import view_options
 
 if TYPE_CHECKING:
-    from forecast_ledger.records.verification import Verification
+    from forecast_ledger.records.results.verification import Verification
 
 
 @click.command("verify")
@@ -63,14 +63,14 @@ def command(
     """
     from datetime import UTC, datetime
 
-    from forecast_ledger.client.views.decisions import decisions_text
-    from forecast_ledger.files.verifying import verify
+    from forecast_ledger.present.views.decisions import decisions_text
     from forecast_ledger.proofs.notes import VerifierKey
     from forecast_ledger.records.log import Unsound
     from forecast_ledger.records.queries import View
+    from forecast_ledger.records.results.verification import Verification
     from forecast_ledger.records.times import parse_instant
     from forecast_ledger.records.validation import validate
-    from forecast_ledger.records.verification import Verification
+    from forecast_ledger.verify.exports import verify
 
     try:
         earliest = None if not_before is None else parse_instant(not_before)

@@ -1,0 +1,1 @@
+"""The leaderboard, with its verdicts and warnings."""

@@ -1,0 +1,123 @@
+"""The benchmarks that the ledger computes itself: uniform, constant and base rate."""
+
+from collections.abc import Hashable
+
+import numpy as np
+
+from forecast_ledger.analysis.forecasts.series import Track
+from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.ledger.tables import DISPUTED
+from forecast_ledger.records.sent.plans import BaseRateBenchmark, ConstantBenchmark
+from forecast_ledger.scoring.arrays import Floats, Ints
+from forecast_ledger.scoring.base_rates import NEVER, Observations, base_rates
+
+
+def widths_of(snapshot: Snapshot) -> Ints | None:
+    return None if snapshot.study.binary else snapshot.ledger.events.width.values
+
+
+def uniform_track(snapshot: Snapshot) -> Track:
+    events, widths = snapshot.events, widths_of(snapshot)
+    # Every event reads the same run of equal values, which the track divides by their sum.
+    values = np.full(1 if widths is None else widths.max(initial=1), 0.5)
+    return Track(events, np.zeros_like(events), values, widths)
+
+
+def constant_track(snapshot: Snapshot, benchmark: ConstantBenchmark) -> Track:
+    """It has no forecast of an event whose labels are not its own."""
+    events = snapshot.events
+    if benchmark.probabilities is None:
+        return Track(events, np.zeros_like(events), np.array([benchmark.probability]), None)
+    labels = snapshot.ledger.events.labels
+    values: list[float] = []
+    starts = []
+    for listed in labels.distinct:
+        fits = set(listed) == benchmark.probabilities.keys()
+        starts.append(len(values) if fits else -1)
+        values += [benchmark.probabilities[label] for label in listed] if fits else []
+    of_events = np.array(starts, np.intp)[labels.codes.values[events]]
+    return Track(events, of_events, np.array(values), widths_of(snapshot)).take(of_events >= 0)
+
+
+def base_rate_track(scope: Scope, benchmark: BaseRateBenchmark) -> Track:
+    """Events share a rate if they have the same labels, and the same value of the tag `by`."""
+    snapshot = scope.snapshot
+    closed = np.flatnonzero(snapshot.closed)
+    return snapshot.ledger.memo.get(
+        ("base rate", benchmark, scope.plan.corrections, scope.lead_time),
+        (snapshot.event_count, snapshot.resolution_count, len(closed)),
+        lambda: _base_rates(scope, benchmark, closed),
+        size=lambda track: track.values.nbytes + 2 * track.events.nbytes,
+    )
+
+
+def _base_rates(scope: Scope, benchmark: BaseRateBenchmark, closed: Ints) -> Track:
+    snapshot, widths = scope.snapshot, widths_of(scope.snapshot)
+    groups = _groups(snapshot, benchmark.by)
+    events, outcomes, starts, ends = _spans(snapshot, scope.plan.corrections)
+
+    def rates(wanted: Ints, seen: Ints, classes: Ints, width: int) -> Floats:
+        return base_rates(
+            Observations(groups[events[seen]], classes, starts[seen], ends[seen]),
+            groups=groups[wanted],
+            origins=scope.origins[wanted],
+            classes=width,
+            window=benchmark.window,
+        )
+
+    def forecast(places: Ints) -> Floats:
+        wanted = closed[places]
+        if widths is None:
+            return rates(wanted, np.arange(len(events)), outcomes, 2)[:, 1].copy()
+        width = int(widths[wanted[0]])
+        seen = np.flatnonzero(widths[events] == width)
+        classes, codes = _classes(snapshot, width), snapshot.ledger.events.labels.codes.values
+        by_class = rates(wanted, seen, classes[codes[events[seen]], outcomes[seen]], width)
+        return np.take_along_axis(by_class, classes[codes[wanted]], axis=1)
+
+    return Track.computed(closed, widths, forecast)
+
+
+def _spans(snapshot: Snapshot, corrections: str) -> tuple[Ints, Ints, Ints, Ints]:
+    """Each outcome's event and value, and the times between which it was the one known."""
+    history = snapshot.resolutions
+    rows = np.arange(len(history.events))
+    if corrections == "first":
+        rows = rows[history.first(history.outcomes != DISPUTED)[history.events] == rows]
+    rows = rows[np.argsort(history.events[rows], kind="stable")]
+    events, outcomes = history.events[rows], history.outcomes[rows]
+
+    # Until it is due, an event that can only resolve early as yes would overstate the rate.
+    starts = np.maximum(history.recorded_at[rows], snapshot.resolves_at[events])
+    ends = np.full(len(rows), NEVER)
+    for replaced in np.flatnonzero(events[1:] == events[:-1]):
+        ends[replaced] = starts[replaced + 1] = max(starts[replaced], starts[replaced + 1])
+    stood = (outcomes >= 0) & (starts < ends)
+    return events[stood], outcomes[stood], starts[stood], ends[stood]
+
+
+def _groups(snapshot: Snapshot, tag: str | None) -> Ints:
+    events, count = snapshot.ledger.events, snapshot.event_count
+    groups = _number([frozenset(labels) for labels in events.labels.distinct])
+    groups = groups[events.labels.codes.values[:count]]
+    if tag is None:
+        return groups
+    values = _number([tags.get(tag) for tags in events.tags.distinct])
+    combined = groups * len(values) + values[events.tags.codes.values[:count]]
+    return np.unique(combined, return_inverse=True)[1]
+
+
+def _number(values: list[Hashable]) -> Ints:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.int64)
+
+
+def _classes(snapshot: Snapshot, width: int) -> Ints:
+    """For each list of labels, each label's alphabetical rank, which all its orders agree on."""
+    distinct = list(snapshot.ledger.events.labels.distinct)
+    classes = np.zeros((len(distinct), width), np.intp)
+    for code, labels in enumerate(distinct):
+        if len(labels) == width:
+            classes[code, sorted(range(width), key=labels.__getitem__)] = np.arange(width)
+    return classes

@@ -1,0 +1,113 @@
+"""The track of every model, pool and benchmark in a scope."""
+
+from datetime import timedelta
+from functools import reduce
+
+import numpy as np
+
+from forecast_ledger.analysis.forecasts import benchmarks
+from forecast_ledger.analysis.forecasts.at_origin import AtOrigin, forecasts_at_origin
+from forecast_ledger.analysis.forecasts.margins import shin_track
+from forecast_ledger.analysis.forecasts.series import Track
+from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.records.fields import BENCHMARK
+from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.records.sent.plans import (
+    BaseRateBenchmark,
+    Combination,
+    ConstantBenchmark,
+    ModelBenchmark,
+)
+from forecast_ledger.scoring.arrays import Floats, Ints, Mask
+from forecast_ledger.scoring.pools import linear_pool, log_odds_pool
+
+
+class Forecasters:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._pools = {pool.id: pool for pool in scope.plan.combinations}
+        self._tracks: dict[str, Track] = {}
+        self._picks: dict[tuple[str, ...], AtOrigin] = {}
+        self._versions = sorted(set(scope.view.model_version))
+        self._all_closed = scope.snapshot.closed.all()
+        self.roster: list[str] = sorted(
+            {*(scope.plan.models or scope.snapshot.models), *self._pools}
+        )
+        """The models that the plan lets compete."""
+
+    def track(self, name: str) -> Track:
+        """A model's, a pool's or `@benchmark`'s forecasts at the origins of closed events.
+
+        All analysis gets its probabilities here, so nothing sealed can reach a result.
+        """
+        if name not in self._tracks:
+            scope = self._scope
+            whole = self._benchmark() if name == BENCHMARK else self._of(name, self._versions)
+            self._tracks[name] = whole if self._all_closed else whole.where(scope.snapshot.closed)
+        return self._tracks[name]
+
+    def require(self, name: str, field: str) -> None:
+        """Refuses a name that a reader gave, unless it is a forecaster's."""
+        if name not in (BENCHMARK, *self.roster, *self._scope.snapshot.models):
+            message = f"No model is called '{name}'. Name one on the leaderboard, or {BENCHMARK}."
+            raise Invalid.about(field, "unknown_model", message)
+
+    def median_age(self, model: str, origins: Mask) -> timedelta | None:
+        """Of a model's own forecasts at some closed origins."""
+        return self._pick(model, self._versions).median_age(self._scope.snapshot, origins)
+
+    def _pick(self, model: str, model_versions: list[str]) -> AtOrigin:
+        scope, key = self._scope, (model, *model_versions)
+        if key not in self._picks:
+            self._picks[key] = forecasts_at_origin(
+                scope.snapshot,
+                model,
+                lead_time=scope.lead_time,
+                max_age=scope.plan.max_age,
+                model_versions=model_versions,
+            )
+        return self._picks[key]
+
+    def _benchmark(self) -> Track:
+        benchmark, snapshot = self._scope.plan.benchmark, self._scope.snapshot
+        if isinstance(benchmark, ModelBenchmark):
+            return self._of(benchmark.model, [])
+        if isinstance(benchmark, BaseRateBenchmark):
+            return benchmarks.base_rate_track(self._scope, benchmark)
+        if isinstance(benchmark, ConstantBenchmark):
+            return benchmarks.constant_track(snapshot, benchmark)
+        return benchmarks.uniform_track(snapshot)
+
+    def _of(self, name: str, model_versions: list[str]) -> Track:
+        if name in self._pools:
+            return self._pool(self._pools[name], model_versions)
+        scope, snapshot = self._scope, self._scope.snapshot
+        picks = self._pick(name, model_versions)
+        events, rows = picks.events, picks.rows
+        stored, widths = snapshot.ledger.forecasts, benchmarks.widths_of(snapshot)
+        starts = rows if widths is None else stored.start.values.take(rows)
+        track = Track(events, starts, stored.probabilities.values, widths, rows)
+        if scope.plan.margin_removal == "proportional" or not len(stored.prices.odds):
+            return track
+        return snapshot.ledger.memo.get(
+            ("shin", name, scope.lead_time, scope.plan.max_age, tuple(model_versions)),
+            len(snapshot.forecasts_by(name)),
+            lambda: shin_track(track, rows, stored.prices.odds),
+            size=lambda made: 2 * made.starts.nbytes + (made.values.nbytes * (made is not track)),
+        )
+
+    def _pool(self, pool: Combination, model_versions: list[str]) -> Track:
+        snapshot = self._scope.snapshot
+        members = [self._of(member, model_versions) for member in pool.members]
+        covered = (member.covers(snapshot.event_count) for member in members)
+        shared = reduce(np.logical_and, covered, snapshot.closed)
+        members = [member.where(shared) for member in members]
+        weights = pool.weights or [1.0] * len(members)
+
+        def forecast(places: Ints) -> Floats:
+            stated = (member.take(places).probabilities() for member in members)
+            if pool.kind == "linear":
+                return linear_pool(stated, weights)
+            return log_odds_pool(stated, weights, clip=pool.clip)
+
+        return Track.computed(np.flatnonzero(shared), benchmarks.widths_of(snapshot), forecast)

@@ -1,0 +1,100 @@
+"""Decides who is ranked, and on which origins."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+
+from forecast_ledger.analysis.forecasts.finder import Finder
+from forecast_ledger.analysis.forecasts.forecasters import Forecasters
+from forecast_ledger.analysis.forecasts.scorer import Scorer
+from forecast_ledger.analysis.sample.origins import Origins, OtherOutcomes
+from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.records.fields import BENCHMARK
+from forecast_ledger.records.queries import OriginState
+from forecast_ledger.records.sent.plans import Matching
+from forecast_ledger.scoring.arrays import Ints, Mask
+
+
+class Panel:
+    """A scope's origins and forecasters, and the sample that its plan scores."""
+
+    def __init__(
+        self,
+        scope: Scope,
+        other_outcomes: OtherOutcomes | None = None,
+        forecasters: Forecasters | None = None,
+    ) -> None:
+        self.scope = scope
+        self.origins = Origins(scope, other_outcomes)
+        self.forecasters = forecasters or Forecasters(scope)
+        self.scorer = Scorer(scope.snapshot.study, scope.plan)
+        self.resolved_count = int(np.count_nonzero(self.origins.resolved))
+        self._closed_count = int(np.count_nonzero(scope.snapshot.closed))
+        self._missing: dict[str, int] = {}
+        self.ranked = [model for model in self.forecasters.roster if self._qualifies(model)]
+
+    def amended(self, other_outcomes: OtherOutcomes) -> "Panel":
+        """The same forecasts, under another reading of what happened."""
+        return Panel(self.scope, other_outcomes, self.forecasters)
+
+    def count(self, name: str, origins: Mask) -> int:
+        """At how many of some closed origins a forecaster has a forecast of its own."""
+        track = self.forecasters.track(name)
+        everywhere = len(track) == self._closed_count
+        return int(np.count_nonzero(origins if everywhere else origins.take(track.events)))
+
+    def coverage(self, name: str) -> float | None:
+        resolved = self.resolved_count
+        return (resolved - self.missing(name)) / resolved if resolved else None
+
+    def missing(self, name: str) -> int:
+        if name not in self._missing:
+            self._missing[name] = self.resolved_count - self.count(name, self.origins.resolved)
+        return self._missing[name]
+
+    def missing_at(self, events: Ints, names: Sequence[str]) -> list[list[str]]:
+        """For each of some distinct origins, those of `names` that it lacks, if it is resolved."""
+        names = list(filter(self.missing, names))
+        lacks = np.tile(self.origins.resolved[events], (len(names), 1))
+        if lacks.any():
+            for found in Finder(events).among(list(map(self.forecasters.track, names))):
+                lacks[found.owners, found.places] = False
+        return [list(compress(names, column)) for column in lacks.T.tolist()]
+
+    def covered(self, name: str) -> Mask:
+        """The resolved origins at which a forecaster has a forecast of its own."""
+        return self.origins.resolved & self.forecasters.track(name).covers(len(self.origins.times))
+
+    def shared(self, a: str, b: str) -> Mask:
+        """The resolved origins at which two forecasters can be compared, whoever else is there."""
+        shared = self.covered(a) & self.covered(b)
+        fills = self.scope.plan.matching == "benchmark_fill"
+        return shared | self.covered(BENCHMARK) if fills else shared
+
+    def _qualifies(self, model: str) -> bool:
+        coverage = self.coverage(model)
+        return coverage is None or (coverage > 0 and coverage >= self.scope.plan.min_coverage)
+
+    def matched(self, matching: Matching) -> Mask:
+        """The origins that a matching rule scores."""
+        matched = self.origins.resolved.copy()
+        for name in [BENCHMARK, *self.ranked] if matching == "intersection" else [BENCHMARK]:
+            if self.missing(name) and matched.any():
+                matched &= self.covered(name)
+        return matched
+
+    @property
+    def other_matching(self) -> Matching:
+        return "benchmark_fill" if self.scope.plan.matching == "intersection" else "intersection"
+
+    @cached_property
+    def scored(self) -> Mask:
+        return self.matched(self.scope.plan.matching)
+
+    @cached_property
+    def states(self) -> dict[OriginState, Mask]:
+        """Every origin is in exactly one of these."""
+        unmatched = self.origins.resolved & ~self.scored
+        return {**self.origins.states, "unmatched": unmatched, "scored": self.scored}

@@ -1,0 +1,1 @@
+"""Tests of pairs of forecasters, on a fixed sample or at any time."""

@@ -1,0 +1,1 @@
+"""Records, origins, losses and trades, row by row."""

@@ -1,0 +1,127 @@
+"""A board, origin by origin: what became of each, and each model's losses there."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forecast_ledger.analysis.forecasts.finder import Finder
+from forecast_ledger.analysis.forecasts.matching import Panel
+from forecast_ledger.analysis.forecasts.series import Track
+from forecast_ledger.analysis.listings import cells
+from forecast_ledger.records.fields import BENCHMARK, Columns
+from forecast_ledger.records.queries import LossesQuery, OriginsQuery
+from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.records.selection import CHUNK_ROWS, Selection
+from forecast_ledger.scoring.arrays import Ints, Mask
+
+
+def origins(panel: Panel, query: OriginsQuery) -> Selection:
+    snapshot = panel.scope.snapshot
+    wanted = cells.only_event(snapshot, query.event)
+    chosen = np.flatnonzero(wanted if query.state is None else wanted & panel.states[query.state])
+
+    def columns(part: slice) -> Columns:
+        events = chosen[part]
+        return {
+            "event": cells.lookup(snapshot.ledger.events.ids, events),
+            "origin": cells.instants(panel.origins.times[events]),
+            "state": _which(panel.states, events),
+            "excluded_by": _which(panel.origins.exclusions, events),
+            "missing": panel.missing_at(events, [*panel.ranked, BENCHMARK]),
+        }
+
+    return Selection(len(chosen), columns)
+
+
+def _which(masks: dict[Any, Mask], events: Ints) -> list[str | None]:
+    applies = np.select([mask[events] for mask in masks.values()], range(len(masks)), len(masks))
+    return cells.lookup([*masks, None], applies)
+
+
+def losses(panel: Panel, query: LossesQuery) -> Selection:
+    """One row for each scored origin and ranked model, or for the one forecaster asked for."""
+    snapshot = panel.scope.snapshot
+    scored = np.flatnonzero(panel.scored & cells.only_event(snapshot, query.event))
+    models = panel.ranked
+    if query.model is not None:
+        if query.model not in (BENCHMARK, *models):
+            message = "That model is not ranked. The leaderboard lists those that are, and why not."
+            raise Invalid.about("model", "not_ranked", message)
+        models = [query.model]
+
+    def columns(part: slice) -> Columns:
+        rows = np.arange(*part.indices(len(scored) * len(models)))
+        of_origin, of_model = np.divmod(rows, max(len(models), 1))
+        events = scored[of_origin]
+        scores = _Scored(panel, len(rows))
+        if len(rows):
+            listed, first = of_model[: len(models)], of_origin[0]
+            tracks = list(map(panel.forecasters.track, cells.lookup(models, listed)))
+            for found in Finder(scored[first : of_origin[-1] + 1]).among(tracks):
+                places = (first + found.places) * len(models) + listed[found.owners] - rows[0]
+                inside = (places >= 0) & (places < len(rows))
+                scores.put(places[inside], found.track.take(inside))
+                scores.filled[places[inside]] = False
+        if len(gaps := np.flatnonzero(scores.filled)):
+            scores.put(gaps, panel.forecasters.track(BENCHMARK).find(events[gaps])[1])
+        return {
+            "event": cells.lookup(snapshot.ledger.events.ids, events),
+            "origin": cells.instants(panel.origins.times[events]),
+            "model": cells.lookup(models, of_model),
+            **scores.forecast_columns(),
+            "weight": snapshot.weights[events].tolist(),
+            "outcome": cells.outcomes(snapshot, events, panel.origins.outcomes[events]),
+            **{score: values.tolist() for score, values in scores.losses.items()},
+            "clipped": scores.clipped.tolist(),
+        }
+
+    # A chunk looks into every model's track, which is worth doing only for several origins.
+    return Selection(len(scored) * len(models), columns, max(CHUNK_ROWS, 10 * len(models)))
+
+
+class _Scored:
+    """Rows of the losses listing, filled in one track at a time."""
+
+    def __init__(self, panel: Panel, count: int) -> None:
+        self._panel, self._snapshot = panel, panel.scope.snapshot
+        self._stated: NDArray[np.object_] = np.empty(count, object)
+        self._forecasts = np.full(count, -1)
+        self.losses = {score: np.empty(count) for score in panel.scorer.scores}
+        self.clipped, self.filled = np.zeros(count, bool), np.ones(count, bool)
+
+    def put(self, places: Ints, track: Track) -> None:
+        panel, labels = self._panel, self._snapshot.ledger.events.labels
+        losses, self.clipped[places] = panel.scorer.losses(
+            track, panel.origins.outcomes, panel.scorer.scores
+        )
+        for score, values in losses.items():
+            self.losses[score][places] = values
+        if track.rows is not None:
+            self._forecasts[places] = track.rows
+        for some, block in track.blocks():
+            stated = block.tolist()
+            if track.widths is not None:
+                pairs = zip(track.events[some].tolist(), stated, strict=True)
+                stated = [dict(zip(labels[event], row, strict=True)) for event, row in pairs]
+            self._stated[places[some]] = stated
+
+    def forecast_columns(self) -> Columns:
+        ledger, sent = self._snapshot.ledger, self._forecasts >= 0
+        rows = self._forecasts[sent]
+        versions = cells.lookup(ledger.versions.all, ledger.forecasts.version.values[rows])
+
+        def or_null(values: list[Any]) -> list[Any]:
+            if len(values) == len(sent):
+                return values
+            return cells.lookup([None, *values], np.where(sent, np.cumsum(sent), 0))
+
+        stated = "probability" if self._snapshot.study.binary else "probabilities"
+        return {
+            stated: self._stated.tolist(),
+            "filled": self.filled.tolist(),
+            "model_version": or_null([version[1] for version in versions]),
+            "data_version": or_null([version[2] for version in versions]),
+            "issued_at": or_null(cells.instants(self._snapshot.issued_at(rows))),
+            "position": or_null(ledger.forecasts.position.values[rows].tolist()),
+        }

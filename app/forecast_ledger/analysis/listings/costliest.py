@@ -1,0 +1,103 @@
+"""One model's own forecasts: those that cost it most, and the versions that made them."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from forecast_ledger.analysis.forecasts.matching import Panel
+from forecast_ledger.analysis.forecasts.series import Track
+from forecast_ledger.analysis.listings import cells
+from forecast_ledger.analysis.losses.by_origin import Sample
+from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.records.fields import BENCHMARK
+from forecast_ledger.records.times import from_micros
+from forecast_ledger.scoring.arrays import Floats, Ints
+
+COSTLIEST, VERSIONS = 10, 20
+
+
+class Costly(NamedTuple):
+    event: str
+    origin: datetime
+    outcome: bool | str | None
+    stated: float
+    """The probability that it gave to what happened."""
+    benchmark_stated: float
+    cost: float
+    """Its loss less the benchmark's, times the event's weight."""
+
+
+class VersionUse(NamedTuple):
+    model_version: str
+    data_versions: int
+    origins: int
+    first: datetime
+    last: datetime
+
+
+class OwnForecasts:
+    """At the board's origins or, if it is unranked, those that it shares with the benchmark."""
+
+    def __init__(self, scope: Scope, model: str) -> None:
+        self._scope, self._model, self._panel = scope, model, Panel(scope)
+        panel = self._panel
+        on_board = model in (BENCHMARK, *panel.ranked)
+        origins = panel.covered(model) & (panel.scored if on_board else panel.covered(BENCHMARK))
+        self._sample = Sample(panel, origins, [scope.plan.primary_score])
+
+    @np.errstate(invalid="ignore")
+    def costliest(self) -> list[Costly]:
+        """The forecasts that lost most against the benchmark, worst first."""
+        snapshot, sample, score = self._scope.snapshot, self._sample, self._scope.plan.primary_score
+        own, benchmark = sample.performance(self._model), sample.benchmark
+        costs = (own.losses[score] - benchmark.losses[score]) * snapshot.weights[sample.events]
+        losing = np.flatnonzero(costs > 0)
+        worst = losing[np.argsort(-costs[losing], kind="stable")[:COSTLIEST]]
+        events = sample.events[worst]
+        outcomes = self._panel.origins.outcomes[events]
+        return list(
+            map(
+                Costly,
+                cells.lookup(snapshot.ledger.events.ids, events),
+                map(from_micros, self._scope.origins[events].tolist()),
+                cells.outcomes(snapshot, events, outcomes),
+                _given_to(outcomes, own.own.take(worst)).tolist(),
+                _given_to(outcomes, benchmark.own.take(worst)).tolist(),
+                costs[worst].tolist(),
+            )
+        )
+
+    def versions(self) -> tuple[list[VersionUse], int]:
+        """The model versions used most lately, and how many there are. A pool has none."""
+        track, ledger = self._sample.own(self._model), self._scope.snapshot.ledger
+        if track.rows is None or not len(track):
+            return [], 0
+        versions = ledger.forecasts.version.values[track.rows]
+        codes, times = ledger.versions.model_version.codes.values[versions], self._scope.origins
+        times = times[track.events]
+        latest = np.full(codes.max() + 1, times.min())
+        np.maximum.at(latest, codes, times)
+        used = np.unique(codes)
+        uses = []
+        for code in used[np.argsort(-latest[used], kind="stable")[:VERSIONS]].tolist():
+            own = codes == code
+            use = VersionUse(
+                ledger.versions.model_version.distinct[code],
+                len(np.unique(versions[own])),
+                int(np.count_nonzero(own)),
+                from_micros(int(times[own].min())),
+                from_micros(int(latest[code])),
+            )
+            uses.append(use)
+        return uses, len(used)
+
+
+def _given_to(outcomes: Ints, track: Track) -> Floats:
+    given = np.empty(len(track))
+    for some, block in track.blocks():
+        if block.ndim == 1:
+            given[some] = np.where(outcomes[some] == 1, block, 1 - block)
+        else:
+            given[some] = block[np.arange(len(block)), outcomes[some]]
+    return given

@@ -1,0 +1,128 @@
+"""Listings of what was recorded: events, forecasts and resolutions, in the order of the log."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import orjson
+
+from forecast_ledger.analysis.listings import cells, event_states
+from forecast_ledger.analysis.listings.as_sent import SentValues
+from forecast_ledger.ledger.columns import Rows
+from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.ledger.state import TableName
+from forecast_ledger.ledger.tables import DISPUTED, NEVER, VOID
+from forecast_ledger.records.fields import Columns
+from forecast_ledger.records.queries import EventsQuery, ForecastsQuery, ResolutionsQuery
+from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.records.selection import Selection
+from forecast_ledger.scoring.arrays import Ints
+
+Fetch = Callable[[TableName, Sequence[str], Ints], Rows]
+"""Gets, for some rows in ascending order, stored columns that the state does not hold."""
+
+
+def events(snapshot: Snapshot, query: EventsQuery, fetch: Fetch) -> Selection:
+    stored, study = snapshot.ledger.events, snapshot.study
+    states, overdue = event_states.event_states(snapshot), event_states.overdue(snapshot)
+    wanted, due_at = cells.only_event(snapshot, query.event), None
+    if query.state == "owed":
+        if query.model is None:
+            raise Invalid.about("model", "missing", "Name the model that owes the forecasts.")
+        due_at = event_states.next_due(snapshot, query.model)
+        wanted &= due_at != NEVER
+    elif query.model is not None:
+        forecast = snapshot.ledger.forecasts.event.values[snapshot.forecasts_by(query.model)]
+        wanted &= np.bincount(forecast, minlength=snapshot.event_count) > 0
+    if query.state == "overdue":
+        wanted &= overdue
+    elif query.state in event_states.EVENT_STATES:
+        wanted &= states == event_states.EVENT_STATES.index(query.state)
+    chosen, outcomes = np.flatnonzero(wanted), event_states.standing_outcomes(snapshot)
+    study_rule = study.resolution_rule and study.resolution_rule.model_dump(exclude_none=True)
+
+    def columns(part: slice) -> Columns:
+        rows = chosen[part]
+        numbers, texts = rows.tolist(), fetch("events", ["question", "resolution_rule"], rows)
+        rules = texts["resolution_rule"]
+        return {
+            "id": cells.lookup(stored.ids, rows),
+            "question": texts["question"],
+            "closes_at": cells.instants(snapshot.closes_at[rows]),
+            "resolves_at": cells.instants(snapshot.resolves_at[rows]),
+            "outcomes": [stored.labels[number] or None for number in numbers],
+            "resolution_rule": [orjson.loads(rule) if rule else study_rule for rule in rules],
+            "weight": snapshot.weights[rows].tolist(),
+            "tags": [stored.tags[number] for number in numbers],
+            "covariates": [stored.covariates[number] for number in numbers],
+            "state": cells.lookup(event_states.EVENT_STATES, states[rows]),
+            "overdue": overdue[rows].tolist(),
+            "outcome": cells.outcomes(snapshot, rows, outcomes[rows]),
+            **({} if due_at is None else {"due_at": cells.instants(due_at[rows])}),
+            **cells.entry_columns(snapshot, stored.position.values[rows]),
+        }
+
+    return Selection(len(chosen), columns)
+
+
+def forecasts(
+    snapshot: Snapshot, query: ForecastsQuery, fetch: Fetch, *, reader: str | None
+) -> Selection:
+    """`reader` is the id of the reader's key, which unseals just the forecasts that it sent."""
+    ledger, stored = snapshot.ledger, snapshot.ledger.forecasts
+    values = SentValues(snapshot, reader)
+    chosen = None if query.model is None else snapshot.forecasts_by(query.model)
+    if query.event is not None or query.state is not None:
+        wanted = cells.only_event(snapshot, query.event)
+        if query.state is not None:
+            wanted &= event_states.event_states(snapshot) == event_states.EVENT_STATES.index(
+                query.state
+            )
+        if chosen is None:
+            chosen = np.flatnonzero(wanted[stored.event.values[: snapshot.forecast_count]])
+        else:
+            chosen = chosen[wanted[stored.event.values[chosen]]]
+
+    def columns(part: slice) -> Columns:
+        rows = np.arange(*part.indices(snapshot.forecast_count)) if chosen is None else chosen[part]
+        of_events = stored.event.values[rows]
+        versions = cells.lookup(ledger.versions.all, stored.version.values[rows])
+        cutoffs = fetch("forecasts", ["data_cutoff"], rows)["data_cutoff"]
+        return {
+            "event": cells.lookup(ledger.events.ids, of_events),
+            "model": [version[0] for version in versions],
+            **values.columns(rows),
+            "model_version": [version[1] for version in versions],
+            "data_version": [version[2] for version in versions],
+            "data_cutoff": cells.optional_instants(cutoffs),
+            "issued_at": cells.instants(snapshot.issued_at(rows)),
+            **cells.entry_columns(snapshot, stored.position.values[rows]),
+        }
+
+    return Selection(snapshot.forecast_count if chosen is None else len(chosen), columns)
+
+
+def resolutions(snapshot: Snapshot, query: ResolutionsQuery, fetch: Fetch) -> Selection:
+    ledger, history = snapshot.ledger, snapshot.resolutions
+    wanted = cells.only_event(snapshot, query.event)[history.events]
+    if query.state == "resolved":
+        wanted &= history.outcomes >= 0
+    elif query.state is not None:
+        wanted &= history.outcomes == (VOID if query.state == "void" else DISPUTED)
+    chosen = np.flatnonzero(wanted)
+
+    def columns(part: slice) -> Columns:
+        rows = chosen[part]
+        of_events = history.events[rows]
+        names = ["status", "source", "data_version", "known_at", "correction", "reason"]
+        stored = fetch("resolutions", names, rows)
+        return {
+            "event": cells.lookup(ledger.events.ids, of_events),
+            "status": stored.pop("status"),
+            "outcome": cells.outcomes(snapshot, of_events, history.outcomes[rows]),
+            **stored,
+            "known_at": cells.optional_instants(stored["known_at"]),
+            "standing": (history.latest[of_events] == rows).tolist(),
+            **cells.entry_columns(snapshot, ledger.resolutions.position.values[rows]),
+        }
+
+    return Selection(len(chosen), columns)

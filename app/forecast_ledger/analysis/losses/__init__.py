@@ -1,0 +1,1 @@
+"""Losses and their differences, by origin and by period."""

@@ -1,0 +1,92 @@
+"""Sums each pair's differences and ranges by period, over some events that are all as wide.
+
+The first forecasters of the pairs lie end to end, and each second one meets them all at once.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from forecast_ledger.analysis.forecasts.matching import Panel
+from forecast_ledger.analysis.losses.pair_differences import SEALED, EventGroup, Pair, PairLosses
+from forecast_ledger.records.sent.plans import Score
+from forecast_ledger.scoring.arrays import Floats, Ints, group_sums, run_starts
+
+
+# Unclipped log loss may be infinite. Such sums come out as infinite or NaN, and are reported.
+@np.errstate(invalid="ignore")
+def add_pair_sums(
+    sums: Floats, panel: Panel, score: Score, pairs: Sequence[Pair], group: EventGroup
+) -> None:
+    """`sums` is by field of `Steps`, pair and period. The pairs are distinct."""
+    pair_losses = PairLosses(panel, score, pairs, group)
+    adder = _Adder(sums, pair_losses, group.periods)
+    for rows, firsts, second in _meetings(pairs, pair_losses.numbers):
+        adder.add(rows, firsts, second)
+    if (sealed := group.codes == SEALED).any():
+        reach = pair_losses.weights[sealed] * panel.scorer.widest(score, group.width)
+        reach = group_sums(group.periods[sealed], reach, sums.shape[-1])
+        sums[1] -= reach
+        sums[2] += reach
+
+
+def _meetings(pairs: Sequence[Pair], numbers: dict[str, int]) -> Iterator[tuple[Ints, range, int]]:
+    """The places of some pairs whose firsts are neighbours, those firsts, and their one second."""
+    rivals = defaultdict[str, dict[int, int]](dict)
+    for place, (a, b) in enumerate(pairs):
+        rivals[b][numbers[a]] = place
+    for second, places in rivals.items():
+        for _, run in groupby(enumerate(places), lambda met: met[1] - met[0]):
+            firsts = [first for _, first in run]
+            rows = np.array([places[first] for first in firsts])
+            yield rows, range(firsts[0], firsts[-1] + 1), numbers[second]
+
+
+class _Adder:
+    """A run is the columns of the line-up that one forecaster has in one period."""
+
+    def __init__(self, sums: Floats, pair_losses: PairLosses, periods: Ints) -> None:
+        self._sums, self._pair_losses = sums, pair_losses
+        self._period_starts = run_starts(periods)
+        self._periods = periods[self._period_starts]
+        self._runs = run_starts(pair_losses.owners, periods.take(pair_losses.places))
+        self._run_bounds = self._runs.searchsorted(pair_losses.bounds).tolist()
+        self._run_owners = pair_losses.owners[self._runs]
+        self._run_periods = periods[pair_losses.places[self._runs]]
+
+    def add(self, rows: Ints, firsts: range, second: int) -> None:
+        sums, pair_losses, own = self._sums, self._pair_losses, self._pair_losses.columns(firsts)
+        some = slice(self._run_bounds[firsts.start], self._run_bounds[firsts.stop])
+        places, runs = pair_losses.places[own], self._runs[some] - own.start
+        cells = rows[self._run_owners[some] - firsts.start] * sums.shape[-1]
+        cells += self._run_periods[some]
+
+        def add_runs(field: int, values: Floats) -> None:
+            sums[field].ravel()[cells] += np.add.reduceat(values, runs)
+
+        losses, shares = pair_losses.spread(second)
+        gaps = _gaps(pair_losses.losses[:, own], places, losses, len(firsts))
+        if pair_losses.absent[second].any():
+            np.copyto(gaps, 0, where=pair_losses.absent[second].take(places))
+        add_runs(0, gaps[0])
+        add_runs(1, gaps[1:].min(axis=0))
+        add_runs(2, gaps[1:].max(axis=0))
+
+        # An event that some first lacks counts only for those that have it. The rest count for all.
+        if pair_losses.lacking.any():
+            for field, row in enumerate(np.where(pair_losses.lacking, shares, 0), 3):
+                add_runs(field, row.take(places))
+            shares = np.where(pair_losses.lacking, 0, shares)
+        totals = np.zeros((len(shares), sums.shape[-1]))
+        totals[:, self._periods] = np.add.reduceat(shares, self._period_starts, axis=1)
+        sums[3 : 3 + len(shares), rows] += totals[:, None]
+
+
+def _gaps(firsts: Floats, places: Ints, second: Floats, count: int) -> Floats:
+    """The losses that `count` forecasters have at some places, less another's at the same."""
+    if len(places) == count * second.shape[1]:
+        return (firsts.reshape(len(second), count, -1) - second[:, None]).reshape(firsts.shape)
+    gaps = second.take(places, axis=1)
+    return np.subtract(firsts, gaps, out=gaps)

@@ -1,0 +1,91 @@
+"""Gives each origin the first state that applies to it, up to the point of matching."""
+
+from typing import NamedTuple, get_args
+
+import numpy as np
+
+from forecast_ledger.analysis.sample.scope import Scope, within
+from forecast_ledger.ledger.tables import DISPUTED, NEVER, UNRESOLVED, VOID
+from forecast_ledger.records.queries import OriginState
+from forecast_ledger.records.results.common import Exclusion
+from forecast_ledger.records.times import to_micros
+from forecast_ledger.scoring.arrays import Ints, Mask
+
+
+class OtherOutcomes(NamedTuple):
+    """Another reading of what happened, to see whether a result depends on the plan's."""
+
+    outcomes: Ints
+    """For each event, its outcome or what stands in its place."""
+    keeps_known_early: bool = False
+
+
+class Origins:
+    """One value for each event. Within `states`, and within `exclusions`, no two masks overlap."""
+
+    def __init__(self, scope: Scope, other_outcomes: OtherOutcomes | None = None) -> None:
+        snapshot, history = scope.snapshot, scope.snapshot.resolutions
+        self.times: Ints = scope.origins
+        self.outcomes, keeps_known_early = other_outcomes or OtherOutcomes(
+            history.outcomes_of(history.standing(scope.plan.corrections))
+        )
+        self.exclusions: dict[Exclusion, Mask] = {}
+        self.states: dict[OriginState, Mask] = {}
+
+        left = np.ones(snapshot.event_count, bool)
+        for reason, applies in _exclusions(scope, keeps_known_early).items():
+            self.exclusions[reason] = left & applies
+            left &= ~applies
+        self.states["excluded"] = ~left
+        tests: dict[OriginState, Mask] = {
+            "void": self.outcomes == VOID,
+            "open": ~snapshot.closed,
+            "disputed": self.outcomes == DISPUTED,
+            "pending": (self.outcomes == UNRESOLVED) | ~snapshot.due,
+        }
+        for state, applies in tests.items():
+            self.states[state] = left & applies
+            left &= ~applies
+        self.resolved: Mask = left
+        """The rest, which matching divides into the unmatched and the scored."""
+
+
+def outcomes_before_void(scope: Scope) -> Ints:
+    """For each event whose standing resolution is a void, the last outcome before it, or -1."""
+    history = scope.snapshot.resolutions
+    standing = history.standing(scope.plan.corrections)
+    voids = np.where(history.outcomes_of(standing) == VOID, standing, -1)
+    rows = np.flatnonzero(history.outcomes >= 0)
+    rows = rows[rows < voids[history.events[rows]]]
+    last = np.full(len(voids), -1)
+    np.maximum.at(last, history.events[rows], rows)
+    return np.maximum(history.outcomes_of(last), -1)
+
+
+def _exclusions(scope: Scope, keeps_known_early: bool) -> dict[Exclusion, Mask]:
+    snapshot, plan, origins = scope.snapshot, scope.plan, scope.origins
+    known_at = np.append(snapshot.resolutions.known_at, NEVER)
+    exclusions = dict.fromkeys(get_args(Exclusion), np.zeros(len(origins), bool))
+    exclusions["filtered"] = ~(within(origins, scope.view.since, scope.view.until) & _tagged(scope))
+    exclusions["outside_window"] = ~within(origins, plan.starts_at, plan.ends_at)
+    if snapshot.study.live:
+        exclusions["before_lock"] = origins < to_micros(plan.locked_at)
+        exclusions["before_registration"] = origins < snapshot.registered_at
+    if not keeps_known_early:
+        exclusions["known_early"] = known_at[snapshot.resolutions.first_outcome] < origins
+    return exclusions
+
+
+def _tagged(scope: Scope) -> Mask:
+    wanted: dict[str, set[str]] = {}
+    for tag in scope.view.tag:
+        name, _, value = tag.partition(":")
+        wanted.setdefault(name, set()).add(value)
+    if not wanted:
+        return np.ones(scope.snapshot.event_count, bool)
+    tags = scope.snapshot.ledger.events.tags
+    matches = [
+        all(distinct.get(name) in values for name, values in wanted.items())
+        for distinct in tags.distinct
+    ]
+    return np.array(matches, bool)[tags.codes.values[: scope.snapshot.event_count]]

@@ -1,0 +1,148 @@
+"""What a result is about: a moment, a plan, a lead time, and any filters or what-ifs."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from forecast_ledger.analysis.sample import what_if
+from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.ledger.tables import NEVER, VOID
+from forecast_ledger.records.queries import View
+from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.records.results.common import Change
+from forecast_ledger.records.sent.plans import LockedPlan
+from forecast_ledger.records.times import format_instant, from_micros, to_micros
+from forecast_ledger.scoring.arrays import Ints, Mask
+
+
+@dataclass(frozen=True)
+class Scope:
+    snapshot: Snapshot
+    plan: LockedPlan
+    """The plan that applies, which in a what-if is not quite the one that was locked."""
+    lead_time: timedelta
+    view: View
+    exploratory: bool
+    final_at: int | None
+    changes: dict[str, Change]
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, view: View) -> Self:
+        if view.plan > len(snapshot.plans):
+            message = f"Ask for a plan from 1 to {len(snapshot.plans)}."
+            raise Invalid.about("plan", "no_such_plan", message)
+        plan = snapshot.plans[view.plan - 1]
+        lead_time = plan.lead_times[0] if view.lead_time is None else view.lead_time
+        exploratory = (
+            view.exploratory
+            or bool(_filters(view))
+            or lead_time not in plan.lead_times
+            or (plan.number > 1 and not snapshot.study.live)
+        )
+        final_at = None if exploratory else _final_at(snapshot, plan)
+        if final_at is not None and final_at <= snapshot.at:
+            snapshot = snapshot.earlier(final_at)
+        # A what-if keeps the plan's last moment, so that it differs only in what was asked.
+        changes = what_if.changes(snapshot, plan, view)
+        plan = plan.model_copy(update={field: change.used for field, change in changes.items()})
+        return cls(snapshot, plan, lead_time, view, exploratory or bool(changes), final_at, changes)
+
+    @property
+    def final(self) -> bool:
+        return self.final_at == self.snapshot.at
+
+    @cached_property
+    def origins(self) -> Ints:
+        """The origin of each event."""
+        return self.snapshot.closes_at - to_micros(self.lead_time)
+
+    @cached_property
+    def filters(self) -> dict[str, list[str]]:
+        """The filters and what-ifs, as the parameters that ask for them, each spelled one way."""
+        return _filters(self.view) | what_if.parameters(self.changes)
+
+    @cached_property
+    def name(self) -> Hashable:
+        """Equal for scopes that differ only in their moment.
+
+        What is remembered about a plan goes under this. The plan's number alone would confuse it
+        with its what-ifs.
+        """
+        filters = tuple((name, *values) for name, values in self.filters.items())
+        return self.plan.number, self.lead_time, self.exploratory, self.final_at is None, filters
+
+    @cached_property
+    def phase(self) -> Hashable:
+        """Among scopes of one name, equal only if their results differ just in `as_of.at`."""
+        snapshot = self.snapshot
+        passed = (snapshot.closed, snapshot.due, self.origins < snapshot.at)
+        period = snapshot.at // to_micros(self.plan.period) if snapshot.study.live else None
+        counts = tuple(int(np.count_nonzero(mask)) for mask in passed)
+        return snapshot.position, counts, period, self.final
+
+    def header(self) -> dict[str, Any]:
+        """The fields of `Result`."""
+        return {
+            "study": self.snapshot.study.id,
+            "pre_registered": self.snapshot.study.live,
+            "exploratory": self.exploratory,
+            "final": self.final,
+            "final_at": None if self.final_at is None else from_micros(self.final_at),
+            "plan": self.plan,
+            "what_if": self.changes,
+            "plans_tried": len(self.snapshot.plans),
+            "lead_time": self.lead_time,
+            "filters": self.filters,
+            "as_of": self.snapshot.moment,
+        }
+
+
+def within(times: Ints, start: datetime | None, end: datetime | None) -> Mask:
+    """Which times lie in a window. Both ends are included, and either may be open."""
+    inside = np.ones(len(times), bool)
+    if start:
+        inside &= times >= to_micros(start)
+    if end:
+        inside &= times <= to_micros(end)
+    return inside
+
+
+def countable(snapshot: Snapshot, plan: LockedPlan, origins: Ints) -> Mask:
+    """Which origins a plan can count at all, whatever becomes of their events."""
+    counted = within(origins, plan.starts_at, plan.ends_at)
+    if snapshot.study.live:
+        counted &= (origins >= to_micros(plan.locked_at)) & (origins >= snapshot.registered_at)
+    return counted
+
+
+def _final_at(snapshot: Snapshot, plan: LockedPlan) -> int | None:
+    """When a plan's boards stop changing.
+
+    An event registered after `ends_at` is never countable, so once this has passed it cannot move.
+    """
+    if plan.ends_at is None or not snapshot.study.live:
+        return None
+    counted = np.zeros(snapshot.event_count, bool)
+    for lead_time in plan.lead_times:
+        counted |= countable(snapshot, plan, snapshot.closes_at - to_micros(lead_time))
+    # Nothing is awaited from a void event, so a mistyped `resolves_at` can be mended by voiding.
+    history = snapshot.resolutions
+    voided_at = np.append(history.recorded_at, NEVER)[history.first(history.outcomes == VOID)]
+    due = np.minimum(snapshot.resolves_at, voided_at)
+    last_due = int(due[counted].max(initial=to_micros(plan.ends_at)))
+    # At least a microsecond later, so that an event due the moment it closes has closed.
+    return max(last_due + max(to_micros(plan.settlement), 1), to_micros(plan.locked_at))
+
+
+def _filters(view: View) -> dict[str, list[str]]:
+    filters = {
+        "tag": sorted(set(view.tag)),
+        "model_version": sorted(set(view.model_version)),
+        "since": [format_instant(view.since)] if view.since else [],
+        "until": [format_instant(view.until)] if view.until else [],
+    }
+    return {name: values for name, values in filters.items() if values}

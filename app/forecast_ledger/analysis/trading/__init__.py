@@ -1,0 +1,1 @@
+"""What a plan's decision rules would have earned."""

@@ -1,1 +1,0 @@
-"""The operations, one module for each subject. They speak HTTP and decide nothing else."""

@@ -1,1 +1,0 @@
-"""Reads whole sets of events, forecasts and outcomes from the layouts that people have."""

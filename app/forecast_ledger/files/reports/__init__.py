@@ -1,1 +1,0 @@
-"""A report in words. `outline.document` writes it once, and each format only lays that out."""

@@ -1,0 +1,1 @@
+"""Speaks HTTP, for programs in `api` and for people in `pages`."""

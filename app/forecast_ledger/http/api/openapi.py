@@ -1,0 +1,78 @@
+"""Describes the operations that read their own bodies, which FastAPI cannot see into."""
+
+from typing import Any
+
+from fastapi import FastAPI
+from pydantic import BaseModel
+from pydantic.json_schema import models_json_schema
+
+from forecast_ledger.http.api.examples import add_examples
+from forecast_ledger.records import limits
+from forecast_ledger.records.file_options import CellOptions
+from forecast_ledger.records.refusals import Problem
+from forecast_ledger.records.sent.events import Event
+from forecast_ledger.records.sent.forecasts import Forecast
+from forecast_ledger.records.sent.keys import KeyCreate
+from forecast_ledger.records.sent.plans import Plan
+from forecast_ledger.records.sent.resolutions import Resolution
+from forecast_ledger.records.sent.studies import StudyCreate
+
+_REFERENCE = "#/components/schemas/{model}"
+_UNSEEN = (Event, Forecast, KeyCreate, Plan, Problem, Resolution, StudyCreate)
+
+STUDY = {"name": "study", "in": "path", "required": True, "schema": {"type": "string"}}
+DRY_RUN = {
+    "name": "dry_run",
+    "in": "query",
+    "description": "Check the request and store nothing.",
+    "schema": {"type": "boolean", "default": False},
+}
+IDEMPOTENCY_KEY = {
+    "name": "Idempotency-Key",
+    "in": "header",
+    "description": "A retry with the same key and body gets the first reply and adds nothing.",
+    "schema": {"type": "string", "minLength": 1, "maxLength": limits.IDEMPOTENCY_KEY_LENGTH},
+}
+CELL_OPTIONS = [
+    {
+        "name": name,
+        "in": "query",
+        "description": f"Only with a CSV body. {schema['description']}",
+        "schema": schema.get("anyOf", [schema])[0],
+    }
+    for name, schema in CellOptions.model_json_schema()["properties"].items()
+]
+CSV: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
+UNCHANGED: dict[int | str, dict[str, Any]] = {
+    304: {"description": "The result is the one named in `If-None-Match`, but for `as_of.at`."}
+}
+
+
+def json_body(record: type[BaseModel], example: object, *, many: bool = False) -> dict[str, Any]:
+    schema: dict[str, Any] = {"$ref": _REFERENCE.format(model=record.__name__)}
+    if many:
+        schema = {"anyOf": [schema, {"type": "array", "items": schema, "maxItems": limits.ROWS}]}
+    content = {"application/json": {"schema": schema, "example": example}}
+    if many:
+        about = "A header that names the fields, and a record on each row."
+        content["text/csv"] = {"schema": {"type": "string", "description": about}}
+    return {"requestBody": {"required": True, "content": content}}
+
+
+def install(app: FastAPI) -> None:
+    generate = app.openapi
+
+    def complete() -> dict[str, Any]:
+        document = generate()
+        _, unseen = models_json_schema(
+            [(record, "validation") for record in _UNSEEN], ref_template=_REFERENCE
+        )
+        unseen["$defs"]["Forecast"]["required"].remove("model")
+        components = document["components"]
+        components["schemas"].update(unseen["$defs"])
+        components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+        document["security"] = [{"key": []}, {}]
+        add_examples(document["paths"])
+        return document
+
+    app.openapi = complete  # type: ignore[method-assign]

@@ -1,0 +1,117 @@
+"""The leaderboard, the origins and losses behind it, comparisons and calibration."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from forecast_ledger.analysis.board.leaderboard import leaderboard
+from forecast_ledger.analysis.board.pair_table import pair_table
+from forecast_ledger.analysis.board.sensitivity import sensitivity
+from forecast_ledger.analysis.calibration.decomposition import calibration
+from forecast_ledger.analysis.comparison.conditional import conditional
+from forecast_ledger.analysis.comparison.pair import comparison
+from forecast_ledger.analysis.forecasts.matching import Panel
+from forecast_ledger.analysis.listings import breakdown
+from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.http.api import openapi, report
+from forecast_ledger.http.reading import Reader
+from forecast_ledger.http.replies import Cursor, csv_reply, json_reply, listing_reply
+from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.present.columns import leaderboard_columns, pair_columns
+from forecast_ledger.records.queries import (
+    CalibrationQuery,
+    ComparisonQuery,
+    ConditionalQuery,
+    LeaderboardQuery,
+    LossesQuery,
+    OriginsQuery,
+    PairsQuery,
+    SensitivityQuery,
+)
+from forecast_ledger.records.results.calibrations import Calibration
+from forecast_ledger.records.results.comparisons import Comparison, PairTable
+from forecast_ledger.records.results.conditionals import Conditional
+from forecast_ledger.records.results.leaderboards import Leaderboard
+from forecast_ledger.records.results.listings import LossRow, OriginRow, ViewListing
+from forecast_ledger.records.results.sensitivities import Sensitivity
+from forecast_ledger.records.selection import Selection
+
+router = APIRouter(tags=["Results"])
+router.include_router(report.router)
+_TABLE = openapi.CSV | openapi.UNCHANGED
+
+
+@router.get("/studies/{study}/leaderboard", response_model=Leaderboard, responses=_TABLE)
+async def get_leaderboard(reader: Reader, query: Annotated[LeaderboardQuery, Query()]) -> Response:
+    """Every ranked model and the benchmark, scored on one set of origins."""
+
+    def reply(scope: Scope) -> Response:
+        board = leaderboard(scope)
+        return (
+            csv_reply([leaderboard_columns(board)]) if query.format == "csv" else json_reply(board)
+        )
+
+    return await reader.result(query, reply)
+
+
+@router.get("/studies/{study}/comparison", response_model=Comparison, responses=openapi.UNCHANGED)
+async def get_comparison(reader: Reader, query: Annotated[ComparisonQuery, Query()]) -> Response:
+    """Two models' paired differences, a fixed-sample test and an anytime-valid interval."""
+    return await reader.result(query, lambda scope: json_reply(comparison(scope, query)))
+
+
+@router.get("/studies/{study}/conditional", response_model=Conditional, responses=openapi.UNCHANGED)
+async def get_conditional(reader: Reader, query: Annotated[ConditionalQuery, Query()]) -> Response:
+    """The Giacomini-White test of two models, with coefficients that show when each wins."""
+    return await reader.result(query, lambda scope: json_reply(conditional(scope, query)))
+
+
+@router.get("/studies/{study}/sensitivity", response_model=Sensitivity, responses=openapi.UNCHANGED)
+async def get_sensitivity(reader: Reader, query: Annotated[SensitivityQuery, Query()]) -> Response:
+    """Whether the leader would change with the score, the matching or the outcomes counted."""
+    return await reader.result(query, lambda scope: json_reply(sensitivity(scope)))
+
+
+@router.get("/studies/{study}/calibration", response_model=Calibration, responses=openapi.UNCHANGED)
+async def get_calibration(reader: Reader, query: Annotated[CalibrationQuery, Query()]) -> Response:
+    """One model's score decomposed, with its reliability bins, curves and bands."""
+    return await reader.result(query, lambda scope: json_reply(calibration(scope, query)))
+
+
+@router.get("/studies/{study}/pairs", response_model=PairTable, responses=_TABLE)
+async def get_pairs(reader: Reader, query: Annotated[PairsQuery, Query()]) -> Response:
+    """Every pair of ranked models, with p-values adjusted by Holm's method."""
+
+    def reply(scope: Scope) -> Response:
+        table = pair_table(scope)
+        return csv_reply([pair_columns(table)]) if query.format == "csv" else json_reply(table)
+
+    return await reader.result(query, reply)
+
+
+@router.get("/studies/{study}/losses", response_model=ViewListing[LossRow], responses=openapi.CSV)
+async def list_losses(reader: Reader, query: Annotated[LossesQuery, Query()]) -> Response:
+    """One row for each scored origin and ranked model. Their weighted means are the board's."""
+    return await _list(reader, query, lambda panel: breakdown.losses(panel, query))
+
+
+@router.get(
+    "/studies/{study}/origins", response_model=ViewListing[OriginRow], responses=openapi.CSV
+)
+async def list_origins(reader: Reader, query: Annotated[OriginsQuery, Query()]) -> Response:
+    """What became of each origin, and who is missing there."""
+    return await _list(reader, query, lambda panel: breakdown.origins(panel, query))
+
+
+async def _list(
+    reader: Reader, query: LossesQuery | OriginsQuery, select: Callable[[Panel], Selection]
+) -> Response:
+    def reply(snapshot: Snapshot) -> Response:
+        scope = Scope.of(snapshot, query)
+        header = scope.header()
+        labels = {name: header[name] for name in ("pre_registered", "exploratory", "final")}
+        selection = select(Panel(scope))
+        return listing_reply(reader.request, query, selection, as_of=header["as_of"], labels=labels)
+
+    return await reader.analyse(Cursor.of(query).pin(query), reply)

@@ -1,0 +1,64 @@
+"""Puts the HTTP interface together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from starlette.types import ASGIApp
+
+from forecast_ledger.http import problems
+from forecast_ledger.http.api import (
+    export,
+    health,
+    keys,
+    listings,
+    log,
+    openapi,
+    results,
+    studies,
+    writes,
+)
+from forecast_ledger.http.observing import Observed
+from forecast_ledger.http.pages import routes, sign_in
+from forecast_ledger.http.shortcut import Shortcut
+from forecast_ledger.records.refusals import Invalid, NotFound, Unauthenticated, Unavailable
+from forecast_ledger.service.context import Service
+from forecast_ledger.service.settings import Settings
+from forecast_ledger.service.stamping import stamping
+from forecast_ledger.service.tuning import tune_process
+
+
+def create_server() -> ASGIApp:
+    """What one server process runs. `startup.prepare` must have run."""
+    return Observed(Shortcut(create_app(), prefix="/v1", routes=writes.router.routes))
+
+
+def create_app() -> FastAPI:
+    app = FastAPI(
+        title="Forecast Ledger",
+        summary="A pre-registered, append-only ledger that compares probability forecasts fairly.",
+        version=version("forecast-ledger"),
+        lifespan=_lifespan,
+        generate_unique_id_function=lambda route: route.name,
+        separate_input_output_schemas=False,
+        # FastAPI's documentation pages load their scripts from another host.
+        docs_url=None,
+        redoc_url=None,
+    )
+    refusals = problems.documented(Unauthenticated, NotFound, Invalid, Unavailable)
+    for subject in (writes, results, listings, studies, log, export, keys):
+        app.include_router(subject.router, prefix="/v1", responses=refusals)
+    for subject in (health, routes, sign_in):
+        app.include_router(subject.router)
+    problems.install(app)
+    openapi.install(app)
+    return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[dict[str, Service]]:
+    tune_process()
+    with closing(Service(Settings())) as service:
+        async with stamping(service):
+            yield {"service": service}

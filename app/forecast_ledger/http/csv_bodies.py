@@ -1,0 +1,59 @@
+"""Reads a `text/csv` body as the rows that a JSON body would have held."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from fastapi import Request
+
+from forecast_ledger.records.file_options import CellOptions, Reading
+from forecast_ledger.records.queries import WriteOptions
+from forecast_ledger.records.refusals import Refusal
+from forecast_ledger.records.sent.keys import Key
+from forecast_ledger.records.validation import validate
+from forecast_ledger.service.own_models import hold_to_models
+from forecast_ledger.tables.rows import FileRows, RowKind
+
+
+class CsvOptions(WriteOptions, CellOptions):
+    pass
+
+
+def csv_options(request: Request) -> CsvOptions:
+    asked = request.query_params
+    return validate(CsvOptions, {**asked, "missing": asked.getlist("missing")})
+
+
+def read_csv(
+    body: bytes, kind: RowKind, options: CsvOptions, key: Key, *, binary: bool
+) -> FileRows:
+    # These import polars, which a server that is never sent CSV does without.
+    from forecast_ledger.tables import cells, record_columns
+    from forecast_ledger.tables.reader import read_table
+
+    reading = Reading(**options.model_dump(exclude={"dry_run"}), request=True)
+    table = read_table(body, reading, record_columns.FIELDS[kind])
+    lines = table.lines.to_list()
+    if kind == "forecasts" and key.models and (column := table.find("model")):
+        with naming_lines(lines):  # A model that is not the key's outranks any fault in a cell.
+            hold_to_models([{"model": name} for name in cells.texts(table, column)], key.models)
+    return FileRows(record_columns.records_of(table, kind, binary=binary), lines, table.notes)
+
+
+@contextmanager
+def naming_lines(lines: list[int]) -> Iterator[None]:
+    """Adds its line in the body to each fault of a row."""
+    try:
+        yield
+    except Refusal as refusal:
+        if all(fault.row is None for fault in refusal.faults):
+            raise
+        raise type(refusal).of(
+            [
+                fault
+                if fault.row is None
+                else fault.model_copy(
+                    update={"message": f"Line {lines[fault.row]}: {fault.message}"}
+                )
+                for fault in refusal.faults
+            ]
+        ) from None

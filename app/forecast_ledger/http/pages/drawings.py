@@ -1,0 +1,115 @@
+"""The charts of a scope, and the results behind them, each remembered until the study moves on."""
+
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from forecast_ledger.analysis.board.leaderboard import leaderboard
+from forecast_ledger.analysis.board.skill_over_time import skill_over_time
+from forecast_ledger.analysis.calibration.decomposition import calibration
+from forecast_ledger.analysis.comparison.pair import comparison
+from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.analysis.trading.decisions import decisions
+from forecast_ledger.present.charts import charts
+from forecast_ledger.present.html.board import leaders
+from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery, View
+from forecast_ledger.records.refusals import NotFound
+from forecast_ledger.records.results.calibrations import Calibration, Curves
+from forecast_ledger.records.results.comparisons import Comparison
+from forecast_ledger.records.results.decisions import Decisions, RuleResult
+
+Value = TypeVar("Value", str, Calibration, Comparison, Decisions)
+
+_NOTHING = "There is nothing to draw in this view."
+_OBJECT_BYTES_PER_CHARACTER = 8
+
+
+def own_parameters(query: View) -> dict[str, object]:
+    """What a query asks for beyond its view."""
+    return query.model_dump(mode="json", exclude=set(View.model_fields), exclude_defaults=True)
+
+
+def calibrated(scope: Scope, query: CalibrationQuery) -> Calibration:
+    name = ("calibration", *own_parameters(query).items())
+    return _remembered(scope, name, lambda: calibration(scope, query))
+
+
+def compared(scope: Scope, query: ComparisonQuery) -> Comparison:
+    name = ("comparison", *own_parameters(query).items())
+    return _remembered(scope, name, lambda: comparison(scope, query))
+
+
+def decided(scope: Scope) -> Decisions | None:
+    if not scope.plan.decision_rules:
+        return None
+    return _remembered(scope, "decisions", lambda: decisions(scope))
+
+
+def traded(found: Decisions | None) -> list[RuleResult]:
+    """The rules whose net result is drawn."""
+    return [each for each in found.rules if each.curve][: charts.LINES] if found else []
+
+
+def curves_by_label(found: Calibration) -> dict[str | None, Curves]:
+    """A binary study's one set of curves has no label."""
+    if found.curves:
+        return {None: found.curves}
+    return {each.outcome: each.curves for each in found.classes if each.curves}
+
+
+def skill(scope: Scope, *, verdicts: bool = True) -> str:
+    def draw() -> str:
+        if not (models := leaders(leaderboard(scope, verdicts=verdicts))):
+            raise NotFound(_NOTHING)
+        return charts.skill(skill_over_time(scope, models))
+
+    return _remembered(scope, "skill", draw)
+
+
+def net(scope: Scope) -> str:
+    if not (rules := traded(decided(scope))):
+        raise NotFound(_NOTHING)
+    return _remembered(scope, "net", lambda: charts.net(rules))
+
+
+def reliability(scope: Scope, query: CalibrationQuery, label: str | None) -> str:
+    name = ("reliability", label, *own_parameters(query).items())
+    return _remembered(scope, name, lambda: charts.reliability(_curves(scope, query, label)))
+
+
+def running_total(scope: Scope, query: ComparisonQuery) -> str:
+    name = ("running total", *own_parameters(query).items())
+    return _remembered(scope, name, lambda: charts.running_total(compared(scope, query)))
+
+
+def running_mean(scope: Scope, query: ComparisonQuery) -> str:
+    if not compared(scope, query).anytime.curve:
+        raise NotFound(_NOTHING)
+    name = ("running mean", *own_parameters(query).items())
+    return _remembered(scope, name, lambda: charts.running_mean(compared(scope, query)))
+
+
+def murphy(scope: Scope, pair: tuple[str, str], label: str | None) -> str:
+    def draw() -> str:
+        return charts.murphy([_curves(scope, CalibrationQuery(model=m), label) for m in pair])
+
+    return _remembered(scope, ("murphy", pair, label), draw)
+
+
+def _curves(scope: Scope, query: CalibrationQuery, label: str | None) -> Curves:
+    curves = curves_by_label(calibrated(scope, query)).get(label)
+    if curves is None:
+        raise NotFound(_NOTHING)
+    return curves
+
+
+def _remembered(scope: Scope, name: Hashable, compute: Callable[[], Value]) -> Value:
+    memo = scope.snapshot.ledger.memo
+    return memo.get(("page", scope.name, name), scope.phase, compute, size=_size)
+
+
+def _size(value: str | BaseModel) -> int:
+    if isinstance(value, str):
+        return len(value)
+    return _OBJECT_BYTES_PER_CHARACTER * len(value.model_dump_json())

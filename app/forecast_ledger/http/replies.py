@@ -1,0 +1,132 @@
+"""Writes results and listings as JSON or CSV, a page at a time."""
+
+import struct
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar
+
+import orjson
+from fastapi import Request, Response
+from pydantic import BaseModel
+
+from forecast_ledger.http.downloads import Download
+from forecast_ledger.present.columns import json_rows
+from forecast_ledger.present.csv import csv_chunks
+from forecast_ledger.records import limits
+from forecast_ledger.records.fields import Columns
+from forecast_ledger.records.queries import AsOfQuery, Paged
+from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.records.results.common import AsOf
+from forecast_ledger.records.selection import Selection
+from forecast_ledger.records.times import from_micros, to_micros
+
+AnyQuery = TypeVar("AnyQuery", bound=AsOfQuery)
+
+CSV = "text/csv"
+HEADERS = {"Cache-Control": "private, no-cache", "X-Content-Type-Options": "nosniff"}
+_JSON_HEADERS = Response(
+    status_code=204, headers=HEADERS, media_type="application/json"
+).raw_headers
+_DEFAULT_LIMIT = 100
+
+
+class JsonReply(Response):
+    """Its headers are encoded once, since the reply to one forecast is little else."""
+
+    def __init__(self, body: bytes, status: int = 200) -> None:
+        self.body, self.status_code, self.background = body, status, None
+        self.raw_headers = [*_JSON_HEADERS, (b"content-length", b"%d" % len(body))]
+
+
+def json_reply(reply: BaseModel, status: int = 200) -> Response:
+    return JsonReply(reply.model_dump_json().encode(), status)
+
+
+def csv_reply(chunks: Iterable[Columns]) -> Response:
+    return Response(b"".join(csv_chunks(chunks)), 200, HEADERS, CSV)
+
+
+@dataclass(frozen=True)
+class Cursor:
+    """Where a listing goes on, and the moment that its first page was as of."""
+
+    offset: int = 0
+    as_of: AsOf | None = None
+
+    _LAYOUT = struct.Struct(">IIq")
+
+    @classmethod
+    def of(cls, query: Paged) -> Self:
+        if query.cursor is None:
+            return cls()
+        try:
+            offset, position, at = cls._LAYOUT.unpack(urlsafe_b64decode(query.cursor + "=="))
+            return cls(offset, AsOf(position=position, at=from_micros(at)))
+        except (ValueError, OverflowError, struct.error):
+            message = "Send the `next` of the last page, unchanged."
+            raise Invalid.about("cursor", "invalid_cursor", message) from None
+
+    def __str__(self) -> str:
+        moment = (self.as_of.position, to_micros(self.as_of.at)) if self.as_of else (0, 0)
+        return urlsafe_b64encode(self._LAYOUT.pack(self.offset, *moment)).decode().rstrip("=")
+
+    def pin(self, query: AnyQuery) -> AnyQuery:
+        return query.model_copy(update=dict(self.as_of)) if self.as_of else query
+
+
+def page_limit(query: Paged) -> int | None:
+    """A CSV file has nowhere to say that it was cut short, so by default it is whole."""
+    return query.limit or (_DEFAULT_LIMIT if query.format == "json" else None)
+
+
+def listing_reply(
+    request: Request, query: Paged, selection: Selection, *, as_of: AsOf, labels: dict[str, bool]
+) -> Response:
+    """`labels` say what kind of view this is. CSV repeats them on every row."""
+    start = min(Cursor.of(query).offset, selection.count)
+    stop = min(start + (page_limit(query) or selection.count), selection.count)
+    following = Cursor(stop, as_of) if stop < selection.count else None
+    chunks = selection.chunks(start, stop)
+    if query.format == "csv":
+        chunks = (_labelled(chunk, labels) for chunk in chunks)
+    if stop - start > limits.PAGE:  # Only CSV can be so long, and then nothing follows it.
+        return Download(request, csv_chunks(chunks), HEADERS, CSV)
+    about = {**labels, "as_of": as_of.model_dump(mode="json")}
+    return _page(request, query, chunks, following, about)
+
+
+def records_reply(
+    request: Request, query: Paged, kind: type[BaseModel], records: Sequence[BaseModel]
+) -> Response:
+    """A page from `records`, which hold one more than the page's limit if another follows."""
+    limit = page_limit(query)
+    rows = [record.model_dump(mode="json") for record in records[:limit]]
+    more = len(records) > len(rows)
+    following = Cursor(Cursor.of(query).offset + len(rows)) if more else None
+    columns = {name: [row[name] for row in rows] for name in kind.model_fields}
+    return _page(request, query, [columns], following, {})
+
+
+def _labelled(columns: Columns, labels: dict[str, bool]) -> Columns:
+    count = len(next(iter(columns.values())))
+    return columns | {name: [value] * count for name, value in labels.items()}
+
+
+def _page(
+    request: Request,
+    query: Paged,
+    chunks: Iterable[Columns],
+    following: Cursor | None,
+    about: dict[str, Any],
+) -> Response:
+    if query.format == "csv":
+        response = csv_reply(chunks)
+    else:
+        items = [row for chunk in chunks for row in json_rows(chunk)]
+        page = {"items": items, "next": following and str(following), **about}
+        response = JsonReply(orjson.dumps(page))
+    if following:
+        url = request.url.include_query_params(cursor=following)
+        response.headers["Link"] = f'<{url.path}?{url.query}>; rel="next"'
+    return response

@@ -1,0 +1,1 @@
+"""ForecastBench's JSON files."""

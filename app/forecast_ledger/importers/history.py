@@ -1,0 +1,197 @@
+"""Events, forecasts and outcomes by column, each row with its place in a file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import orjson
+import polars as pl
+
+from forecast_ledger.records import limits
+from forecast_ledger.records.refusals import Fault, Invalid, Refusal
+from forecast_ledger.tables.dates import spell_instants
+from forecast_ledger.tables.table import FileTable, quoted
+
+StudyKind = Literal["binary", "categorical", "ordinal"]
+Record = dict[str, Any]
+
+UNKNOWN_VERSION = "not stated"
+PLACE = ("unit", "line", "file")
+BATCH = 20_000
+"""How many rows are turned into records at a time."""
+
+_PLACE = {"unit": pl.String(), "line": pl.Int64(), "file": pl.String()}
+_EVENTS = {
+    "id": pl.String(),
+    "question": pl.String(),
+    "closes_at": pl.Int64(),
+    "resolves_at": pl.Int64(),
+    "outcomes": pl.List(pl.String),
+    "weight": pl.Float64(),
+    "outcome": pl.String(),
+    "source": pl.String(),
+    "data_version": pl.String(),
+    **_PLACE,
+}
+_FORECASTS = {
+    "event": pl.String(),
+    "model": pl.String(),
+    "issued_at": pl.Int64(),
+    "probability": pl.Float64(),
+    "labels": pl.List(pl.String),
+    "probabilities": pl.List(pl.Float64),
+    "model_version": pl.String(),
+    "data_version": pl.String(),
+    **_PLACE,
+}
+_SENT = [name for name in _FORECASTS if name not in PLACE]
+
+
+@dataclass(frozen=True)
+class History:
+    """Times are in microseconds, and null where the files do not give them.
+
+    An event's `outcome` is a label, or `true` or `false`, or null. Beside the columns that `of`
+    ensures, events may have those of `tags.NAME`, `covariates.NAME` and `resolution_rule.FIELD`.
+    """
+
+    kind: StudyKind
+    events: pl.DataFrame
+    forecasts: pl.DataFrame
+    notes: list[str]
+
+    @classmethod
+    def of(
+        cls, kind: StudyKind, events: pl.DataFrame, forecasts: pl.DataFrame, notes: list[str]
+    ) -> "History":
+        events = _completed(events, _EVENTS).with_columns(
+            pl.col("question").fill_null(pl.col("id")), pl.col("weight").fill_null(1)
+        )
+        forecasts = _completed(forecasts, _FORECASTS).with_columns(
+            pl.col("model_version", "data_version").fill_null(UNKNOWN_VERSION)
+        )
+        return cls(kind, events, forecasts, notes)
+
+    @property
+    def has_horizon(self) -> bool:
+        """Whether it is known when each outcome fell due."""
+        return not self.events["resolves_at"].has_nulls()
+
+    @property
+    def resolved(self) -> pl.DataFrame:
+        return self.events.filter(pl.col("outcome").is_not_null())
+
+
+def _completed(frame: pl.DataFrame, schema: dict[str, Any]) -> pl.DataFrame:
+    present = set(frame.columns)
+    return frame.with_columns(
+        pl.col(name).cast(kind)
+        if name in present
+        else pl.repeat(None, len(frame), dtype=kind).alias(name)
+        for name, kind in schema.items()
+    )
+
+
+def places(table: FileTable) -> pl.DataFrame:
+    return table.lines.to_frame("line").with_columns(
+        unit=pl.lit(table.unit), file=pl.lit(table.name, pl.String)
+    )
+
+
+def place(frame: pl.DataFrame, row: int) -> str:
+    unit, line, file = frame.select(PLACE).row(row)
+    return " of ".join(filter(None, [line and f"{unit} {line}", file]))
+
+
+def fault_at(frame: pl.DataFrame, row: int, code: str, message: str) -> Fault:
+    where = place(frame, row)
+    where = where.capitalize()[0] + where[1:] if frame["line"][row] else where
+    return Fault(row=None, field=None, code=code, message=f"{where}: {message}")
+
+
+def refuse_rows(
+    frame: pl.DataFrame, code: str, message: str, *, kind: type[Refusal] = Invalid
+) -> None:
+    """Refuses if the frame has any rows. The message may name their columns, in braces."""
+    faults = [
+        fault_at(
+            frame, number, code, message.format_map({k: quoted(str(v)) for k, v in row.items()})
+        )
+        for number, row in enumerate(frame.head(limits.FAULTS_SHOWN).iter_rows(named=True))
+    ]
+    if faults:
+        raise kind.of(faults)
+
+
+@contextmanager
+def blaming(frame: pl.DataFrame) -> Iterator[None]:
+    """Turns a refusal of a frame's records into one that names their places in the files."""
+    try:
+        yield
+    except Refusal as refusal:
+        faults = []
+        for fault in refusal.faults:
+            if fault.row is not None:
+                row = frame.row(fault.row, named=True)
+                about = f"event {quoted(row.get('id') or row['event'])}"
+                about += f", model {quoted(row['model'])}" if "model" in row else ""
+                message = f"{about}, {fault.field or 'row'}: {fault.message}"
+                faults.append(fault_at(frame, fault.row, fault.code, message))
+        if not faults:
+            raise
+        raise type(refusal).of(faults) from None
+
+
+def event_records(events: pl.DataFrame) -> list[Record]:
+    fields = ["id", "question", "closes_at", "resolves_at", "outcomes", "weight"]
+    nested = [name for name in events.columns if "." in name]
+    records = _records(events.select(fields))
+    for name in nested:
+        field, _, key = name.partition(".")
+        for record, value in zip(records, events[name].to_list(), strict=True):
+            if value is not None:
+                record.setdefault(field, {})[key] = value
+    return records
+
+
+def encoded_forecasts(forecasts: pl.DataFrame) -> Iterator[bytes]:
+    """Each of `forecast_records` as JSON, which polars can write itself if it has no labels."""
+    for rows in forecasts.iter_slices(BATCH):
+        if rows["labels"].count():
+            yield from map(orjson.dumps, forecast_records(rows))
+        else:
+            yield from _spelt(rows.select(_SENT)).write_ndjson().encode().splitlines()
+
+
+def forecast_records(forecasts: pl.DataFrame) -> list[Record]:
+    records = _records(forecasts.select(_SENT))
+    for record in records:
+        if "labels" in record:
+            stated = zip(record.pop("labels"), record["probabilities"], strict=True)
+            record["probabilities"] = dict(stated)
+    return records
+
+
+def resolution_records(resolved: pl.DataFrame, kind: StudyKind) -> list[Record]:
+    outcome = pl.col("outcome") == "true" if kind == "binary" else pl.col("outcome")
+    return _records(resolved.select(pl.col("id").alias("event"), outcome, "source", "data_version"))
+
+
+def _records(frame: pl.DataFrame) -> list[Record]:
+    used = _spelt(frame)
+    rows = used.to_dicts()
+    if any(column.has_nulls() for column in used):
+        return [{name: value for name, value in row.items() if value is not None} for row in rows]
+    return rows
+
+
+def _spelt(frame: pl.DataFrame) -> pl.DataFrame:
+    """The columns that hold anything, with times as text."""
+    return pl.DataFrame(
+        [
+            spell_instants(column) if column.name.endswith("_at") else column
+            for column in frame
+            if column.count()
+        ]
+    )

@@ -1,0 +1,176 @@
+"""Reads a hubverse hub, or files that a model would submit to one."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from forecast_ledger.importers import gathering
+from forecast_ledger.importers.history import PLACE, History, StudyKind, refuse_rows
+from forecast_ledger.importers.hubverse import files as hub_files
+from forecast_ledger.importers.hubverse.config import Target, Task, read_config
+from forecast_ledger.importers.hubverse.files import TASK
+from forecast_ledger.importers.layout import Layout
+from forecast_ledger.records.file_options import Reading
+from forecast_ledger.records.phrases import counted
+from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.records.times import to_micros
+from forecast_ledger.tables.reader import read_named
+from forecast_ledger.tables.table import FileTable, listed
+
+Progress = Callable[[Sequence[Path]], Iterable[Path]]
+
+_FORMATS = (".csv", ".parquet")
+_ORDERED = {"ordinal", "date", "discrete"}
+
+
+def is_hub(path: Path) -> bool:
+    return (path / "hub-config" / "tasks.json").is_file()
+
+
+def read_submission(tables: dict[Path, FileTable], layout: Layout) -> History:
+    """Forecasts alone. Their events have ids and labels, and nothing else."""
+    notes: list[str] = []
+    stated = _stated(tables.items(), layout, notes)
+    events = _wanted(_distinct_events(stated), layout, notes)
+    labels = stated.group_by(id="event").agg(outcomes=pl.col("label").unique(maintain_order=True))
+    events = events.join(labels, on="id", maintain_order="left")
+    return _history("categorical", events, stated, notes)
+
+
+def read_hub(hub: Path, layout: Layout, reading: Reading, progress: Progress) -> History:
+    admin, targets = read_config(hub, reading)
+    if not targets:
+        raise Invalid.about(None, "no_probabilities", "The hub has no target of output type pmf.")
+    notes: list[str] = []
+    paths = _output_files(hub / admin.model_output_dir, layout, notes)
+    tables = (
+        (path, read_named(path, reading, hub_files.OUTPUT_COLUMNS)) for path in progress(paths)
+    )
+    stated = _stated(tables, layout, notes, {name for one in targets for name in one.allowed})
+    parts = [_round_events(targets, round_id) for round_id in layout.round]
+    events = pl.concat([_distinct_events(stated), *parts], how="diagonal_relaxed")
+    events = _wanted(events.unique("id", keep="first", maintain_order=True), layout, notes)
+
+    tasks = _tasks(events)
+    chosen = [min(targets, key=lambda target: len(target.misfits(task))) for task in tasks]
+    misfits = [", ".join(target.misfits(task)) for target, task in zip(chosen, tasks, strict=True)]
+    refuse_rows(
+        events.with_columns(names=pl.Series(misfits, dtype=pl.String)).filter(
+            pl.col("names") != ""
+        ),
+        "unknown_event",
+        "tasks.json has no pmf task with this {names}. Check the value, a leading zero, and that "
+        "the file is named for the round of its rows.",
+    )
+    described = [
+        _describe(target, task, layout) for target, task in zip(chosen, tasks, strict=True)
+    ]
+    events = events.hstack(pl.DataFrame(described, infer_schema_length=None)).with_columns(
+        pl.lit(f"The oracle output of {admin.name}").alias("resolution_rule.source")
+    )
+    ordered = all(target.about.target_type in _ORDERED for target in chosen)
+    events = hub_files.add_outcomes(events, hub, reading, notes)
+    return _history("ordinal" if ordered else "categorical", events, stated, notes)
+
+
+def _output_files(folder: Path, layout: Layout, notes: list[str]) -> list[Path]:
+    files = [path for path in sorted(folder.glob("*/*")) if not path.name.startswith(".")]
+    paths = [path for path in files if path.suffix.lower() in _FORMATS]
+    if others := [path.name for path in files if path.suffix.lower() not in _FORMATS]:
+        notes.append(f"Left out {listed(others, 5)}: not CSV or Parquet.")
+    for path in paths:
+        if hub_files.split_name(path)[1] != path.parent.name:
+            message = f"Name {path} for its round and its folder: ROUND-{path.parent.name}.csv."
+            raise Invalid.about(None, "invalid_text", message)
+    count = len(paths)
+    if layout.models:
+        models = dict.fromkeys(path.parent.name for path in paths)
+        chosen = gathering.choose(layout.wanted_models, models, "--models", "model")
+        paths = [path for path in paths if path.parent.name in chosen]
+    if layout.round:
+        paths = [path for path in paths if hub_files.split_name(path)[0] in layout.round]
+    if len(paths) < count:
+        notes.append(f"Left out {counted(count - len(paths), 'file')} of other models or rounds.")
+    return paths
+
+
+def _stated(
+    tables: Iterable[tuple[Path, FileTable]],
+    layout: Layout,
+    notes: list[str],
+    task_ids: set[str] | None = None,
+) -> pl.DataFrame:
+    """A row for each probability, with its event's id. By default any column is a task id."""
+    skipped, texts = Counter[str](), dict.fromkeys(("unit", "file", "model", "label"), pl.String)
+    parts = [pl.DataFrame(schema={**texts, "line": pl.Int64, "probability": pl.Float64})]
+    for path, table in tables:
+        round_id, model = hub_files.split_name(path)
+        if not (model := model or layout.model_id):
+            message = "is not named ROUND-MODEL.csv. Rename it, or name its model with --model-id."
+            table.refuse_whole("missing", message)
+        parts.append(hub_files.read_output(table, round_id=round_id, model=model, skipped=skipped))
+        notes += table.notes
+    notes += [f"Left out {counted(count, 'row')} {why}." for why, count in skipped.items() if count]
+    stated = pl.concat(parts, how="diagonal")
+    if task_ids and (extra := sorted(set(_task_ids(stated).columns) - task_ids - {"round"})):
+        notes.append(f"Left out {listed(extra)}: not task ids of a pmf target.")
+        stated = stated.drop(TASK + name for name in extra)
+    return stated.with_columns(event=hub_files.event_ids(stated.columns))
+
+
+def _distinct_events(stated: pl.DataFrame) -> pl.DataFrame:
+    firsts = stated.unique("event", keep="first", maintain_order=True)
+    return firsts.select(pl.col("event").alias("id"), *PLACE, pl.selectors.starts_with(TASK))
+
+
+def _round_events(targets: list[Target], round_id: str) -> pl.DataFrame:
+    tasks = [task for target in targets for task in target.tasks(round_id)]
+    if not tasks:
+        raise Invalid.about("--round", "unknown_choice", f"The hub has no round {round_id}.")
+    events = pl.DataFrame(tasks, infer_schema_length=None).select(pl.all().name.prefix(TASK))
+    return events.with_columns(id=hub_files.event_ids(events.columns), file=pl.lit("tasks.json"))
+
+
+def _task_ids(events: pl.DataFrame) -> pl.DataFrame:
+    tags = events.select(pl.selectors.starts_with(TASK))
+    return tags.rename(lambda name: name.removeprefix(TASK))
+
+
+def _tasks(events: pl.DataFrame) -> list[Task]:
+    rows = _task_ids(events).iter_rows(named=True)
+    return [{name: value for name, value in row.items() if value is not None} for row in rows]
+
+
+def _wanted(events: pl.DataFrame, layout: Layout, notes: list[str]) -> pl.DataFrame:
+    if events.is_empty() or not _task_ids(events).width:
+        message = "No file has rows of output type pmf with task ids. To define a hub's events "
+        raise Invalid.about(None, "no_probabilities", f"{message}before any forecast, use --round.")
+    return events.filter(gathering.meeting(_task_ids(events), layout.where, "event", notes))
+
+
+def _describe(target: Target, task: Task, layout: Layout) -> dict[str, Any]:
+    closes_at, resolves_at = target.closes_at(task), target.resolves_at(task)
+    if closes_at is None:
+        message = "In tasks.json, submissions_due is relative to something that is not a date."
+        raise Invalid.about(None, "invalid_time", message)
+    if resolves_at is None and layout.horizon is not None:
+        resolves_at = closes_at + to_micros(layout.horizon)
+    particulars = ", ".join(f"{name} {value}" for name, value in sorted(task.items()))
+    return {
+        "question": f"{target.about.target_name} ({particulars})",
+        "closes_at": closes_at,
+        "resolves_at": resolves_at and max(closes_at, resolves_at),
+        "outcomes": target.labels,
+        "resolution_rule.criteria": target.about.description or target.about.target_name,
+    }
+
+
+def _history(
+    kind: StudyKind, events: pl.DataFrame, stated: pl.DataFrame, notes: list[str]
+) -> History:
+    stated = stated.filter(pl.col("event").is_in(events["id"].implode()))
+    gathering.refuse_repeats(stated, ["event", "model", "label"], "Remove one.")
+    return History.of(kind, events, gathering.distributions(stated, events), notes)

@@ -1,0 +1,135 @@
+"""A history as a retrospective study in memory, for the analysis that a server would run."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from forecast_ledger.importers import admission
+from forecast_ledger.importers.history import History
+from forecast_ledger.ledger.appending import Admitted, Write, append
+from forecast_ledger.ledger.columns import Rows
+from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.ledger.state import Ledger, TableName
+from forecast_ledger.records.sent.studies import StudyCreate
+
+
+class _Checked(Write):
+    """Rows that are known to pass, by column. No proof is made of them, so none is hashed."""
+
+    def __init__(self, size: int, tables: dict[TableName, Rows]) -> None:
+        self.size, self._tables = size, tables
+
+    def admit(self, ledger: Ledger, now: int) -> Admitted:
+        return Admitted(self.size, bytes(32), self._tables)
+
+
+class _Events(_Checked):
+    kind = "events"
+
+
+class _Forecasts(_Checked):
+    kind = "forecasts"
+
+
+class _Resolutions(_Checked):
+    kind = "resolutions"
+
+
+def snapshot_of(history: History, registration: StudyCreate, *, at: int | None = None) -> Snapshot:
+    """The study at an instant, by default now.
+
+    Where it is not known when outcomes fell due, each is due as its event closes, and all count.
+    """
+    closes_at = pl.col("closes_at").fill_null(0)
+    events = history.events.with_columns(closes_at, pl.col("resolves_at").fill_null(closes_at))
+    admission.check_quickly(replace(history, events=events), registration)
+
+    if at is None:
+        last = 0 if history.has_horizon else int(events["resolves_at"].to_numpy().max()) + 1
+        at = max(admission.now(), last)
+    ledger = admission.new_ledger(registration, at - 3)
+    writes = _events(events), _forecasts(history, events), _resolutions(history, events)
+    for write in writes:
+        append(ledger, write, now=at - 3, sent_by=admission.SENDER)
+    return Snapshot(ledger, ledger.head.size - 1, at)
+
+
+def _events(events: pl.DataFrame) -> Write:
+    rows = {
+        "id": events["id"].to_list(),
+        **{name: events[name].to_numpy() for name in ("closes_at", "resolves_at", "weight")},
+        "outcomes": _labels(events["outcomes"]),
+        "tags": _objects(events, "tags."),
+        "covariates": _objects(events, "covariates."),
+        "fingerprint": np.zeros(len(events), np.int64),
+    }
+    return _Events(len(events), {"events": rows})
+
+
+def _labels(outcomes: pl.Series) -> list[str | None]:
+    if not outcomes.count():
+        return [None] * len(outcomes)
+    wrapped = outcomes.to_frame("a").to_struct().struct.json_encode()
+    return wrapped.str.strip_prefix('{"a":').str.strip_suffix("}").to_list()
+
+
+def _objects(events: pl.DataFrame, prefix: str) -> list[str | None]:
+    """JSON, with no member where an event has no value."""
+    members = [
+        pl.when(pl.col(name).is_not_null()).then(
+            pl.struct(pl.col(name).alias(name.removeprefix(prefix)))
+            .struct.json_encode()
+            .str.slice(1)
+            .str.strip_suffix("}")
+        )
+        for name in events.columns
+        if name.startswith(prefix)
+    ]
+    if not members:
+        return [None] * len(events)
+    joined = pl.concat_str(members, separator=",", ignore_nulls=True)
+    return events.select("{" + joined + "}").to_series().to_list()
+
+
+def _forecasts(history: History, events: pl.DataFrame) -> Write:
+    forecasts, names = history.forecasts, ["model", "model_version", "data_version"]
+    numbers = forecasts["event"].cast(pl.Enum(events["id"])).to_physical().to_numpy()
+    varying = [name for name in names if (forecasts[name] != forecasts[name].first()).any()]
+    firsts = pl.col("row").min().over(varying or "model")
+    first_rows = forecasts.with_row_index("row").select(firsts).to_series().to_numpy()
+    is_first = first_rows == np.arange(len(forecasts))
+    rows: dict[str, Any] = {
+        "event": numbers,
+        "version": (np.cumsum(is_first) - 1)[first_rows],
+        "issued_at": forecasts["issued_at"]
+        .fill_null(events["closes_at"].gather(numbers))
+        .to_numpy(),
+    }
+    if history.kind == "binary":
+        rows["probability"] = forecasts["probability"].to_numpy()
+    else:
+        texts = forecasts["probabilities"].cast(pl.List(pl.String)).list.join(",")
+        rows["probabilities"] = ("[" + texts + "]").to_list()
+    versions = forecasts.select(names).filter(is_first).to_dict(as_series=False)
+    return _Forecasts(len(forecasts), {"versions": versions, "forecasts": rows})
+
+
+def _resolutions(history: History, events: pl.DataFrame) -> Write:
+    resolved = events.with_row_index("number").filter(pl.col("outcome").is_not_null())
+    if history.kind == "binary":
+        outcomes = (resolved["outcome"] == "true").cast(pl.Int16)
+    else:
+        labels = resolved.select("number", "outcome", "outcomes").explode("outcomes")
+        ranked = labels.with_columns(rank=pl.int_range(pl.len()).over("number"))
+        outcomes = ranked.filter(pl.col("outcome") == pl.col("outcomes"))["rank"]
+    count = len(resolved)
+    rows = {
+        "event": resolved["number"].to_numpy(),
+        "status": ["resolved"] * count,
+        "outcome": outcomes.to_list(),
+        "known_at": [None] * count,
+        "fingerprint": np.zeros(count, np.int64),
+    }
+    return _Resolutions(count, {"resolutions": rows})

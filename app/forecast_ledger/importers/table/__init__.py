@@ -1,0 +1,1 @@
+"""A table with a column for each model, or a row for each forecast."""

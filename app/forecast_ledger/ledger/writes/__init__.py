@@ -1,1 +1,0 @@
-"""One module for each kind of write, with the rules that admit or refuse it."""

@@ -1,0 +1,1 @@
+"""Lays documents and pages out as HTML."""

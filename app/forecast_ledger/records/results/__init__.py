@@ -1,0 +1,1 @@
+"""What readers get back: boards, comparisons, calibration and reports."""

@@ -1,0 +1,118 @@
+"""What the ledger answers about whether a model's probabilities mean what they say."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from forecast_ledger.records.fields import Number, Reply
+from forecast_ledger.records.queries import Binning
+from forecast_ledger.records.results.common import Interval, Reason, Result
+from forecast_ledger.records.sent.plans import Score
+
+
+class Corp(Reply):
+    """The mean score is `mcb` - `dsc` + `unc`."""
+
+    mcb: Number = Field(description="Miscalibration: what recalibrating would gain.")
+    dsc: float = Field(description="Discrimination: the gain of that over a constant forecast.")
+    unc: float = Field(description="Uncertainty: the score of the best constant forecast.")
+
+
+class Murphy(Reply):
+    """The Brier score is reliability - resolution + uncertainty + variance - covariance."""
+
+    reliability: float
+    resolution: float
+    uncertainty: float
+    within_bin_variance: float
+    within_bin_covariance: float = Field(description="It includes the factor 2.")
+
+
+class ReliabilityBin(Reply):
+    """The forecasts from `lower` up to `upper`, which only the last bin includes."""
+
+    lower: float
+    upper: float
+    count: int
+    periods: int
+    weight_share: float
+    mean_forecast: float | None = None
+    frequency: float | None = None
+    effective_count: float | None = Field(None, description="As many independent forecasts.")
+    interval: Interval | None = Field(None, description="Wilson's, for the frequency.")
+    reason: Reason | None = None
+
+
+class CurvePoint(Reply):
+    forecast: float
+    recalibrated: float
+
+
+class BandPoint(Reply):
+    forecast: float
+    lower: float
+    upper: float
+
+
+class ConsistencyBand(Reply):
+    """Where the reliability curve of a calibrated model would lie, point by point."""
+
+    level: float
+    draws: int
+    conservative: bool = Field(description="Events of one period, or that overlap, share a draw.")
+    p_value: float = Field(description="The share of draws at least as miscalibrated.")
+    points: list[BandPoint]
+
+
+class MomentTest(Reply):
+    """An F test for errors of level and slope, which allows for panels and overlap."""
+
+    statistic: float | None = None
+    p_value: float | None = None
+    reason: Reason | None = None
+
+
+class DiagramPoint(Reply):
+    threshold: float
+    loss: float = Field(description="The mean loss of acting on the forecast at this threshold.")
+
+
+class Curves(Reply):
+    """What there is to draw for one outcome against the rest."""
+
+    bins: list[ReliabilityBin] | None = Field(description="Null if there are too many to list.")
+    bins_assume_independence: bool = Field(description="Too few periods to allow for dependence.")
+    reliability: list[CurvePoint] = Field(description="The corners of the CORP curve.")
+    band: ConsistencyBand
+    test: MomentTest
+    murphy_diagram: list[DiagramPoint]
+
+
+class ClassCalibration(Reply):
+    """One label against the rest. Its components are its part of the totals."""
+
+    outcome: str | None = Field(description="Null if there are so many that they are pooled.")
+    origins: int
+    corp: Corp | None
+    murphy: Murphy | None
+    curves: Curves | None
+
+
+class Calibration(Result):
+    """One model's score, taken apart. It describes the sample and is never confirmatory."""
+
+    model: str
+    score: Score
+    scope: Literal["board", "own"] = Field(description="`own` if the model is unranked.")
+    binning: Binning
+    confirmatory: Literal[False] = False
+    origins: int
+    filled: int = Field(description="Origins at which it took the benchmark's forecast.")
+    periods: int
+    overlap: int
+    mean_score: Number | None
+    corp: Corp | None
+    murphy: Murphy | None
+    curves: Curves | None = Field(description="In a binary study.")
+    classes: list[ClassCalibration] = Field(description="In other studies.")
+    reasons: dict[str, str] = Field(description="Why a value is null, by the value's name.")

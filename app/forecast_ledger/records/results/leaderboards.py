@@ -1,0 +1,95 @@
+"""What the ledger answers about a whole field of models."""
+
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from forecast_ledger.records.fields import Reply
+from forecast_ledger.records.queries import OriginState
+from forecast_ledger.records.results.common import (
+    Caveat,
+    Exclusion,
+    Interval,
+    Result,
+    Scores,
+)
+from forecast_ledger.records.sent.plans import AnytimeMethod
+from forecast_ledger.records.times import Duration
+
+
+class BenchmarkRow(Reply):
+    scores: Scores
+    missing: int = Field(description="Resolved origins at which it has no forecast.")
+    clipped: int
+    reasons: dict[str, str] = Field(description="Why a value is null, by the value's name.")
+
+
+class ModelRow(Reply):
+    rank: int | None = Field(description="Scores equal to 1e-12 share a rank.")
+    model: str
+    scores: Scores
+    skill: Scores = Field(description="1 less the model's score over the benchmark's.")
+    coverage: float | None = Field(description="Its share of the resolved origins.")
+    missing: int = Field(description="Resolved origins at which it has no forecast.")
+    filled: int = Field(description="Scored origins at which it took the benchmark's forecast.")
+    clipped: int = Field(description="Scored forecasts whose log loss the clip changed.")
+    median_age: Duration | None = Field(description="Of its scored forecasts, at their origins.")
+    infinite_at: list[str] = Field(description="The first ten events with infinite log loss.")
+    skill_interval: Interval | None = Field(None, description="For skill on the primary score.")
+    advantage_interval: Interval | None = Field(
+        None, description="For the benchmark's mean loss less the model's."
+    )
+    beats_benchmark: bool | None = Field(None, description="That interval lies above 0.")
+    p_value: float | None = Field(None, description="Two-sided, against the benchmark.")
+    adjusted_p_value: float | None = Field(None, description="By Holm's method, over the roster.")
+    rank_interval: tuple[int, int] | None = Field(None, description="They hold for all at once.")
+    possibly_best: bool | None = Field(
+        None, description="It is not shown to be worse than another."
+    )
+    set_p_value: float | None = Field(None, description="In the model confidence set.")
+    reasons: dict[str, str] = Field(description="Why a value is null, by the value's name.")
+
+
+class UnrankedRow(Reply):
+    model: str
+    reason: Literal["low_coverage", "not_in_plan"]
+    coverage: float | None
+    missing: int
+
+
+class Verdicts(Reply):
+    """How a board's intervals and verdicts were reached."""
+
+    kind: Literal["anytime", "fixed_sample"]
+    method: AnytimeMethod | Literal["ewc"] = Field(description="How two models are compared.")
+    set_method: Literal["union_bound", "calibrated_mcs"] = Field(
+        description="How the possibly best are found."
+    )
+    approximate: bool = Field(description="The guarantee is asymptotic.")
+    confirmatory: bool = Field(description="The study is live and the view is a registered one.")
+    all_pairs: bool = Field(description="False if each model met only the leader and benchmark.")
+    periods: int
+    overlap: int = Field(description="The most periods open at once.")
+    overlap_set_by: str | None = Field(description="The event whose window sets the overlap.")
+
+
+class Leaderboard(Result):
+    """Every ranked model and the benchmark, scored on one set of origins."""
+
+    origins: dict[Literal["total", OriginState], int]
+    excluded_by: dict[Exclusion, int]
+    known_early: dict[str, int] = Field(
+        description="Origins excluded as known early, by their first outcome."
+    )
+    warnings: list[Caveat]
+    benchmark: BenchmarkRow
+    models: list[ModelRow]
+    unranked: list[UnrankedRow]
+    verdicts: Verdicts | None = Field(None, description="Null if none were asked for.")
+
+
+class SkillOverTime(NamedTuple):
+    starts: list[datetime]
+    skill: dict[str, list[float]]
+    """On the primary score, up to and including each of those periods. NaN where undefined."""

@@ -1,0 +1,66 @@
+"""Pages of a listing, and the rows of origins and losses."""
+
+from typing import Generic, TypeVar
+
+from pydantic import Field
+
+from forecast_ledger.records.fields import Number, Reply
+from forecast_ledger.records.queries import OriginState
+from forecast_ledger.records.results.common import AsOf, Exclusion
+from forecast_ledger.records.times import Instant
+
+Item = TypeVar("Item")
+
+
+class Page(Reply, Generic[Item]):
+    """Part of a listing."""
+
+    items: list[Item]
+    next: str | None = Field(description="Send this as `cursor` to get the next page.")
+
+
+class Listing(Page[Item], Generic[Item]):
+    """Part of a listing about a study. All its pages are as of the moment of the first."""
+
+    pre_registered: bool
+    as_of: AsOf
+
+
+class ViewListing(Listing[Item], Generic[Item]):
+    """Part of a listing of origins or losses."""
+
+    exploratory: bool
+    final: bool
+
+
+class OriginRow(Reply):
+    """What became of one origin."""
+
+    event: str
+    origin: Instant
+    state: OriginState
+    excluded_by: Exclusion | None
+    missing: list[str] = Field(
+        description="If it is resolved: the ranked models, and `@benchmark`, with no forecast."
+    )
+
+
+class LossRow(Reply):
+    """One model's forecast and losses at one scored origin."""
+
+    event: str
+    origin: Instant
+    model: str
+    probability: float | None = None
+    probabilities: dict[str, float] | None = Field(None, description="Divided by their sum.")
+    filled: bool = Field(description="The model had no forecast, so this is the benchmark's.")
+    model_version: str | None
+    data_version: str | None
+    issued_at: Instant | None
+    position: int | None = Field(description="The entry that holds the forecast.")
+    weight: float
+    outcome: bool | str
+    brier: Number
+    log: Number
+    rps: Number | None = Field(None, description="In an ordinal study.")
+    clipped: bool

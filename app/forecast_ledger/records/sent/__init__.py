@@ -1,0 +1,1 @@
+"""What users send: studies, plans, events, forecasts, resolutions and keys."""

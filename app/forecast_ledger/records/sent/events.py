@@ -1,0 +1,50 @@
+"""An event: a question with its outcomes, its rule and its two deadlines."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from forecast_ledger.records import limits
+from forecast_ledger.records.fields import Name, Outcomes, Record, TagName, Text, Weight, fault
+from forecast_ledger.records.sent.studies import ResolutionRule
+from forecast_ledger.records.times import Instant
+
+EventState = Literal["open", "pending", "resolved", "void", "disputed"]
+Covariate = Annotated[float, Field(ge=-1e100, le=1e100)]
+
+
+class Event(Record):
+    """A question to forecast. It never changes."""
+
+    id: Name
+    question: Text
+    closes_at: Instant = Field(description="The last moment to forecast.")
+    resolves_at: Instant = Field(description="When the outcome is due.")
+    outcomes: Outcomes | None = Field(None, description="By default, the study's.")
+    resolution_rule: ResolutionRule | None = Field(None, description="By default, the study's.")
+    weight: Weight = 1.0
+    tags: dict[TagName, Name] = Field(default_factory=dict, max_length=limits.TAGS)
+    covariates: dict[Name, Covariate] = Field(default_factory=dict, max_length=limits.COVARIATES)
+
+    @model_validator(mode="after")
+    def _resolves_after_closing(self) -> Self:
+        if self.resolves_at < self.closes_at:
+            message = "The outcome cannot be due before the event closes. Send a later time."
+            raise fault("resolves_at", "resolves_before_closing", message)
+        return self
+
+
+class EventRead(Event):
+    """A recorded event, with the outcomes and the rule that apply to it."""
+
+    model_config = ConfigDict(strict=False, extra="ignore")
+
+    state: EventState
+    overdue: bool = Field(description="Its outcome was due, and it has none and is not void.")
+    outcome: bool | str | None = Field(description="The standing outcome.")
+    due_at: Instant | None = Field(
+        None, description="With `state=owed`: the next origin at which the model has no forecast."
+    )
+    position: int
+    recorded_at: Instant
+    sent_by: str = Field(description="The id of the key that sent it.")

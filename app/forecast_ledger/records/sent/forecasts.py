@@ -1,0 +1,52 @@
+"""A forecast: one model's probabilities for one event."""
+
+from pydantic import Field
+
+from forecast_ledger.records.fields import ModelId, Name, Probabilities, Probability, Record, Reply
+from forecast_ledger.records.sent.prices import PRICE_FIELDS, Odds, Quoted
+from forecast_ledger.records.times import Instant
+
+VALUE_FIELDS = ("probability", "probabilities", *PRICE_FIELDS)
+"""What a forecast may be sent as, and so what is sealed."""
+
+
+class Forecast(Record):
+    """One model's probabilities for one event. To update them, send another."""
+
+    event: Name
+    model: ModelId = Field(description="May be left out when the key has one model.")
+    probability: Probability | None = Field(None, description="Of yes, in a binary study.")
+    probabilities: Probabilities | None = Field(None, description="By label, in other studies.")
+    odds: Odds | None = Field(
+        None, description="Instead, decimal odds by label, or for `yes` and `no`."
+    )
+    bid: Quoted | None = Field(
+        None, description="Instead, with `ask`: a quote for a contract that pays 1."
+    )
+    ask: Quoted | None = Field(None, description="Like `bid`, a number if binary, else by label.")
+    model_version: Name
+    data_version: Name
+    data_cutoff: Instant | None = Field(None, description="The time of the newest data used.")
+    issued_at: Instant | None = Field(
+        None, description="In a retrospective study only. By default, the event's `closes_at`."
+    )
+
+
+class ForecastRead(Reply):
+    """A recorded forecast. While it is sealed, only the key that sent it sees its values."""
+
+    event: str
+    model: str
+    sealed: bool
+    probability: float | None = None
+    probabilities: dict[str, float] | None = None
+    odds: dict[str, float] | None = None
+    bid: float | dict[str, float] | None = None
+    ask: float | dict[str, float] | None = None
+    model_version: str
+    data_version: str
+    data_cutoff: Instant | None
+    issued_at: Instant
+    position: int
+    recorded_at: Instant
+    sent_by: str = Field(description="The id of the key that sent it.")

@@ -1,0 +1,205 @@
+"""A plan: how a study is scored. Registering one locks it."""
+
+from datetime import timedelta
+from typing import Annotated, Literal, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from forecast_ledger.records import limits
+from forecast_ledger.records.fields import (
+    BENCHMARK,
+    Distinct,
+    ModelId,
+    Name,
+    Probabilities,
+    Probability,
+    Record,
+    Roster,
+    TagName,
+    Weight,
+    fault,
+)
+from forecast_ledger.records.sent.decision_rules import DecisionRule
+from forecast_ledger.records.times import Duration, Instant
+
+Score = Literal["brier", "log", "rps"]
+Matching = Literal["intersection", "benchmark_fill"]
+AnytimeMethod = Literal["range_adaptive", "asymptotic"]
+Bins = Annotated[int, Field(ge=1, le=100)]
+Clip = Annotated[float, Field(gt=0, lt=0.5)]
+
+
+class UniformBenchmark(Record):
+    """Every outcome is equally likely."""
+
+    kind: Literal["uniform"]
+
+
+class ConstantBenchmark(Record):
+    """The same forecast for every event."""
+
+    kind: Literal["constant"]
+    probability: Probability | None = None
+    probabilities: Probabilities | None = None
+
+
+class BaseRateBenchmark(Record):
+    """(k + 1) / (n + classes), over the outcomes both recorded and due before the origin."""
+
+    kind: Literal["base_rate"]
+    window: int | None = Field(None, ge=1, le=10**9, description="Use only the latest outcomes.")
+    by: TagName | None = Field(None, description="Keep one rate for each value of this tag.")
+
+
+class ModelBenchmark(Record):
+    """The forecasts of one of the study's models."""
+
+    kind: Literal["model"]
+    model: ModelId
+
+
+Benchmark = Annotated[
+    UniformBenchmark | ConstantBenchmark | BaseRateBenchmark | ModelBenchmark,
+    Field(discriminator="kind"),
+]
+
+
+class Combination(Record):
+    """A pool of models, scored as one more. It has a forecast only where all its members do."""
+
+    id: ModelId
+    kind: Literal["linear", "log_odds"]
+    members: Roster
+    weights: list[Weight] | None = Field(
+        None, description="One for each member, divided by their sum. Equal by default."
+    )
+    clip: Clip = Field(
+        1e-6, description="A log-odds pool first holds each probability within [clip, 1 - clip]."
+    )
+
+    @model_validator(mode="after")
+    def _weights_fit(self) -> Self:
+        if self.weights is not None and (
+            len(self.weights) != len(self.members) or not any(self.weights)
+        ):
+            raise fault("weights", "bad_weights", "Send one weight for each member, not all 0.")
+        return self
+
+
+class Plan(Record):
+    """The score, the benchmark and every convention, fixed before the outcomes."""
+
+    primary_score: Score
+    benchmark: Benchmark
+    clip: Clip | None = Field(
+        description="For log loss, the outcome's probability is held within [clip, 1 - clip]. "
+        "Null for no clipping."
+    )
+    brier_scale: Literal["half", "sum", "mean"] | None = Field(
+        None, description="By default `half` in a binary study, otherwise `sum`."
+    )
+    log_base: Literal["e", "2"] = "e"
+    models: Roster | None = Field(None, description="By default, every model that forecasts.")
+    matching: Matching = "intersection"
+    min_coverage: Probability = 0.8
+    lead_times: Annotated[list[Duration], Distinct] = Field(
+        default=[timedelta(0)],
+        min_length=1,
+        max_length=limits.LEAD_TIMES,
+        description="How long before an event closes it is scored. The first is primary.",
+    )
+    max_age: Duration | None = Field(
+        None, description="A forecast older than this at the origin counts as missing."
+    )
+    corrections: Literal["latest", "first"] = "latest"
+    starts_at: Instant | None = None
+    ends_at: Instant | None = None
+    settlement: Duration = Field(
+        timedelta(days=30),
+        description="How long after the window's last `resolves_at` resolutions still count.",
+    )
+    period: Duration = Field(
+        timedelta(days=1), description="Origins within one period are one step for inference."
+    )
+    max_overlap: int | None = Field(
+        None, ge=1, le=10**6, description="The most periods that may be open at once."
+    )
+    alpha: float = Field(0.05, ge=1e-6, le=0.5)
+    set_alpha: float = Field(
+        0.1, ge=1e-3, le=0.5, description="The level of the possibly best, ranks and CORP bands."
+    )
+    anytime: AnytimeMethod = Field(
+        "range_adaptive",
+        description="`asymptotic` is approximate, but narrower for long overlaps and wide panels.",
+    )
+    reference_weight: float | None = Field(
+        None,
+        ge=1 / limits.MAGNITUDE,
+        le=limits.MAGNITUDE,
+        description="A typical period's total weight. By default, that of a pair's first period.",
+    )
+    tightest_at: int = Field(
+        250, ge=1, le=10**6, description="The period for which the asymptotic sequence is tuned."
+    )
+    bins: Bins = Field(10, description="How many bins a reliability table has.")
+    seed: int = Field(0, ge=0, lt=2**32, description="Every random draw derives from it.")
+    combinations: list[Combination] = Field([], max_length=limits.COMBINATIONS)
+    covariates: Annotated[list[Name], Distinct] = Field(
+        [], max_length=5, description="The events' covariates for the Giacomini-White test."
+    )
+    margin_removal: Literal["proportional", "shin"] = Field(
+        "proportional", description="How forecasts sent as `odds` become probabilities."
+    )
+    decision_rules: list[DecisionRule] = Field([], max_length=limits.DECISION_RULES)
+
+    @property
+    def pool_ids(self) -> set[str]:
+        return {pool.id for pool in self.combinations}
+
+    @property
+    def named_models(self) -> set[str]:
+        """The models whose forecasts the plan asks for by name."""
+        named = {*(self.models or ()), *(m for pool in self.combinations for m in pool.members)}
+        if isinstance(self.benchmark, ModelBenchmark):
+            named.add(self.benchmark.model)
+        named.update(name for rule in self.decision_rules for name in (rule.model, rule.market))
+        return named - self.pool_ids - {BENCHMARK}
+
+    @model_validator(mode="after")
+    def _holds_together(self) -> Self:
+        if self.starts_at and self.ends_at and self.ends_at < self.starts_at:
+            raise fault("ends_at", "empty_window", "The window ends before it starts. Swap them.")
+        if not self.period:
+            raise fault("period", "invalid_duration", "Send a period longer than zero.")
+        pools = [pool.id for pool in self.combinations]
+        models = {member for pool in self.combinations for member in pool.members}
+        if len(set(pools)) < len(pools) or not models.isdisjoint(pools):
+            message = "Give each pool an id of its own. A pool cannot be a member of a pool."
+            raise fault("combinations", "id_taken", message)
+        return self
+
+    @model_validator(mode="after")
+    def _rules_hold_together(self) -> Self:
+        ids = [rule.id for rule in self.decision_rules]
+        for number, rule in enumerate(self.decision_rules):
+            field = f"decision_rules.{number}"
+            if rule.id in ids[:number]:
+                raise fault(f"{field}.id", "id_taken", "Give each rule an id of its own.")
+            if rule.market in self.pool_ids:
+                message = "A pool has no quotes. Name the model that sends `bid` and `ask`."
+                raise fault(f"{field}.market", "not_allowed", message)
+            if rule.comparator not in {None, *ids} - {rule.id}:
+                message = "Name another of this plan's rules, or leave it out."
+                raise fault(f"{field}.comparator", "unknown_rule", message)
+        return self
+
+
+class LockedPlan(Plan):
+    """A plan as the ledger holds it, with every default filled in."""
+
+    model_config = ConfigDict(strict=False, extra="ignore")
+
+    brier_scale: Literal["half", "sum", "mean"]
+    number: int = Field(description="Plans are numbered from 1 in the order they were locked.")
+    position: int
+    locked_at: Instant

@@ -1,0 +1,1 @@
+"""The operations, their permissions and the control of load. Nothing here sees a request."""

@@ -1,0 +1,78 @@
+"""What one server process holds for all its requests."""
+
+import asyncio
+from collections.abc import Callable, Generator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeVar
+
+from cachetools import LRUCache
+from fastapi import Request
+
+from forecast_ledger.records import limits
+from forecast_ledger.records.sent.keys import Key
+from forecast_ledger.service.body_quotas import BodyBudget
+from forecast_ledger.service.read_quotas import ReadQuotas
+from forecast_ledger.service.settings import Settings
+from forecast_ledger.service.startup import open_database, open_signer
+from forecast_ledger.service.write_priority import Throttle, Writers
+from forecast_ledger.store.study_cache import StudyCache
+
+Value = TypeVar("Value")
+Chunks = Generator[bytes, None, None]
+
+_QUICK_BODY_BYTES = 16 * 1024
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.database = open_database(settings)
+        self.database.connect_ahead()
+        self.study_cache = StudyCache(self.database, budget_bytes=settings.cache_mib * 1024 * 1024)
+        self.signer = open_signer(settings, self.database)
+        self.body_budget, self.writers = BodyBudget(), Writers()
+        self._reading, self.parsing = Throttle(self.writers), Throttle(self.writers)
+        # Apart, so that a long download holds up no other read.
+        self.read_quotas, self.download_quotas = (
+            ReadQuotas(limits.READS),
+            ReadQuotas(limits.DOWNLOADS),
+        )
+        self.known_keys = LRUCache[bytes, Key](10_000)
+        # Separate pools, so that neither heavy reads nor huge bodies queue ahead of a small write.
+        self._analysts = ThreadPoolExecutor(4, thread_name_prefix="analyse")
+        self._parsers = ThreadPoolExecutor(4, thread_name_prefix="parse")
+        self._bulk_parsers = ThreadPoolExecutor(4, thread_name_prefix="bulk")
+        self._downloader = ThreadPoolExecutor(1, thread_name_prefix="download")
+
+    async def analyse(self, work: Callable[[], Value]) -> Value:
+        return await _on(self._analysts, partial(self._reading.run, work))
+
+    async def next_chunk(self, chunks: Chunks) -> bytes | None:
+        return await _on(self._downloader, partial(self._reading.run, lambda: next(chunks, None)))
+
+    async def close_chunks(self, chunks: Chunks) -> None:
+        await _on(self._downloader, chunks.close)  # There, it follows any chunk still being made.
+
+    async def parse(self, body: bytes, work: Callable[[], Value], *, slow: bool = False) -> Value:
+        """`slow` work is kept off the event loop however short the body is."""
+        if len(body) <= _QUICK_BODY_BYTES and not slow:
+            return work()
+        if len(body) <= limits.PROMPT_BODY_BYTES:
+            return await _on(self._parsers, work)
+        return await _on(self._bulk_parsers, partial(self.parsing.run, work))
+
+    def close(self) -> None:
+        for threads in (self._downloader, self._analysts, self._parsers, self._bulk_parsers):
+            threads.shutdown()
+        self.study_cache.close()
+        self.database.close()
+
+
+def _on(threads: ThreadPoolExecutor, work: Callable[[], Value]) -> asyncio.Future[Value]:
+    return asyncio.get_running_loop().run_in_executor(threads, work)
+
+
+def service_of(request: Request) -> Service:
+    service: Service = request.scope["state"]["service"]
+    return service

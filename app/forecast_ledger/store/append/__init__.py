@@ -1,0 +1,1 @@
+"""The one path by which a write is stored."""

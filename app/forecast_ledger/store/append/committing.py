@@ -1,0 +1,140 @@
+"""The append path: lock the head, catch up, check the rules, write, commit."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from operator import itemgetter
+
+import orjson
+import sqlalchemy as sa
+
+from forecast_ledger.ledger.appending import Appended, Write, append, next_time
+from forecast_ledger.ledger.columns import Rows
+from forecast_ledger.ledger.state import ADMISSION_TABLES, Ledger
+from forecast_ledger.proofs.entries import Entry
+from forecast_ledger.records.refusals import Refusal, Unauthenticated, Unavailable
+from forecast_ledger.records.times import from_micros
+from forecast_ledger.store import heads, keys
+from forecast_ledger.store.append import fairness
+from forecast_ledger.store.append.idempotency import Accepted, IdempotencyRecord, Replies
+from forecast_ledger.store.db import schema
+from forecast_ledger.store.db.database import Database
+from forecast_ledger.store.read import loading
+
+_ROWS_LOADED_UNDER_LOCK = 10_000
+_PARENTS_FIRST = schema.metadata.sorted_tables
+
+
+@dataclass(slots=True)
+class Submission:
+    write: Write
+    sent_by: str
+    dry_run: bool = False
+    attempt: IdempotencyRecord | None = None
+
+
+class Diverged(Unavailable):
+    """The state in memory is not a prefix of the stored log, and must be loaded again."""
+
+
+def commit(
+    database: Database, ledger: Ledger, submissions: Sequence[Submission]
+) -> list[Accepted | Refusal]:
+    """Answers each submission in one transaction. One that is refused leaves the others be.
+
+    With no submissions it only moves the study's clock up to now. That is how a reader makes sure
+    that nothing stamped at or before its instant can appear later, even if the wall clock jumps.
+    """
+    study = ledger.study.id
+    while True:
+        with database.writing() as connection:
+            head = heads.lock(database, connection, study)
+            if not heads.extends(connection, study, head, ledger.head):
+                raise Diverged("The database changed under this server. Retry shortly.")
+            ledger.head = head
+            behind = loading.rows_behind(ledger, head, ADMISSION_TABLES)
+            if behind <= _ROWS_LOADED_UNDER_LOCK:
+                if behind:
+                    loading.catch_up(database, ledger, head, ADMISSION_TABLES, within=connection)
+                return _answer(database, connection, ledger, submissions)
+        loading.catch_up(database, ledger, head, ADMISSION_TABLES)
+
+
+def _answer(
+    database: Database, connection: sa.Connection, ledger: Ledger, submissions: Sequence[Submission]
+) -> list[Accepted | Refusal]:
+    study = ledger.study.id
+    # Both are read only now that the lock is held: a wait must not let a late write in.
+    now = database.now(connection)
+    revoked = keys.revoked_among(database, connection, {s.sent_by for s in submissions})
+    replies = Replies(database, connection, study, [s.attempt for s in submissions if s.attempt])
+
+    appended: list[Appended] = []
+
+    def carry_out(submission: Submission) -> Accepted:
+        write, attempt = submission.write, submission.attempt
+        if submission.sent_by in revoked:
+            raise Unauthenticated("This key has been revoked. Ask the organiser for a new one.")
+        if submission.dry_run:
+            count = write.admit(ledger, next_time(ledger, now)).count
+            return _accepted(study, write, count, dry_run=True)
+        if attempt and (first := replies.find(attempt)):
+            return first
+        fairness.refuse_if_in_the_way(ledger, write.size, now)
+        added = append(ledger, write, now=now, sent_by=submission.sent_by, keep=ADMISSION_TABLES)
+        if added:
+            appended.append(added)
+            accepted = _accepted(study, write, added.entry.count, added.entry)
+        else:
+            accepted = _accepted(study, write, 0)
+        if attempt:
+            replies.add(attempt, accepted)
+        return accepted
+
+    answers: list[Accepted | Refusal] = []
+    for submission in submissions:
+        try:
+            answers.append(carry_out(submission))
+        except Refusal as refusal:
+            answers.append(refusal)
+
+    store_entries(database, connection, study, appended)
+    replies.store()
+    ledger.head = replace(ledger.head, clock=max(now, ledger.head.clock))
+    heads.advance(database, connection, study, ledger.head)
+    return answers
+
+
+def _accepted(
+    study: str, write: Write, count: int, entry: Entry | None = None, *, dry_run: bool = False
+) -> Accepted:
+    receipt = {"study": study, "count": count, "skipped": write.size - count, "dry_run": dry_run}
+    if entry:
+        receipt["position"] = entry.position
+        receipt["recorded_at"] = from_micros(entry.recorded_at)
+        if write.seed:
+            receipt["seed"] = write.seed.hex()
+    position = entry.position if entry else None
+    return Accepted(position, orjson.dumps(receipt, option=orjson.OPT_UTC_Z))
+
+
+def store_entries(
+    database: Database, connection: sa.Connection, study: str, appended: Sequence[Appended]
+) -> None:
+    """Inserts the entries with their rows, in one statement for each table."""
+    parts: defaultdict[str, list[Rows]] = defaultdict(list)
+    for added in appended:
+        for name, rows in added.tables.items():
+            parts[name].append(rows)
+        for level, number, digest in added.subtrees:
+            parts["subtrees"].append({"level": [level], "number": [number], "hash": [digest]})
+    for table in _PARENTS_FIRST:
+        if table.name in parts:
+            rows = _joined(parts[table.name])
+            rows["study"] = [study] * len(next(iter(rows.values())))
+            database.insert(connection, table, rows)
+
+
+def _joined(parts: list[Rows]) -> Rows:
+    return {name: list(chain.from_iterable(map(itemgetter(name), parts))) for name in parts[0]}

@@ -1,0 +1,1 @@
+"""The schema, and what differs between PostgreSQL and SQLite."""

@@ -1,0 +1,114 @@
+"""SQLite: the embedded database, in one file that several processes may share."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+from filelock import FileLock
+
+from forecast_ledger.ledger.columns import Rows
+from forecast_ledger.store.db.database import (
+    LOCK_TIMEOUT_SECONDS,
+    Database,
+    Read,
+    Select,
+    dtypes_of,
+)
+
+_ROWS_PER_STATEMENT = 250
+
+
+class Sqlite(Database):
+    outages = (sqlite3.OperationalError,)
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        # SQLite waits for its lock by sleeping, so this process's threads queue here instead.
+        self._turn = threading.Lock()
+        self._engine = sa.create_engine(
+            sa.URL.create("sqlite", database=str(path)),
+            pool_size=8,
+            max_overflow=-1,
+            hide_parameters=True,
+            connect_args={"isolation_level": None, "timeout": LOCK_TIMEOUT_SECONDS},
+        )
+
+        @sa.event.listens_for(self._engine, "connect")
+        def configure(driver: sqlite3.Connection, _: object) -> None:
+            driver.executescript(
+                "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON"
+            )
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sa.Connection]:
+        if not self._turn.acquire(timeout=LOCK_TIMEOUT_SECONDS):
+            raise sqlite3.OperationalError("database is locked")
+        try:
+            with self._engine.begin() as connection:
+                # SQLite has no row locks: this takes the whole database's, for every study.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield connection
+        finally:
+            self._turn.release()
+
+    def _connection(self) -> AbstractContextManager[sa.Connection]:
+        return self._engine.connect()
+
+    @contextmanager
+    def migrating(self) -> Iterator[sa.Connection]:
+        # Switching to WAL fails at once if another process is doing the same, hence the file lock.
+        with FileLock(f"{self._path}.lock"):
+            if not self._path.exists():
+                self._path.touch(mode=0o600)  # It holds sealed forecasts.
+            with self.writing() as connection:
+                yield connection
+            with self.reading() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL").all()
+
+    def now(self, connection: sa.Connection) -> int:
+        # An embedded database's clock is the host's, which SQL would round to milliseconds.
+        return time.time_ns() // 1000
+
+    def insert(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> None:
+        # Not `executemany`: it lets go of the interpreter for each row, and would then wait for
+        # any busy thread each time, with the database locked.
+        start, marks = (
+            f"INSERT INTO {table.name} ({', '.join(rows)}) VALUES ",
+            ",".join("?" * len(rows)),
+        )
+        tuples = zip(*rows.values(), strict=True)
+        while some := list(islice(tuples, _ROWS_PER_STATEMENT)):
+            statement = start + ",".join([f"({marks})"] * len(some))
+            _driver(connection).execute(statement, list(chain.from_iterable(some)))
+
+    def reader(self, query: Select) -> Read:
+        dtypes = dtypes_of(query)
+        layout = [(name, dtype or object) for name, dtype in dtypes.items()]
+        compiled = query.compile(self._engine)
+        sql, constants, order = str(compiled), compiled.params, compiled.positiontup or ()
+
+        def read(connection: sa.Connection, values: Mapping[str, Any]) -> Rows:
+            parameters = [values.get(name, constants[name]) for name in order]
+            table = np.fromiter(_driver(connection).execute(sql, parameters), layout)
+            return {name: table[name] if dtypes[name] else table[name].tolist() for name in dtypes}
+
+        return read
+
+    def where_in(self, query: Select, key: sa.Column[Any]) -> Select:
+        return query.where(key.in_(sa.bindparam("keys")))
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def _driver(connection: sa.Connection) -> sqlite3.Connection:
+    driver = connection.connection.driver_connection
+    assert isinstance(driver, sqlite3.Connection)
+    return driver

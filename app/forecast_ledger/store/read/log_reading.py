@@ -1,0 +1,144 @@
+"""Rebuilds a study's entries and what they commit to, from the very rows that are scored."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+
+from forecast_ledger.ledger.columns import Rows
+from forecast_ledger.ledger.entries.events import encoded_events
+from forecast_ledger.ledger.entries.forecast_rows import stored_forecasts
+from forecast_ledger.ledger.entries.plans import study_record
+from forecast_ledger.ledger.entries.resolutions import encoded_resolutions
+from forecast_ledger.ledger.entries.rows import IdLookup
+from forecast_ledger.ledger.state import TABLES, Head, TableName
+from forecast_ledger.proofs.entries import Entry, EntryKind
+from forecast_ledger.proofs.manifests import GroupOpener
+from forecast_ledger.proofs.openings import Opening, Stamp
+from forecast_ledger.records.log import Unsound
+from forecast_ledger.records.sent.studies import Study
+from forecast_ledger.store.db import schema
+from forecast_ledger.store.db.database import Database
+from forecast_ledger.store.read.log_cursors import UNREADABLE, StudyCursor
+from forecast_ledger.store.read.trees import ENTRY_FIELDS
+
+_TABLE_OF: dict[EntryKind, TableName] = {
+    "study": "plans",
+    "plan": "plans",
+    "events": "events",
+    "forecasts": "forecasts",
+    "resolutions": "resolutions",
+}
+_ENTRIES, _GROUPS = 50, 500
+"""How many of each are finished between two pauses."""
+
+
+@dataclass(slots=True)
+class StoredEntry:
+    opening: Opening
+    tables: dict[TableName, Rows]
+    """Every column of every row that belongs to it, if they were asked for."""
+
+
+@dataclass(frozen=True)
+class StoredStamp(Stamp):
+    stamped_at: int
+
+
+def read_log(
+    database: Database,
+    study: Study,
+    head: Head,
+    *,
+    size: int,
+    sealed_from: int,
+    with_tables: bool = False,
+) -> Iterator[StoredEntry | StoredStamp | None]:
+    """The first `size` entries, each followed by its timestamp if it has one.
+
+    Groups that close at `sealed_from` or later keep their rows and their salts to themselves.
+    However large an entry is, None comes every few milliseconds, so that the caller can pause.
+    """
+    cursors = {
+        name: StudyCursor(database, schema.metadata.tables[name], study.id, head.rows[name])
+        for name in TABLES
+    }
+    stamps = StudyCursor(database, schema.timestamps, study.id, size + 1)
+    ids = IdLookup(study)
+    for position in range(size):
+        yield from cursors["entries"].ready()
+        own = cursors["entries"].take(1)
+        if own["position"] != [position]:
+            raise Unsound("truncated", "The database has lost this entry.", position)
+        tables: dict[TableName, Rows] = {"entries": own}
+        try:
+            opening = yield from _opening(
+                ids, cursors, own, sealed_from, tables if with_tables else None
+            )
+            if with_tables:  # An audit reports here what would otherwise fail when it is hashed.
+                opening.entry.encode()
+        except UNREADABLE as error:
+            cause = f"{type(error).__name__} while reading them"
+            raise Unsound("rows_altered", f"Its rows are not valid ({cause}).", position) from None
+        yield StoredEntry(opening, tables)
+        yield from stamps.ready()
+        if stamps.run_of("size", position + 1):
+            row = stamps.take(1)
+            yield StoredStamp(row["checkpoint"][0], row["reply"][0], row["stamped_at"][0])
+        if (position + 1) % _ENTRIES == 0:
+            yield None
+
+
+def _opening(
+    ids: IdLookup,
+    cursors: dict[TableName, StudyCursor],
+    own: Rows,
+    sealed_from: int,
+    tables: dict[TableName, Rows] | None,
+) -> Generator[None, None, Opening]:
+    entry = Entry(ids.study.id, *[own[name][0] for name in ENTRY_FIELDS])
+    opening = Opening(entry, own["leaf"][0], [], [])
+
+    def take(name: TableName, most: int) -> Rows:
+        rows = cursors[name].take(most)
+        if set(rows["position"]) != {entry.position}:
+            message = f"The table {name} does not hold the entry's rows in their places."
+            raise Unsound("rows_altered", message, entry.position)
+        if tables is not None and (kept := tables.setdefault(name, rows)) is not rows:
+            for column, values in rows.items():
+                kept[column] += values
+        return rows
+
+    name = _TABLE_OF[entry.kind]
+    left, groups = 1 if name == "plans" else entry.count, None
+    if name == "forecasts":
+        groups = GroupOpener(own["seed"][0], sealed_from=sealed_from)
+        while True:
+            yield from cursors["versions"].ready()
+            if not (added := cursors["versions"].run_of("position", entry.position)):
+                break
+            ids.add_versions(take("versions", added))
+    while left > 0:
+        yield from cursors[name].ready()
+        rows = take(name, left)
+        left -= len(rows["position"])
+        if groups:
+            groups.add(*stored_forecasts(ids, rows))
+        else:
+            opening.records += _records(ids, entry, rows)
+    for group in groups.finish() if groups else ():
+        opening.groups.append(group)
+        if len(opening.groups) % _GROUPS == 0:
+            yield
+    return opening
+
+
+def _records(ids: IdLookup, entry: Entry, rows: Rows) -> list[bytes]:
+    match entry.kind:
+        case "events":
+            ids.add_events(rows)
+            return encoded_events(rows)
+        case "resolutions":
+            return encoded_resolutions(ids, rows)
+        case "plan":
+            return [rows["document"][0].encode()]
+        case _:
+            return [study_record(ids.study, rows["document"][0])]

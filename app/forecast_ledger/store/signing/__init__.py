@@ -1,0 +1,1 @@
+"""The signing key, signed checkpoints and outside timestamps."""

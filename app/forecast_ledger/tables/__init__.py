@@ -1,0 +1,1 @@
+"""Reads a file as a table of cells."""

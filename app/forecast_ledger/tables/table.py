@@ -1,0 +1,127 @@
+"""A table of text that knows where each of its rows came from."""
+
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NoReturn, Self
+
+import polars as pl
+
+from forecast_ledger.records import limits
+from forecast_ledger.records.file_options import Reading
+from forecast_ledger.records.phrases import some_of
+from forecast_ledger.records.refusals import Fault, Invalid
+from forecast_ledger.tables import numerals
+
+_QUOTED_LENGTH = 160
+_JOINERS = str.maketrans("", "", "_-")
+
+
+def folded(name: str) -> str:
+    """A name without its case, spaces and punctuation between words."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split()).translate(_JOINERS)
+
+
+def quoted(text: str) -> str:
+    """A user's text as a message shows it: short, and with control characters spelled out."""
+    return repr(text if len(text) <= _QUOTED_LENGTH else f"{text[:_QUOTED_LENGTH]}...")
+
+
+def listed(names: Iterable[str], most: int = 20) -> str:
+    names = list(names)
+    return some_of(map(quoted, names[:most]), len(names))
+
+
+@dataclass(frozen=True)
+class FileTable:
+    """Every cell is text with no space around it, or null if blank. No row is wholly blank."""
+
+    cells: pl.DataFrame
+    lines: pl.Series
+    reading: Reading
+    unit: str = "line"
+    """What `lines` counts: lines of text, rows of a sheet or items of an array."""
+    separator: str | None = None
+    """None where the format has numbers of its own, which always come with a decimal point."""
+    name: str | None = None
+    """The file, for messages, where several are read."""
+    notes: list[str] = field(default_factory=list)
+    """What was left out or assumed, for the user to see."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, column: str) -> pl.Series:
+        return self.cells.get_column(column)
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return self.cells.columns
+
+    @cached_property
+    def decimal_marks(self) -> set[str]:
+        return numerals.decimal_marks(self.cells)
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for column in self.columns:
+            found.setdefault(folded(column), []).append(column)
+        return found
+
+    def find(self, *names: str) -> str | None:
+        """The column with the first of these names that any has, whatever its case and spacing."""
+        for name in names:
+            found = self._by_folded_name.get(folded(name), [])
+            if name in found:
+                return name
+            if len(found) > 1:
+                self.refuse_whole(
+                    "duplicate_column", f"has the columns {listed(found)}. Rename one of them."
+                )
+            if found:
+                return found[0]
+        return None
+
+    def column(self, name: str) -> str:
+        found = self.find(name)
+        if found is None:
+            message = f"has no column {quoted(name)}. Its columns are {listed(self.columns)}."
+            self.refuse_whole("missing_column", message)
+        return found
+
+    def only(self, wanted: pl.Series) -> Self:
+        return replace(self, cells=self.cells.filter(wanted), lines=self.lines.filter(wanted))
+
+    def at(self, rows: pl.Series, column: str) -> Self:
+        """A table of some cells of one column."""
+        cells = self[column].gather(rows).to_frame()
+        return replace(self, cells=cells, lines=self.lines.gather(rows))
+
+    def place(self, row: int) -> str:
+        return f"{self.unit} {self.lines[row]}" + (f" of {self.name}" if self.name else "")
+
+    def refuse_whole(self, code: str, predicate: str) -> NoReturn:
+        raise Invalid.about(None, code, f"{self.name or 'The table'} {predicate}")
+
+    def refuse(
+        self, at_fault: pl.Series, column: str, code: str, advice: str | Callable[[int], str]
+    ) -> None:
+        """Refuses the table if any cell of a column is at fault. `advice` follows the cell."""
+        if not at_fault.any():
+            return
+        faults = []
+        for row in at_fault.arg_true().head(limits.FAULTS_SHOWN):
+            place, cell = self.place(row), self[column][row]
+            held = "is blank" if cell is None else f"has {quoted(cell)}"
+            rest = advice if isinstance(advice, str) else advice(row)
+            faults.append(
+                Fault(
+                    row=row if self.reading.request else None,
+                    field=column[: limits.NAME_LENGTH],
+                    code=code,
+                    message=f"{place[0].upper()}{place[1:]} {held}{rest}",
+                )
+            )
+        raise Invalid.of(faults)
