@@ -9,9 +9,9 @@ from pytest import approx
 
 from bench import figures
 from bench.figures import timed
-from forecast_ledger.scoring import rules
 from forecast_ledger.scoring.calibration import reliability
 from forecast_ledger.scoring.inference import model_sets
+from forecast_ledger.scoring.rules.brier import Brier
 
 ROUNDS = 7
 
@@ -34,7 +34,7 @@ def _race(work, ours, theirs, *data, target):
 def _corp(forecasts, outcomes):
     order = reliability.sort_order(forecasts)
     levels = reliability.Levels.of_sorted(forecasts[order], outcomes[order], np.ones(len(order)))
-    return tuple(reliability.corp(levels, partial(rules.brier, scale="half")))
+    return tuple(reliability.corp(levels, Brier("half").loss))
 
 
 def _their_corp(forecasts, outcomes):

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from forecast_ledger.scoring.base_rates import NEVER, Observations, base_rates
+from forecast_ledger.records.times import NEVER
+from forecast_ledger.scoring.base_rates import Observations, base_rates
 
 times, groups = st.integers(-3, 12), st.integers(0, 1)
 observation = st.tuples(groups, st.integers(0, 2), times, st.none() | st.integers(1, 6))

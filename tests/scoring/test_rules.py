@@ -5,13 +5,16 @@ from hypothesis import strategies as st
 from pytest import approx
 from sklearn import metrics
 
-from forecast_ledger.scoring import rules
+from forecast_ledger.scoring.arrays import weighted_mean
 from forecast_ledger.scoring.pools import linear_pool, log_odds_pool
+from forecast_ledger.scoring.rules.brier import Brier
+from forecast_ledger.scoring.rules.log_loss import LogLoss
+from forecast_ledger.scoring.rules.ranked_probability import RankedProbability
 
 RULES = {
-    "brier": lambda forecasts, outcomes: rules.brier(forecasts, outcomes, scale="sum"),
-    "log": rules.log_loss,
-    "rps": rules.ranked_probability,
+    "brier": Brier("sum").loss,
+    "log": LogLoss().loss,
+    "rps": RankedProbability().loss,
 }
 seeds = st.integers(0, 10**9)
 
@@ -23,10 +26,10 @@ def test_weighted_scores_agree_with_scikit_learn(seed, classes):
     weights = random.random(30)
     options = {"sample_weight": weights, "labels": range(classes)}
     stated = forecasts[:, 1] if classes == 2 else forecasts
-    assert rules.weighted_mean(RULES["brier"](stated, outcomes), weights) == approx(
+    assert weighted_mean(RULES["brier"](stated, outcomes), weights) == approx(
         metrics.brier_score_loss(outcomes, stated, scale_by_half=False, **options)
     )
-    assert rules.weighted_mean(rules.log_loss(stated, outcomes), weights) == approx(
+    assert weighted_mean(LogLoss().loss(stated, outcomes), weights) == approx(
         metrics.log_loss(outcomes, stated, **options)
     )
 
@@ -44,19 +47,19 @@ def test_only_the_truth_has_the_least_expected_loss(rule, seed, classes):
 
 @pytest.mark.parametrize(("stated", "expected"), [(0.7, 0.21), (0.9, 0.25)])
 def test_expected_brier_when_the_truth_is_seventy_percent(stated, expected):
-    losses = rules.brier(np.array([stated, stated]), np.array([1, 0]), scale="half")
+    losses = Brier("half").loss(np.array([stated, stated]), np.array([1, 0]))
     assert losses @ [0.7, 0.3] == approx(expected)
 
 
 def test_log_loss_keeps_the_digits_of_a_tiny_probability():
-    losses = rules.log_loss(np.array([1e-20, 1e-20, 1.0]), np.array([0, 1, 1]))
+    losses = LogLoss().loss(np.array([1e-20, 1e-20, 1.0]), np.array([0, 1, 1]))
     assert losses == approx([1e-20, 46.0517018599, 0], rel=1e-10, abs=0)
     assert not np.signbit(losses).any()
 
 
 def test_an_infinite_loss_of_no_weight_does_not_count():
-    assert rules.weighted_mean(np.array([np.inf, 0.5]), np.array([0.0, 2.0])) == 0.5
-    assert rules.weighted_mean(np.array([np.inf]), np.array([0.0])) is None
+    assert weighted_mean(np.array([np.inf, 0.5]), np.array([0.0, 2.0])) == 0.5
+    assert weighted_mean(np.array([np.inf]), np.array([0.0])) is None
 
 
 def test_log_odds_pools():
@@ -82,5 +85,5 @@ def test_a_linear_pool_never_loses_more_than_its_members_on_average(rule, seed):
     [(1, 1e-17, True), (0.93, 0.07, False), (0.07, 0.07, False), (0.930001, 0.07, True)],
 )
 def test_a_forecast_counts_as_clipped_only_beyond_the_clip(stated, clip, expected):
-    both = rules.clipped(np.full(2, stated, float), np.array([0, 1]), clip=clip)
+    both = LogLoss(clip).clipped(np.full(2, stated, float), np.array([0, 1]))
     assert both.tolist() == [expected] * 2

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from forecast_ledger.ledger.state import TABLES
+from forecast_ledger.ledger.tables import TABLES
 from forecast_ledger.proofs.merkle import Frontier
 from forecast_ledger.store.db import schema
 from tests.support.forging import Forgery

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import pytest
 
-from forecast_ledger.ledger.tables import NEVER
 from forecast_ledger.proofs.export import Header, write_export
+from forecast_ledger.records.times import NEVER
 from forecast_ledger.store import heads, studies
 from forecast_ledger.store.db.postgres import Postgres
 from forecast_ledger.store.db.sqlite import Sqlite

@@ -7,6 +7,7 @@ import click
 
 from forecast_ledger.cli.connecting import options
 from forecast_ledger.cli.reading_options import option_group, reading_options
+from forecast_ledger.records.scores import SCORES
 
 
 def _takes(metavar: str, help: str, **settings: Any) -> dict[str, Any]:
@@ -53,7 +54,7 @@ _LAYOUT = {
     "--data-version": _takes("TEXT", "The version of every forecast's data."),
 }
 _PLAN = {
-    "--score": _choice(["brier", "log", "rps"], "The score that ranks.  [default: brier]"),
+    "--score": _choice(list(SCORES), "The score that ranks.  [default: brier]"),
     "--benchmark": _takes(
         "WHAT", "uniform, base-rate, a probability, A=0.2,B=0.8, or a model.  [default: uniform]"
     ),

@@ -4,9 +4,10 @@ import click
 
 from forecast_ledger.cli.connecting import connection_options, options
 from forecast_ledger.cli.printing import format_option
+from forecast_ledger.records.scores import SCORES
 
 EVENT_STATES = ["open", "pending", "resolved", "void", "disputed"]
-_SCORES = click.Choice(["brier", "log", "rps"])
+_SCORES = click.Choice(list(SCORES))
 
 output_options = options(format_option, connection_options)
 

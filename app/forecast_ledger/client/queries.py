@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Literal, TypedDict
 
+from forecast_ledger.records.scores import Score
+
 
 class Moment(TypedDict, total=False):
     """A moment in a study's past. Both together replay an earlier reply exactly."""
@@ -22,6 +24,6 @@ class View(Moment, total=False):
     since: datetime | str | None
     until: datetime | str | None
     exploratory: bool | None
-    primary_score: Literal["brier", "log", "rps"] | None
+    primary_score: Score | None
     clip: float | Literal["none"] | None
     benchmark: str | float | None

@@ -10,7 +10,7 @@ from forecast_ledger.client.tables import Table
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.queries import Binning, OriginState, Variance
 from forecast_ledger.records.results.listings import LossRow, OriginRow
-from forecast_ledger.records.sent.plans import Score
+from forecast_ledger.records.scores import Score
 
 
 class Results(Session):

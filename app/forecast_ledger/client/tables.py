@@ -14,6 +14,7 @@ from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.results.common import AsOf
 from forecast_ledger.records.results.decisions import TradeRow
 from forecast_ledger.records.results.listings import LossRow
+from forecast_ledger.records.scores import SCORES
 from forecast_ledger.records.sent.events import EventRead
 from forecast_ledger.records.sent.forecasts import ForecastRead
 from forecast_ledger.records.sent.plans import LockedPlan
@@ -25,7 +26,7 @@ Item = TypeVar("Item", bound=BaseModel)
 
 _ROWS_IN_REPR = 30
 _PROSE, _PROSE_LENGTH = ("question", "source", "reason"), 80
-_NUMBERS = ("brier", "log", "rps")
+_NUMBERS = tuple(SCORES)
 _SHOWN: dict[type[BaseModel], str] = {
     StudySummary: "id title kind mode visibility registered_at",
     LockedPlan: "number primary_score benchmark clip matching lead_times locked_at",
@@ -34,7 +35,7 @@ _SHOWN: dict[type[BaseModel], str] = {
     "data_version issued_at",
     TradeRow: "rule event origin label side price probability state outcome net",
     ResolutionRead: "event status outcome standing source reason recorded_at",
-    LossRow: "event origin model probability probabilities outcome brier log rps",
+    LossRow: f"event origin model probability probabilities outcome {' '.join(SCORES)}",
 }
 """The columns worth printing. Frames, CSV and JSON have them all."""
 

@@ -12,7 +12,7 @@ from forecast_ledger.http import access, csv_bodies
 from forecast_ledger.http.bodies import read_body
 from forecast_ledger.http.headers import header
 from forecast_ledger.http.replies import JsonReply
-from forecast_ledger.ledger.appending import Write
+from forecast_ledger.ledger.entries.write import Write
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.records import limits
 from forecast_ledger.records.queries import Query, WriteOptions

@@ -14,12 +14,14 @@ from forecast_ledger.importers.history import (
     forecast_records,
     resolution_records,
 )
-from forecast_ledger.ledger.appending import Write, append
+from forecast_ledger.ledger.appending import append
 from forecast_ledger.ledger.entries.events import EventWrite
 from forecast_ledger.ledger.entries.forecasts import ForecastWrite
 from forecast_ledger.ledger.entries.plans import StudyWrite
 from forecast_ledger.ledger.entries.resolutions import ResolutionWrite
-from forecast_ledger.ledger.state import ADMISSION_TABLES, Ledger
+from forecast_ledger.ledger.entries.write import Write
+from forecast_ledger.ledger.state import Ledger
+from forecast_ledger.ledger.tables import ADMISSION_TABLES
 from forecast_ledger.records import limits
 from forecast_ledger.records.fields import NAME_PATTERN
 from forecast_ledger.records.refusals import Refusal

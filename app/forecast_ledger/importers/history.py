@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import orjson
 import polars as pl
 
 from forecast_ledger.records import limits
 from forecast_ledger.records.refusals import Fault, Invalid, Refusal
+from forecast_ledger.records.sent.studies import StudyKind
 from forecast_ledger.tables.dates import spell_instants
 from forecast_ledger.tables.table import FileTable, quoted
 
-StudyKind = Literal["binary", "categorical", "ordinal"]
 Record = dict[str, Any]
 
 UNKNOWN_VERSION = "not stated"

@@ -8,10 +8,12 @@ import polars as pl
 
 from forecast_ledger.importers import admission
 from forecast_ledger.importers.history import History
-from forecast_ledger.ledger.appending import Admitted, Write, append
+from forecast_ledger.ledger.appending import append
 from forecast_ledger.ledger.columns import Rows
+from forecast_ledger.ledger.entries.write import Admitted, Write
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.ledger.state import Ledger, TableName
+from forecast_ledger.ledger.state import Ledger
+from forecast_ledger.ledger.tables import TableName
 from forecast_ledger.records.sent.studies import StudyCreate
 
 

@@ -1,41 +1,14 @@
 """The one way that a write becomes an entry, for a server and for a ledger in memory alike."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import ClassVar
 
 from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.ledger.state import TABLES, Head, Ledger, TableName
-from forecast_ledger.proofs.entries import Entry, EntryKind
+from forecast_ledger.ledger.entries.write import Write
+from forecast_ledger.ledger.state import Head, Ledger
+from forecast_ledger.ledger.tables import TABLES, TableName
+from forecast_ledger.proofs.entries import Entry
 from forecast_ledger.proofs.merkle import Frontier, leaf_hash
-
-
-@dataclass(slots=True)
-class Admitted:
-    """What a write adds to a study."""
-
-    count: int
-    manifest: bytes
-    """The SHA-256 of the manifest."""
-    tables: dict[TableName, Rows]
-
-
-class Write(ABC):
-    """A request's records.
-
-    Making one does the slow work, and raises `Invalid` for faults that no later entry can change.
-    That leaves little for `admit`, which runs while the study is locked.
-    """
-
-    kind: ClassVar[EntryKind]
-    size: int
-    """How many records were sent."""
-    seed: bytes | None = None
-
-    @abstractmethod
-    def admit(self, ledger: Ledger, now: int) -> Admitted:
-        """What this write would add at `now`, or a `Refusal`. It changes nothing."""
 
 
 @dataclass(slots=True)

@@ -45,7 +45,7 @@ class Memo:
     ) -> Value:
         """The value called `name`, computed again unless it was last computed from `inputs`.
 
-        Together they must determine the value. Counts of rows do, since the log only grows.
+        Together they must determine the value. Use it through `Snapshot.remembered`.
         """
         with self._lock:
             slot = self._slots.get(name)

@@ -1,33 +1,38 @@
 """A prefix of a study's log and an instant: all that a result may depend on."""
 
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
+from forecast_ledger.ledger.entries.resolutions import DISPUTED, RESOLVED, UNRESOLVED
+from forecast_ledger.ledger.schedule import Schedule
 from forecast_ledger.ledger.state import Head, Ledger
-from forecast_ledger.ledger.tables import DISPUTED, NEVER, UNRESOLVED
+from forecast_ledger.ledger.tables import TableName
 from forecast_ledger.records.queries import AsOfQuery
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.common import AsOf
 from forecast_ledger.records.sent.plans import LockedPlan
-from forecast_ledger.records.times import format_instant, from_micros, to_micros
+from forecast_ledger.records.times import NEVER, format_instant, from_micros, to_micros
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask
+
+Value = TypeVar("Value")
 
 
 class Snapshot:
     """A study as it stood. Arrays have one value for each event unless they say otherwise."""
 
     def __init__(self, ledger: Ledger, position: int, at: int) -> None:
-        self.ledger, self.study = ledger, ledger.study
+        self.ledger, self.study, self.kind = ledger, ledger.study, ledger.kind
         self.position, self.at = position, at
         self.event_count = ledger.events.count_through(position)
         self.forecast_count = ledger.forecasts.count_through(position)
         self.resolution_count = ledger.resolutions.count_through(position)
         self.plans: list[LockedPlan] = ledger.plans.locked[: ledger.plans.count_through(position)]
         self.events: Ints = ledger.events.numbers.values[: self.event_count]
-        self.closes_at: Ints = ledger.events.closes_at.values[: self.event_count]
-        self.resolves_at: Ints = ledger.events.resolves_at.values[: self.event_count]
+        self.schedule = Schedule(ledger, position)
+        self.closes_at, self.resolves_at = self.schedule.closes_at, self.schedule.resolves_at
         self.weights: Floats = ledger.events.weight.values[: self.event_count]
 
     @classmethod
@@ -54,6 +59,22 @@ class Snapshot:
     def earlier(self, at: int) -> "Snapshot":
         times = self.ledger.entries.recorded_at.values[: self.position + 1]
         return Snapshot(self.ledger, int(times.searchsorted(at, "right")) - 1, at)
+
+    def remembered(
+        self,
+        name: Hashable,
+        compute: Callable[[], Value],
+        *,
+        reads: Sequence[TableName] = (),
+        given: Hashable = None,
+        size: Callable[[Value], int],
+    ) -> Value:
+        """The value called `name`, computed again only if what it depends on has changed.
+
+        That is the rows of the tables that it `reads`, and whatever else is `given`.
+        """
+        revision = [self.ledger.tables[table].count_through(self.position) for table in reads]
+        return self.ledger.memo.get(name, (*revision, given), compute, size=size)
 
     @property
     def moment(self) -> AsOf:
@@ -82,11 +103,15 @@ class Snapshot:
 
     @cached_property
     def closed(self) -> Mask:
-        return self.closes_at < self.at
+        return self.schedule.closed(self.at)
 
     @cached_property
     def due(self) -> Mask:
-        return self.resolves_at <= self.at
+        return self.schedule.due(self.at)
+
+    @cached_property
+    def sealed(self) -> Mask:
+        return self.schedule.sealed(self.at)
 
     @cached_property
     def registered_at(self) -> Ints:
@@ -98,13 +123,22 @@ class Snapshot:
         return ResolutionHistory(self)
 
 
+class Standing(NamedTuple):
+    """What some resolutions say."""
+
+    statuses: Ints
+    outcomes: Ints
+    """Each is 0, and means nothing, unless its status is `RESOLVED`."""
+
+
 class ResolutionHistory:
-    """A snapshot's resolutions. `events`, `outcomes` and the times have one value for each."""
+    """A snapshot's resolutions. Its arrays have one value for each."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         ledger, count = snapshot.ledger, snapshot.resolution_count
         self._event_count = snapshot.event_count
         self.events: Ints = ledger.resolutions.event.values[:count]
+        self.statuses: Ints = ledger.resolutions.status.values[:count]
         self.outcomes: Ints = ledger.resolutions.outcome.values[:count]
 
         stated = ledger.resolutions.known_at.values[:count]
@@ -135,15 +169,17 @@ class ResolutionHistory:
     @cached_property
     def first_outcome(self) -> Ints:
         """For each event, the first resolution that gave it an outcome, or -1."""
-        return self.first(self.outcomes >= 0)
+        return self.first(self.statuses == RESOLVED)
 
     def standing(self, corrections: str) -> Ints:
         """For each event, the resolution that stands under a plan's rule, or -1."""
         if corrections == "latest":
             return self.latest
-        decided = self.first(self.outcomes != DISPUTED)
+        decided = self.first(self.statuses != DISPUTED)
         return np.where(decided >= 0, decided, self.latest)
 
-    def outcomes_of(self, rows: Ints) -> Ints:
-        """The outcome of each of these resolutions, with `UNRESOLVED` for -1."""
-        return np.append(self.outcomes, np.int32(UNRESOLVED)).take(rows)
+    def of(self, rows: Ints) -> Standing:
+        """What each of some resolutions says. For -1, the status is `UNRESOLVED`."""
+        statuses = np.append(self.statuses, np.int8(UNRESOLVED))
+        outcomes = np.append(self.outcomes, np.zeros(1, self.outcomes.dtype))
+        return Standing(statuses.take(rows), outcomes.take(rows))

@@ -2,27 +2,15 @@
 
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal, get_args
 
+from forecast_ledger.kinds import kind_of
+from forecast_ledger.ledger.entries.events import Events
+from forecast_ledger.ledger.entries.forecast_table import Forecasts, Versions
+from forecast_ledger.ledger.entries.plans import Plans
+from forecast_ledger.ledger.entries.resolutions import Resolutions
 from forecast_ledger.ledger.memo import Memo
-from forecast_ledger.ledger.tables import (
-    Entries,
-    Events,
-    Forecasts,
-    LogTable,
-    Plans,
-    Resolutions,
-    Versions,
-)
+from forecast_ledger.ledger.tables import TABLES, Entries, LogTable, TableName
 from forecast_ledger.records.sent.studies import Study
-
-TableName = Literal["entries", "plans", "events", "versions", "forecasts", "resolutions"]
-
-TABLES: tuple[TableName, ...] = get_args(TableName)
-"""Every table, each after those that it refers to."""
-
-ADMISSION_TABLES: tuple[TableName, ...] = ("plans", "events", "versions", "resolutions")
-"""The tables that the rules need. A process that only writes never holds the others."""
 
 
 @dataclass(slots=True)
@@ -45,14 +33,14 @@ class Ledger:
     """One study. It may be ahead of what a reader asked for, so readers take a `Snapshot`."""
 
     def __init__(self, study: Study) -> None:
-        self.study = study
+        self.study, self.kind = study, kind_of(study)
         self.head = Head()
         self.entries = Entries()
         self.plans = Plans()
         self.events = Events(study)
         self.versions = Versions()
-        self.forecasts = Forecasts(study, self.events, self.versions)
-        self.resolutions = Resolutions()
+        self.forecasts = Forecasts(self.kind, self.events, self.versions)
+        self.resolutions = Resolutions(self.kind)
         self.tables: dict[TableName, LogTable] = {name: getattr(self, name) for name in TABLES}
         self.memo = Memo(partial(_bytes_of, self.tables))
 

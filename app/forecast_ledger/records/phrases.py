@@ -2,9 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-SCORE_NAMES = {"brier": "Brier", "log": "log loss", "rps": "RPS"}
-SCORE_HEADINGS = {score: name[0].upper() + name[1:] for score, name in SCORE_NAMES.items()}
-
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

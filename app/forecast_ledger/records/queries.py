@@ -8,8 +8,9 @@ from pydantic_core import PydanticCustomError
 
 from forecast_ledger.records import limits
 from forecast_ledger.records.fields import TAG_FILTER_PATTERN, Distinct, Name, Slug, Text
+from forecast_ledger.records.scores import Score
 from forecast_ledger.records.sent.events import EventState
-from forecast_ledger.records.sent.plans import Bins, Clip, Score
+from forecast_ledger.records.sent.plans import Bins, Clip
 from forecast_ledger.records.sent.resolutions import Status
 from forecast_ledger.records.times import Duration, Instant
 

@@ -140,4 +140,4 @@ class Faults:
 
     def refuse_if_any(self) -> None:
         if self._found:
-            raise self._refusal.of(self._found)
+            raise self._refusal.of(sorted(self._found, key=lambda fault: fault.row or 0))

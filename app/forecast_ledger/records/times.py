@@ -12,6 +12,8 @@ from forecast_ledger.records import limits
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MICROSECOND = timedelta(microseconds=1)
+NEVER = 2**63 - 1
+"""In microseconds, an instant that is later than any other."""
 
 # pydantic's own parsers would take a Unix timestamp for a time, and a month for 30 days.
 _INSTANT = re.compile(

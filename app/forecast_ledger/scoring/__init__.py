@@ -1,1 +1,1 @@
-"""Pure numpy: arrays in, numbers out. No records, no clock, no storage."""
+"""Pure numpy: arrays in, numbers out. No clock and no storage."""

@@ -47,3 +47,13 @@ def joined(parts: Sequence[Sequence[NDArray[Any]]]) -> Sequence[NDArray[Any]]:
     if len(parts) == 1:
         return parts[0]
     return [np.concatenate(arrays, axis=-1) for arrays in zip(*parts, strict=True)]
+
+
+def weighted_mean(losses: Floats, weights: Floats) -> float | None:
+    """The weighted mean, or None if nothing has weight. A loss of no weight may be infinite."""
+    if not weights.all():
+        counted = weights > 0
+        losses, weights = losses[counted], weights[counted]
+    if not len(weights):
+        return None
+    return float((losses * weights).sum() / weights.sum())

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from forecast_ledger.records.times import NEVER
 from forecast_ledger.scoring.arrays import Floats, Ints
-
-NEVER = np.iinfo(np.int64).max
 
 
 @dataclass(frozen=True)

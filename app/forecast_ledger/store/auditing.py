@@ -7,13 +7,14 @@ import sqlalchemy as sa
 from cryptography.x509 import Certificate
 
 from forecast_ledger.ledger.appending import Appended
-from forecast_ledger.ledger.state import TABLES, Head
-from forecast_ledger.ledger.tables import NEVER
+from forecast_ledger.ledger.state import Head
+from forecast_ledger.ledger.tables import TABLES
 from forecast_ledger.proofs.log_origins import study_of
 from forecast_ledger.proofs.merkle import TILE_HEIGHT
 from forecast_ledger.records.log import Finding, Unsound
 from forecast_ledger.records.results.verification import StudyAudit
 from forecast_ledger.records.sent.studies import Study
+from forecast_ledger.records.times import NEVER
 from forecast_ledger.store import heads, studies
 from forecast_ledger.store.db import schema
 from forecast_ledger.store.db.database import Database

@@ -4,7 +4,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from forecast_ledger.ledger.state import TABLES, Head
+from forecast_ledger.ledger.state import Head
+from forecast_ledger.ledger.tables import TABLES
 from forecast_ledger.store.db.database import Database, Select
 from forecast_ledger.store.db.schema import entries, heads
 

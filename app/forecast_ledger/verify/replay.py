@@ -8,21 +8,21 @@ from operator import itemgetter
 import jiter
 from pydantic import TypeAdapter, ValidationError
 
-from forecast_ledger.ledger.appending import Appended, Write, append
+from forecast_ledger.ledger.appending import Appended, append
 from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.ledger.entries.events import EventWrite
 from forecast_ledger.ledger.entries.forecasts import Committed, ForecastWrite
 from forecast_ledger.ledger.entries.plans import PlanWrite, StudyWrite
-from forecast_ledger.ledger.entries.resolutions import ResolutionWrite
-from forecast_ledger.ledger.state import ADMISSION_TABLES, TABLES, Ledger, TableName
+from forecast_ledger.ledger.entries.registry import BATCH_TYPES
+from forecast_ledger.ledger.entries.write import Write
+from forecast_ledger.ledger.schedule import sealed_from
+from forecast_ledger.ledger.state import Ledger
+from forecast_ledger.ledger.tables import ADMISSION_TABLES, TABLES, TableName
 from forecast_ledger.proofs.openings import Group, Opening
 from forecast_ledger.records.fields import Columns, ModelId
 from forecast_ledger.records.log import Unsound
 from forecast_ledger.records.refusals import Invalid, Refusal
-from forecast_ledger.records.sent.events import Event
 from forecast_ledger.records.sent.forecasts import Forecast
 from forecast_ledger.records.sent.plans import Plan
-from forecast_ledger.records.sent.resolutions import Resolution
 from forecast_ledger.records.sent.studies import StudyCreate
 from forecast_ledger.records.times import format_instant
 from forecast_ledger.records.validation import validate, validate_rows
@@ -108,10 +108,6 @@ class Replay:
         match kind:
             case "forecasts":
                 return self._forecasts(opening)
-            case "events":
-                return EventWrite(self.ledger, validate_rows(Event, records))
-            case "resolutions":
-                return ResolutionWrite(self.ledger, validate_rows(Resolution, records))
             case "plan":
                 plan = validate(Plan, next(records))
                 return PlanWrite(self.ledger.study, plan, logged=True)
@@ -119,6 +115,9 @@ class Replay:
                 write = StudyWrite(validate(StudyCreate, next(records)), logged=True)
                 self.ledger = Ledger(write.study)
                 return write
+            case _:
+                batch = BATCH_TYPES[kind]
+                return batch(self.ledger, validate_rows(batch.record, records))
 
     def _forecasts(self, opening: Opening) -> ForecastWrite:
         entry, groups = opening.entry, opening.groups
@@ -138,7 +137,7 @@ class Replay:
         return write
 
     def _sealed_model(self, group: Group) -> str:
-        if group.closes_at < self.at or not self.ledger.study.live:
+        if group.closes_at < sealed_from(self.ledger.study, self.at):
             message = f"Nothing seals {group} at {format_instant(self.at)}, but they are withheld."
             raise Unsound("unopened", message, self.size)
         if group.closes_at not in self._closing_times:

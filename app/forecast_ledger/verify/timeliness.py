@@ -6,8 +6,8 @@ import numpy as np
 
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.sample.scope import Scope
-from forecast_ledger.ledger.tables import NEVER
 from forecast_ledger.records.sent.plans import ModelBenchmark
+from forecast_ledger.records.times import NEVER
 
 
 def count_in_time(scope: Scope, proven: Mapping[int, int]) -> tuple[int, int]:

@@ -5,18 +5,20 @@ import pytest
 import xarray
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from model_diagnostics.scoring import LogLoss, SquaredError, decompose
+from model_diagnostics.scoring import LogLoss as TheirLogLoss
+from model_diagnostics.scoring import SquaredError, decompose
 from pytest import approx
 from scores.continuous import murphy_score
 from sklearn.isotonic import IsotonicRegression
 
-from forecast_ledger.scoring import rules
 from forecast_ledger.scoring.calibration import reliability, reliability_bands
 from forecast_ledger.scoring.calibration.reliability import Levels
 from forecast_ledger.scoring.inference import mean_tests
+from forecast_ledger.scoring.rules.brier import Brier
+from forecast_ledger.scoring.rules.log_loss import LogLoss
 from tests.support.vectors import WEIGHTS, A, B, Y
 
-BRIER, EQUAL = partial(rules.brier, scale="half"), np.ones(12)
+BRIER, EQUAL = Brier("half").loss, np.ones(12)
 seeds = st.integers(0, 10**9)
 
 
@@ -53,8 +55,8 @@ def test_murphy_in_two_bins(weights, expected):
     [
         (BRIER, EQUAL, (0.05, 0.0805555556, 0.2430555556)),
         (BRIER, WEIGHTS, (0.0501470588, 0.0917820069, 0.2491349481)),
-        (rules.log_loss, EQUAL, (0.1372491882, 0.2113266899, 0.679193266)),
-        (rules.log_loss, WEIGHTS, (0.1389511779, 0.2329150174, 0.6914160776)),
+        (LogLoss().loss, EQUAL, (0.1372491882, 0.2113266899, 0.679193266)),
+        (LogLoss().loss, WEIGHTS, (0.1389511779, 0.2329150174, 0.6914160776)),
     ],
 )
 def test_corp(loss, weights, expected):
@@ -66,7 +68,7 @@ def test_corp(loss, weights, expected):
 def test_corp_agrees_with_model_diagnostics_and_scikit_learn(seed):
     forecasts, outcomes, weights = sample(seed)
     levels = levels_of(forecasts, outcomes, weights)
-    for loss, theirs in [(BRIER, SquaredError()), (rules.log_loss, LogLoss())]:
+    for loss, theirs in [(BRIER, SquaredError()), (LogLoss().loss, TheirLogLoss())]:
         table = decompose(outcomes, forecasts, weights=weights, scoring_function=theirs)
         expected = table.select("miscalibration", "discrimination", "uncertainty").row(0)
         assert reliability.corp(levels, loss) == approx(expected, abs=1e-9)

@@ -6,16 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from forecast_ledger.scoring import ranges, rules
 from forecast_ledger.scoring.inference import sequences
 from forecast_ledger.scoring.inference.sequences import STAKES, Mixture, NormalMixture
+from forecast_ledger.scoring.rules.brier import Brier
+from forecast_ledger.scoring.rules.log_loss import LogLoss
+from forecast_ledger.scoring.rules.ranked_probability import RankedProbability
 from tests.support.vectors import DIFFERENCES, A, B
 
 seeds = st.integers(0, 10**9)
 
 
 def gaps_of(a, b):
-    return ranges.brier(a, scale="half") - ranges.brier(b, scale="half")
+    return Brier("half").possible(a) - Brier("half").possible(b)
 
 
 @pytest.mark.parametrize(
@@ -82,10 +84,6 @@ def test_the_asymptotic_radius_is_that_of_confseq():
 @given(seeds, st.integers(2, 7))
 def test_the_possible_losses_are_the_rules_under_each_outcome(seed, width):
     forecasts = np.random.default_rng(seed).dirichlet(np.ones(width), 5)
-    for possible, rule, options in [
-        (ranges.brier, rules.brier, {"scale": "mean"}),
-        (ranges.log_loss, rules.log_loss, {"clip": 0.1}),
-        (ranges.ranked_probability, rules.ranked_probability, {}),
-    ]:
-        expected = [rule(forecasts, np.full(5, outcome), **options) for outcome in range(width)]
-        assert possible(forecasts, **options) == approx(np.array(expected))
+    for rule in [Brier("mean"), LogLoss(clip=0.1), RankedProbability()]:
+        expected = [rule.loss(forecasts, np.full(5, outcome)) for outcome in range(width)]
+        assert rule.possible(forecasts) == approx(np.array(expected))

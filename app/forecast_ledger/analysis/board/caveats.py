@@ -7,7 +7,7 @@ import numpy as np
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.losses.by_period import PeriodLosses
 from forecast_ledger.analysis.losses.ranking import leaders
-from forecast_ledger.analysis.sample.origins import outcomes_before_void
+from forecast_ledger.analysis.sample.origins import resolutions_before_void
 from forecast_ledger.records.phrases import in_words
 from forecast_ledger.records.results.common import Caveat
 
@@ -23,7 +23,9 @@ def caveats(panel: Panel, scores: Mapping[str, float | None]) -> Iterator[Caveat
         )
         yield Caveat(code="known_early", message=message)
     void = origins.states["void"]
-    if voided := void.any() and np.count_nonzero(void & (outcomes_before_void(panel.scope) >= 0)):
+    if voided := void.any() and np.count_nonzero(
+        void & (resolutions_before_void(panel.scope) >= 0)
+    ):
         message = f"{_origins(voided)} voided after an outcome had been recorded."
         yield Caveat(code="voided_after_outcome", message=message)
     outcomes = origins.outcomes[panel.scored]

@@ -26,9 +26,8 @@ _ROW_BYTES = 3_000
 
 def leaderboard(scope: Scope, *, verdicts: bool = True) -> Leaderboard:
     """Verdicts need to know when outcomes fell due. Ask for none if the events only guess."""
-    board = scope.snapshot.ledger.memo.get(
-        ("leaderboard", scope.name, verdicts),
-        scope.phase,
+    board = scope.remembered(
+        ("leaderboard", verdicts),
         lambda: _compute(Panel(scope), verdicts=verdicts),
         size=lambda board: _ROW_BYTES * (len(board.models) + len(board.unranked) + 1),
     )
@@ -130,7 +129,8 @@ def _known_early(panel: Panel) -> dict[str, int]:
     events = np.flatnonzero(panel.origins.exclusions["known_early"])
     outcomes = snapshot.resolutions.outcomes[snapshot.resolutions.first_outcome[events]]
     labels = Counter(
-        (snapshot.ledger.events.labels[event] or ["false", "true"])[outcome]
+        str(sent).lower() if isinstance(sent, bool) else str(sent)
         for event, outcome in zip(events.tolist(), outcomes.tolist(), strict=True)
+        for sent in [snapshot.kind.sent_outcome(outcome, snapshot.ledger.events.labels[event])]
     )
     return dict(sorted(labels.items()))

@@ -13,11 +13,10 @@ from forecast_ledger.analysis.board.leaderboard import board_losses, leaderboard
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.losses import ranking
 from forecast_ledger.analysis.losses.by_period import PeriodLosses
-from forecast_ledger.analysis.sample.origins import OtherOutcomes, outcomes_before_void
+from forecast_ledger.analysis.sample.origins import OtherOutcomes, resolutions_before_void
 from forecast_ledger.analysis.sample.periods import calendar
 from forecast_ledger.analysis.sample.scope import Scope
-from forecast_ledger.ledger.tables import VOID
-from forecast_ledger.records.results.common import SCORE_WORDS
+from forecast_ledger.ledger.entries.resolutions import VOID
 from forecast_ledger.records.results.leaderboards import Leaderboard
 from forecast_ledger.records.results.sensitivities import (
     Lead,
@@ -25,7 +24,7 @@ from forecast_ledger.records.results.sensitivities import (
     Variation,
     VariationKind,
 )
-from forecast_ledger.records.sent.plans import Score
+from forecast_ledger.records.scores import SCORE_WORDS, Score
 from forecast_ledger.scoring.arrays import Mask
 
 _LEADERS_SHOWN = 10
@@ -59,9 +58,8 @@ def sensitivity(
     scope: Scope, board: Leaderboard | None = None, panel: Panel | None = None
 ) -> Sensitivity:
     """Give the scope's `board` and `panel` if they are at hand."""
-    found = scope.snapshot.ledger.memo.get(
-        ("sensitivity", scope.name),
-        scope.phase,
+    found = scope.remembered(
+        "sensitivity",
         lambda: _compute(panel or Panel(scope), board or leaderboard(scope, verdicts=False)),
         size=lambda _: _BYTES,
     )
@@ -83,9 +81,9 @@ def _compute(panel: Panel, board: Leaderboard) -> Sensitivity:
     affected, standings = _rescored(panel, own, panel, panel.matched(matching))
     description = f"With {matching.replace('_', ' ')} matching"
     variations.append(_variation("matching", description, affected, own, standings))
-    for kind, other_outcomes in _amendments(panel):
-        amended = panel.amended(other_outcomes)
-        affected, standings = _rescored(panel, own, amended, amended.scored)
+    for kind, other_outcomes in _other_outcomes(panel):
+        other = panel.under(other_outcomes)
+        affected, standings = _rescored(panel, own, other, other.scored)
         variations.append(_variation(kind, _DESCRIPTIONS[kind], affected, own, standings))
     changes = {variation.leader_changes for variation in variations}
     return Sensitivity(
@@ -96,19 +94,19 @@ def _compute(panel: Panel, board: Leaderboard) -> Sensitivity:
     )
 
 
-def _amendments(panel: Panel) -> Iterator[tuple[VariationKind, OtherOutcomes]]:
-    scope, outcomes = panel.scope, panel.origins.outcomes
+def _other_outcomes(panel: Panel) -> Iterator[tuple[VariationKind, OtherOutcomes]]:
+    scope, standing = panel.scope, panel.origins.resolutions
     history = scope.snapshot.resolutions
     if scope.plan.corrections == "latest":
-        first = history.outcomes_of(history.first_outcome)
-        kept = (outcomes == VOID) | (first < 0)
-        yield "first_outcomes", OtherOutcomes(np.where(kept, outcomes, first))
+        first = history.first_outcome
+        kept = (panel.origins.statuses == VOID) | (first < 0)
+        yield "first_outcomes", OtherOutcomes(np.where(kept, standing, first))
     else:
-        yield "latest_outcomes", OtherOutcomes(history.outcomes_of(history.latest))
-    before, early = outcomes_before_void(scope), panel.origins.exclusions["known_early"]
-    restored = np.where(before >= 0, before, outcomes)
+        yield "latest_outcomes", OtherOutcomes(history.latest)
+    before, early = resolutions_before_void(scope), panel.origins.exclusions["known_early"]
+    restored = np.where(before >= 0, before, standing)
     yield "voided_put_back", OtherOutcomes(restored)
-    yield "known_early_put_back", OtherOutcomes(outcomes, keeps_known_early=True)
+    yield "known_early_put_back", OtherOutcomes(standing, keeps_known_early=True)
     if early.any() and (before >= 0).any():
         yield "both_put_back", OtherOutcomes(restored, keeps_known_early=True)
 

@@ -16,7 +16,7 @@ from forecast_ledger.analysis.losses.steps import IssuedOrigins
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.results.common import Interval
 from forecast_ledger.records.results.leaderboards import ModelRow, Verdicts
-from forecast_ledger.records.sent.plans import Score
+from forecast_ledger.records.scores import Score
 from forecast_ledger.scoring.arrays import Mask
 from forecast_ledger.scoring.inference.model_sets import holm, rank_intervals
 

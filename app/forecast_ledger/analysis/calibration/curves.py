@@ -17,11 +17,10 @@ from forecast_ledger.records.results.calibrations import (
     ReliabilityBin,
 )
 from forecast_ledger.records.sent.plans import LockedPlan
-from forecast_ledger.scoring.arrays import Floats, Ints, group_sums
+from forecast_ledger.scoring.arrays import Floats, Ints, group_sums, weighted_mean
 from forecast_ledger.scoring.calibration import reliability, reliability_bands
 from forecast_ledger.scoring.calibration.reliability import Levels, Loss
 from forecast_ledger.scoring.inference import mean_tests
-from forecast_ledger.scoring.rules import weighted_mean
 
 MOST_BINS = 200
 CURVE_STEPS = 250

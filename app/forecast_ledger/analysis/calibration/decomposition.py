@@ -1,7 +1,6 @@
 """Takes one model's score apart, to show whether its probabilities mean what they say."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import TypeVar
 
 from forecast_ledger.analysis.calibration.curves import Reliability, Setting
@@ -12,13 +11,12 @@ from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.queries import CalibrationQuery
 from forecast_ledger.records.results.calibrations import Calibration, ClassCalibration, Corp, Murphy
-from forecast_ledger.records.sent.plans import Score
-from forecast_ledger.scoring import rules
+from forecast_ledger.records.scores import Score
 from forecast_ledger.scoring.calibration.reliability import CorpParts, MurphyParts
+from forecast_ledger.scoring.rules.brier import Brier
 
 CLASSES_DRAWN = 12
 _DRAWN_OUTCOMES = 60_000_000
-_SQUARED_ERROR = partial(rules.brier, scale="half")
 
 Parts = TypeVar("Parts", Corp, Murphy)
 
@@ -37,7 +35,7 @@ def calibration(
     )
     summed, periods = by_period.of(query.model), by_period.periods
 
-    loss = partial(panel.scorer.loss, "log") if binary and score == "log" else _SQUARED_ERROR
+    loss = (panel.scorer.rules[score] if binary and score == "log" else Brier("half")).loss
     setting = Setting(
         plan, loss, query.binning, query.bins or plan.bins, len(periods), periods.overlap
     )

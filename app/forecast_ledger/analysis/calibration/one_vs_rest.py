@@ -12,9 +12,9 @@ from forecast_ledger.analysis.losses.by_period import PeriodLosses
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.refusals import Invalid
-from forecast_ledger.records.sent.plans import Score
-from forecast_ledger.scoring import rules
+from forecast_ledger.records.scores import Score
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask, joined
+from forecast_ledger.scoring.rules.brier import Brier
 
 MOST_CLASSES = 1_000
 
@@ -59,13 +59,13 @@ def _cases(
     outcomes, periods = panel.origins.outcomes.take(events), by_period.periods.places(events)
     weights = by_period.event_weights.take(events)
     if forecasts.ndim == 1:
-        factor = 2 / rules.brier_divisor(plan.brier_scale, 2) if score == "brier" else 1
+        factor = 2 / Brier.of(plan).divisor(2) if score == "brier" else 1
         return np.zeros(0, np.intp), Cases(forecasts, outcomes, weights * factor, periods)
     width = forecasts.shape[1]
     codes, of_event = np.unique(labels.codes.values.take(events), return_inverse=True)
     classes = np.array([[numbers[label] for label in labels.distinct[code]] for code in codes])
     happened = (outcomes[:, None] == np.arange(width)).astype(np.int8)
-    weights = np.maximum(weights / rules.brier_divisor(plan.brier_scale, width), math.ulp(0))
+    weights = np.maximum(weights / Brier.of(plan).divisor(width), math.ulp(0))
     cases = Cases(forecasts.ravel(), happened.ravel(), weights.repeat(width), periods.repeat(width))
     return classes.astype(np.int32)[of_event].ravel(), cases
 

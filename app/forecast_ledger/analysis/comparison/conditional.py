@@ -92,8 +92,8 @@ def _covariate(snapshot: Snapshot, name: str) -> Floats:
         distinct = stated.distinct[: codes.max(initial=-1) + 1]
         return np.array([each.get(name, np.nan) for each in distinct], float)[codes]
 
-    return snapshot.ledger.memo.get(
-        ("covariate", name), snapshot.event_count, compute, size=lambda values: values.nbytes
+    return snapshot.remembered(
+        ("covariate", name), compute, reads=["events"], size=lambda values: values.nbytes
     )
 
 

@@ -23,7 +23,7 @@ from forecast_ledger.records.results.comparisons import (
     DieboldMariano,
     DifferencePoint,
 )
-from forecast_ledger.records.sent.plans import Score
+from forecast_ledger.records.scores import Score
 from forecast_ledger.scoring.inference import mean_tests
 
 DIFFERENCE_POINTS = 1_000

@@ -61,7 +61,7 @@ def forecasts_at_origin(
         return AtOrigin(events, rows, to_micros(lead_time))
 
     name = ("picks", model, lead_time, max_age, tuple(model_versions))
-    return snapshot.ledger.memo.get(name, len(sent), compute, size=lambda picks: picks.nbytes)
+    return snapshot.remembered(name, compute, given=len(sent), size=lambda picks: picks.nbytes)
 
 
 def _ages(snapshot: Snapshot, events: Ints, rows: Ints, lead_time: int) -> Ints:

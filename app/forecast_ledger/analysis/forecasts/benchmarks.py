@@ -4,31 +4,28 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from forecast_ledger.analysis.forecasts.series import Track
+from forecast_ledger.analysis.forecasts.series import Shape, Track
 from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.ledger.entries.resolutions import DISPUTED, RESOLVED
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.ledger.tables import DISPUTED
 from forecast_ledger.records.sent.plans import BaseRateBenchmark, ConstantBenchmark
+from forecast_ledger.records.times import NEVER
 from forecast_ledger.scoring.arrays import Floats, Ints
-from forecast_ledger.scoring.base_rates import NEVER, Observations, base_rates
-
-
-def widths_of(snapshot: Snapshot) -> Ints | None:
-    return None if snapshot.study.binary else snapshot.ledger.events.width.values
+from forecast_ledger.scoring.base_rates import Observations, base_rates
 
 
 def uniform_track(snapshot: Snapshot) -> Track:
-    events, widths = snapshot.events, widths_of(snapshot)
+    events, shape = snapshot.events, Shape.of(snapshot)
     # Every event reads the same run of equal values, which the track divides by their sum.
-    values = np.full(1 if widths is None else widths.max(initial=1), 0.5)
-    return Track(events, np.zeros_like(events), values, widths)
+    values = np.full(1 if shape.widths is None else shape.widths.max(initial=1), 0.5)
+    return Track(events, np.zeros_like(events), values, shape)
 
 
 def constant_track(snapshot: Snapshot, benchmark: ConstantBenchmark) -> Track:
     """It has no forecast of an event whose labels are not its own."""
-    events = snapshot.events
+    events, shape = snapshot.events, Shape.of(snapshot)
     if benchmark.probabilities is None:
-        return Track(events, np.zeros_like(events), np.array([benchmark.probability]), None)
+        return Track(events, np.zeros_like(events), np.array([benchmark.probability]), shape)
     labels = snapshot.ledger.events.labels
     values: list[float] = []
     starts = []
@@ -37,23 +34,24 @@ def constant_track(snapshot: Snapshot, benchmark: ConstantBenchmark) -> Track:
         starts.append(len(values) if fits else -1)
         values += [benchmark.probabilities[label] for label in listed] if fits else []
     of_events = np.array(starts, np.intp)[labels.codes.values[events]]
-    return Track(events, of_events, np.array(values), widths_of(snapshot)).take(of_events >= 0)
+    return Track(events, of_events, np.array(values), shape).take(of_events >= 0)
 
 
 def base_rate_track(scope: Scope, benchmark: BaseRateBenchmark) -> Track:
     """Events share a rate if they have the same labels, and the same value of the tag `by`."""
     snapshot = scope.snapshot
     closed = np.flatnonzero(snapshot.closed)
-    return snapshot.ledger.memo.get(
+    return snapshot.remembered(
         ("base rate", benchmark, scope.plan.corrections, scope.lead_time),
-        (snapshot.event_count, snapshot.resolution_count, len(closed)),
         lambda: _base_rates(scope, benchmark, closed),
+        reads=["events", "resolutions"],
+        given=len(closed),
         size=lambda track: track.values.nbytes + 2 * track.events.nbytes,
     )
 
 
 def _base_rates(scope: Scope, benchmark: BaseRateBenchmark, closed: Ints) -> Track:
-    snapshot, widths = scope.snapshot, widths_of(scope.snapshot)
+    snapshot, shape = scope.snapshot, Shape.of(scope.snapshot)
     groups = _groups(snapshot, benchmark.by)
     events, outcomes, starts, ends = _spans(snapshot, scope.plan.corrections)
 
@@ -68,7 +66,7 @@ def _base_rates(scope: Scope, benchmark: BaseRateBenchmark, closed: Ints) -> Tra
 
     def forecast(places: Ints) -> Floats:
         wanted = closed[places]
-        if widths is None:
+        if (widths := shape.widths) is None:
             return rates(wanted, np.arange(len(events)), outcomes, 2)[:, 1].copy()
         width = int(widths[wanted[0]])
         seen = np.flatnonzero(widths[events] == width)
@@ -76,7 +74,7 @@ def _base_rates(scope: Scope, benchmark: BaseRateBenchmark, closed: Ints) -> Tra
         by_class = rates(wanted, seen, classes[codes[events[seen]], outcomes[seen]], width)
         return np.take_along_axis(by_class, classes[codes[wanted]], axis=1)
 
-    return Track.computed(closed, widths, forecast)
+    return Track.computed(closed, shape, forecast)
 
 
 def _spans(snapshot: Snapshot, corrections: str) -> tuple[Ints, Ints, Ints, Ints]:
@@ -84,7 +82,7 @@ def _spans(snapshot: Snapshot, corrections: str) -> tuple[Ints, Ints, Ints, Ints
     history = snapshot.resolutions
     rows = np.arange(len(history.events))
     if corrections == "first":
-        rows = rows[history.first(history.outcomes != DISPUTED)[history.events] == rows]
+        rows = rows[history.first(history.statuses != DISPUTED)[history.events] == rows]
     rows = rows[np.argsort(history.events[rows], kind="stable")]
     events, outcomes = history.events[rows], history.outcomes[rows]
 
@@ -93,7 +91,7 @@ def _spans(snapshot: Snapshot, corrections: str) -> tuple[Ints, Ints, Ints, Ints
     ends = np.full(len(rows), NEVER)
     for replaced in np.flatnonzero(events[1:] == events[:-1]):
         ends[replaced] = starts[replaced + 1] = max(starts[replaced], starts[replaced + 1])
-    stood = (outcomes >= 0) & (starts < ends)
+    stood = (history.statuses[rows] == RESOLVED) & (starts < ends)
     return events[stood], outcomes[stood], starts[stood], ends[stood]
 
 

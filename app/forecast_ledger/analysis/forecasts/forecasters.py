@@ -8,7 +8,7 @@ import numpy as np
 from forecast_ledger.analysis.forecasts import benchmarks
 from forecast_ledger.analysis.forecasts.at_origin import AtOrigin, forecasts_at_origin
 from forecast_ledger.analysis.forecasts.margins import shin_track
-from forecast_ledger.analysis.forecasts.series import Track
+from forecast_ledger.analysis.forecasts.series import Shape, Track
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.refusals import Invalid
@@ -83,16 +83,13 @@ class Forecasters:
             return self._pool(self._pools[name], model_versions)
         scope, snapshot = self._scope, self._scope.snapshot
         picks = self._pick(name, model_versions)
-        events, rows = picks.events, picks.rows
-        stored, widths = snapshot.ledger.forecasts, benchmarks.widths_of(snapshot)
-        starts = rows if widths is None else stored.start.values.take(rows)
-        track = Track(events, starts, stored.probabilities.values, widths, rows)
+        stored, track = snapshot.ledger.forecasts, Track.stored(snapshot, picks.events, picks.rows)
         if scope.plan.margin_removal == "proportional" or not len(stored.prices.odds):
             return track
-        return snapshot.ledger.memo.get(
+        return snapshot.remembered(
             ("shin", name, scope.lead_time, scope.plan.max_age, tuple(model_versions)),
-            len(snapshot.forecasts_by(name)),
-            lambda: shin_track(track, rows, stored.prices.odds),
+            lambda: shin_track(track, picks.rows, stored.prices.odds),
+            given=len(snapshot.forecasts_by(name)),
             size=lambda made: 2 * made.starts.nbytes + (made.values.nbytes * (made is not track)),
         )
 
@@ -110,4 +107,4 @@ class Forecasters:
                 return linear_pool(stated, weights)
             return log_odds_pool(stated, weights, clip=pool.clip)
 
-        return Track.computed(np.flatnonzero(shared), benchmarks.widths_of(snapshot), forecast)
+        return Track.computed(np.flatnonzero(shared), Shape.of(snapshot), forecast)

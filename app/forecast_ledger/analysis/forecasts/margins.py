@@ -18,13 +18,13 @@ def shin_track(track: Track, rows: Ints, odds: PriceList) -> Track:
 
     def forecast(places: Ints) -> Floats:
         own, priced = track.take(places), is_odds[places]
-        if track.widths is None:
+        if track.shape.widths is None:
             stated = own.probabilities()
             stated[priced] = shin(odds.of(rows[places[priced]], 2))[:, 0]
         else:
-            width = int(track.widths[own.events[0]])
+            width = int(track.shape.widths[own.events[0]])
             stated = track.values.take(own.starts[:, None] + np.arange(width))
             stated[priced] = shin(odds.of(rows[places[priced]], width))
         return stated
 
-    return replace(Track.computed(track.events, track.widths, forecast), rows=rows)
+    return replace(Track.computed(track.events, track.shape, forecast), rows=rows)

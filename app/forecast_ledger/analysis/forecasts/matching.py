@@ -29,13 +29,13 @@ class Panel:
         self.scope = scope
         self.origins = Origins(scope, other_outcomes)
         self.forecasters = forecasters or Forecasters(scope)
-        self.scorer = Scorer(scope.snapshot.study, scope.plan)
+        self.scorer = Scorer(scope.snapshot.kind, scope.plan)
         self.resolved_count = int(np.count_nonzero(self.origins.resolved))
         self._closed_count = int(np.count_nonzero(scope.snapshot.closed))
         self._missing: dict[str, int] = {}
         self.ranked = [model for model in self.forecasters.roster if self._qualifies(model)]
 
-    def amended(self, other_outcomes: OtherOutcomes) -> "Panel":
+    def under(self, other_outcomes: OtherOutcomes) -> "Panel":
         """The same forecasts, under another reading of what happened."""
         return Panel(self.scope, other_outcomes, self.forecasters)
 

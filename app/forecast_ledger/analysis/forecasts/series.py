@@ -2,14 +2,29 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from forecast_ledger.kinds.kind import Kind
+from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask
 
 SameWidth = tuple[Ints | slice, Floats]
-"""Some places in a track, and their probabilities in the shape that the scoring rules take."""
+"""Some places in a track, and their forecasts: a number for each, or a row."""
+
+
+class Shape(NamedTuple):
+    """What a study's forecasts look like."""
+
+    kind: Kind
+    widths: Ints | None
+    """For each event, how many numbers a forecast has. None if every forecast is one number."""
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> Self:
+        kind = snapshot.kind
+        return cls(kind, None if kind.scalar else snapshot.ledger.events.width.values)
 
 
 @dataclass(slots=True)
@@ -19,24 +34,28 @@ class Track:
     starts: Ints
     """Where each forecast's probabilities start in `values`."""
     values: Floats
-    widths: Ints | None
-    """For every event of the study, how many outcomes it has. None in a binary study."""
+    shape: Shape
     rows: Ints | None = None
     """The number of each forecast in the ledger. None if the forecasts are computed."""
 
     @classmethod
-    def computed(
-        cls, events: Ints, widths: Ints | None, forecast: Callable[[Ints], Floats]
-    ) -> Self:
+    def stored(cls, snapshot: Snapshot, events: Ints, rows: Ints) -> Self:
+        """A track of some of the ledger's forecasts, given their events and their numbers."""
+        stored, shape = snapshot.ledger.forecasts, Shape.of(snapshot)
+        starts = rows if shape.widths is None else stored.start.values.take(rows)
+        return cls(events, starts, stored.probabilities.values, shape, rows)
+
+    @classmethod
+    def computed(cls, events: Ints, shape: Shape, forecast: Callable[[Ints], Floats]) -> Self:
         """A track of `forecast(some)`, called for each set of places whose events are as wide."""
         places = np.arange(len(events))
-        if widths is None:
-            return cls(events, places, forecast(places), None)
-        own = widths[events]
+        if shape.widths is None:
+            return cls(events, places, forecast(places), shape)
+        own = shape.widths[events]
         starts, values = np.cumsum(own) - own, np.empty(own.sum())
         for width, some in by_width(own):
             values[starts[some, None] + np.arange(width)] = forecast(places[some])
-        return cls(events, starts, values, widths)
+        return cls(events, starts, values, shape)
 
     @classmethod
     def joined(cls, tracks: Sequence[Self]) -> Self:
@@ -48,7 +67,7 @@ class Track:
         starts = np.concatenate([track.starts for track in tracks])
         rows = [track.rows for track in tracks if track.rows is not None]
         return cls(
-            events, starts, first.values, first.widths, np.concatenate(rows) if rows else None
+            events, starts, first.values, first.shape, np.concatenate(rows) if rows else None
         )
 
     def __len__(self) -> int:
@@ -56,7 +75,7 @@ class Track:
 
     def take(self, places: Ints | Mask | slice) -> Self:
         rows = None if self.rows is None else self.rows[places]
-        return type(self)(self.events[places], self.starts[places], self.values, self.widths, rows)
+        return type(self)(self.events[places], self.starts[places], self.values, self.shape, rows)
 
     def where(self, events: Mask) -> Self:
         """The forecasts of the events in a mask."""
@@ -80,14 +99,17 @@ class Track:
         covered[self.events] = True
         return covered
 
-    def blocks(self) -> Iterator[SameWidth]:
-        """The probabilities, divided by their sum, in one block for each number of outcomes."""
-        if self.widths is None:
+    def as_sent(self) -> Iterator[SameWidth]:
+        """The forecasts, in one block for each width."""
+        if self.shape.widths is None:
             yield slice(None), self.values.take(self.starts)
             return
-        for width, some in by_width(self.widths[self.events]):
-            stated = self.values.take(self.starts[some, None] + np.arange(width))
-            yield some, stated / stated.sum(axis=1, keepdims=True)
+        for width, some in by_width(self.shape.widths[self.events]):
+            yield some, self.values.take(self.starts[some, None] + np.arange(width))
+
+    def blocks(self) -> Iterator[SameWidth]:
+        """The same, in the form that the scoring rules take."""
+        return ((some, self.shape.kind.as_scored(sent)) for some, sent in self.as_sent())
 
     def probabilities(self) -> Floats:
         """The one block of a track whose events all have the same number of outcomes."""

@@ -11,7 +11,7 @@ from forecast_ledger.analysis.inference.pair_tests import Findings, first_reason
 from forecast_ledger.analysis.losses.by_period import PeriodLosses
 from forecast_ledger.analysis.losses.pair_differences import Pair
 from forecast_ledger.records.results.common import Reason
-from forecast_ledger.records.sent.plans import Score
+from forecast_ledger.records.scores import Score
 from forecast_ledger.scoring.arrays import Floats, Ints
 from forecast_ledger.scoring.inference import mean_tests, model_sets
 

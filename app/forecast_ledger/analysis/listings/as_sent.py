@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from forecast_ledger.analysis.forecasts.series import by_width
-from forecast_ledger.ledger.entries.price_rows import as_sent
+from forecast_ledger.analysis.forecasts.series import Track, by_width
+from forecast_ledger.analysis.listings import cells
+from forecast_ledger.kinds.prices import as_sent
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.sent.prices import BINARY_SIDES
@@ -31,45 +32,28 @@ class SentValues:
         for name, prices in self._fields.items():
             shown = prices.has(rows) & ~sealed
             plain &= ~shown
-            priced[name] = _spread(shown, self._prices(name, rows[shown]))
-        name = "probability" if self._snapshot.study.binary else "probabilities"
-        stated = _spread(plain, self._probabilities(rows[plain]))
-        return {"sealed": sealed.tolist(), name: stated, **priced}
+            priced[name] = cells.spread(shown, self._prices(name, rows[shown]))
+        stated = cells.spread(plain, self._values(rows[plain]))
+        return {"sealed": sealed.tolist(), self._snapshot.kind.value_field: stated, **priced}
 
     def _sealed(self, rows: Ints) -> Mask:
         snapshot, senders = self._snapshot, self._snapshot.ledger.entries.sent_by
         own = senders.code_of.get(self._reader, -1)
         others: Mask = senders.codes.values[self._stored.position.values[rows]] != own
-        return others & snapshot.study.live & ~snapshot.closed[self._stored.event.values[rows]]
+        return others & snapshot.sealed[self._stored.event.values[rows]]
 
-    def _probabilities(self, rows: Ints) -> list[Any]:
-        values = self._stored.probabilities.values
-        if self._snapshot.study.binary:
-            return list(values[rows].tolist())
-        starts = self._stored.start.values[rows].tolist()
-        return [
-            dict(zip(labels, values[start : start + len(labels)].tolist(), strict=True))
-            for labels, start in zip(self._labels(rows), starts, strict=True)
-        ]
+    def _values(self, rows: Ints) -> list[Any]:
+        track = Track.stored(self._snapshot, self._stored.event.values[rows], rows)
+        return cells.listed_values(self._snapshot, track, track.as_sent())
 
     def _prices(self, field: str, rows: Ints) -> list[Any]:
-        widths = self._snapshot.ledger.events.width.values[self._stored.event.values[rows]]
+        events = self._stored.event.values[rows]
+        widths = self._snapshot.ledger.events.width.values[events]
         if field == "odds":
             widths = widths.clip(len(BINARY_SIDES))
         stated = np.empty(len(rows), object)
         for width, some in by_width(widths):
             prices = self._fields[field].of(rows[some], width).tolist()
-            pairs = zip(prices, self._labels(rows[some]), strict=True)
+            pairs = zip(prices, cells.labels(self._snapshot, events[some]), strict=True)
             stated[some] = [as_sent(field, own, labels) for own, labels in pairs]
         return list(stated)
-
-    def _labels(self, rows: Ints) -> list[list[str]]:
-        labels = self._snapshot.ledger.events.labels
-        return [labels[event] for event in self._stored.event.values[rows].tolist()]
-
-
-def _spread(shown: Mask, values: list[Any]) -> list[Any]:
-    if len(values) == len(shown):
-        return values
-    remaining = iter(values)
-    return [next(remaining) if one else None for one in shown.tolist()]

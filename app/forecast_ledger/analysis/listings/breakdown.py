@@ -1,5 +1,6 @@
 """A board, origin by origin: what became of each, and each model's losses there."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -91,7 +92,7 @@ class _Scored:
         self.clipped, self.filled = np.zeros(count, bool), np.ones(count, bool)
 
     def put(self, places: Ints, track: Track) -> None:
-        panel, labels = self._panel, self._snapshot.ledger.events.labels
+        panel = self._panel
         losses, self.clipped[places] = panel.scorer.losses(
             track, panel.origins.outcomes, panel.scorer.scores
         )
@@ -99,26 +100,16 @@ class _Scored:
             self.losses[score][places] = values
         if track.rows is not None:
             self._forecasts[places] = track.rows
-        for some, block in track.blocks():
-            stated = block.tolist()
-            if track.widths is not None:
-                pairs = zip(track.events[some].tolist(), stated, strict=True)
-                stated = [dict(zip(labels[event], row, strict=True)) for event, row in pairs]
-            self._stated[places[some]] = stated
+        self._stated[places] = cells.listed_values(self._snapshot, track, track.blocks())
 
     def forecast_columns(self) -> Columns:
         ledger, sent = self._snapshot.ledger, self._forecasts >= 0
         rows = self._forecasts[sent]
         versions = cells.lookup(ledger.versions.all, ledger.forecasts.version.values[rows])
 
-        def or_null(values: list[Any]) -> list[Any]:
-            if len(values) == len(sent):
-                return values
-            return cells.lookup([None, *values], np.where(sent, np.cumsum(sent), 0))
-
-        stated = "probability" if self._snapshot.study.binary else "probabilities"
+        or_null = partial(cells.spread, sent)
         return {
-            stated: self._stated.tolist(),
+            self._snapshot.kind.value_field: self._stated.tolist(),
             "filled": self.filled.tolist(),
             "model_version": or_null([version[1] for version in versions]),
             "data_version": or_null([version[2] for version in versions]),

@@ -4,24 +4,24 @@ import numpy as np
 
 from forecast_ledger.analysis.forecasts.at_origin import forecasts_at_origin
 from forecast_ledger.analysis.sample.scope import countable
-from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.ledger.tables import DISPUTED, NEVER, UNRESOLVED, VOID
+from forecast_ledger.ledger.entries.resolutions import DISPUTED, UNRESOLVED, VOID
+from forecast_ledger.ledger.snapshot import Snapshot, Standing
 from forecast_ledger.records.sent.events import EventState
-from forecast_ledger.records.times import to_micros
+from forecast_ledger.records.times import NEVER, to_micros
 from forecast_ledger.scoring.arrays import Ints, Mask
 
 EVENT_STATES: tuple[EventState, ...] = ("void", "open", "disputed", "pending", "resolved")
 
 
-def standing_outcomes(snapshot: Snapshot) -> Ints:
-    return snapshot.resolutions.outcomes_of(snapshot.resolutions.latest)
+def standing(snapshot: Snapshot) -> Standing:
+    return snapshot.resolutions.of(snapshot.resolutions.latest)
 
 
 def event_states(snapshot: Snapshot) -> Ints:
     """For each event, the index of the first of `EVENT_STATES` that applies."""
-    outcomes = standing_outcomes(snapshot)
-    pending = (outcomes == UNRESOLVED) | ~snapshot.due
-    tests = [outcomes == VOID, ~snapshot.closed, outcomes == DISPUTED, pending]
+    statuses = standing(snapshot).statuses
+    pending = (statuses == UNRESOLVED) | ~snapshot.due
+    tests = [statuses == VOID, ~snapshot.closed, statuses == DISPUTED, pending]
     return np.select(tests, range(len(tests)), len(tests))
 
 
@@ -30,7 +30,7 @@ def overdue(snapshot: Snapshot) -> Mask:
     return (
         snapshot.due
         & snapshot.closed
-        & np.isin(standing_outcomes(snapshot), (UNRESOLVED, DISPUTED))
+        & np.isin(standing(snapshot).statuses, (UNRESOLVED, DISPUTED))
     )
 
 

@@ -8,13 +8,14 @@ import orjson
 from forecast_ledger.analysis.listings import cells, event_states
 from forecast_ledger.analysis.listings.as_sent import SentValues
 from forecast_ledger.ledger.columns import Rows
+from forecast_ledger.ledger.entries.resolutions import STATUS_CODES
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.ledger.state import TableName
-from forecast_ledger.ledger.tables import DISPUTED, NEVER, VOID
+from forecast_ledger.ledger.tables import TableName
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.queries import EventsQuery, ForecastsQuery, ResolutionsQuery
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.selection import Selection
+from forecast_ledger.records.times import NEVER
 from forecast_ledger.scoring.arrays import Ints
 
 Fetch = Callable[[TableName, Sequence[str], Ints], Rows]
@@ -37,7 +38,7 @@ def events(snapshot: Snapshot, query: EventsQuery, fetch: Fetch) -> Selection:
         wanted &= overdue
     elif query.state in event_states.EVENT_STATES:
         wanted &= states == event_states.EVENT_STATES.index(query.state)
-    chosen, outcomes = np.flatnonzero(wanted), event_states.standing_outcomes(snapshot)
+    chosen = np.flatnonzero(wanted)
     study_rule = study.resolution_rule and study.resolution_rule.model_dump(exclude_none=True)
 
     def columns(part: slice) -> Columns:
@@ -56,7 +57,7 @@ def events(snapshot: Snapshot, query: EventsQuery, fetch: Fetch) -> Selection:
             "covariates": [stored.covariates[number] for number in numbers],
             "state": cells.lookup(event_states.EVENT_STATES, states[rows]),
             "overdue": overdue[rows].tolist(),
-            "outcome": cells.outcomes(snapshot, rows, outcomes[rows]),
+            "outcome": cells.resolved_as(snapshot, rows, snapshot.resolutions.latest[rows]),
             **({} if due_at is None else {"due_at": cells.instants(due_at[rows])}),
             **cells.entry_columns(snapshot, stored.position.values[rows]),
         }
@@ -104,10 +105,8 @@ def forecasts(
 def resolutions(snapshot: Snapshot, query: ResolutionsQuery, fetch: Fetch) -> Selection:
     ledger, history = snapshot.ledger, snapshot.resolutions
     wanted = cells.only_event(snapshot, query.event)[history.events]
-    if query.state == "resolved":
-        wanted &= history.outcomes >= 0
-    elif query.state is not None:
-        wanted &= history.outcomes == (VOID if query.state == "void" else DISPUTED)
+    if query.state is not None:
+        wanted &= history.statuses == STATUS_CODES[query.state]
     chosen = np.flatnonzero(wanted)
 
     def columns(part: slice) -> Columns:
@@ -118,7 +117,7 @@ def resolutions(snapshot: Snapshot, query: ResolutionsQuery, fetch: Fetch) -> Se
         return {
             "event": cells.lookup(ledger.events.ids, of_events),
             "status": stored.pop("status"),
-            "outcome": cells.outcomes(snapshot, of_events, history.outcomes[rows]),
+            "outcome": cells.resolved_as(snapshot, of_events, rows),
             **stored,
             "known_at": cells.optional_instants(stored["known_at"]),
             "standing": (history.latest[of_events] == rows).tolist(),

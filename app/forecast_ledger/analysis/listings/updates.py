@@ -13,7 +13,7 @@ def chances(snapshot: Snapshot, event: str, label: str | None) -> Floats | None:
     """
     events, stored = snapshot.ledger.events, snapshot.ledger.forecasts
     number = events.number_of[event]
-    if snapshot.study.live and not snapshot.closed[number]:
+    if snapshot.sealed[number]:
         return None
     rows = np.flatnonzero(stored.event.values[: snapshot.forecast_count] == number)
     if label is not None:

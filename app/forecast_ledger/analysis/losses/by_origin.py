@@ -9,7 +9,7 @@ import numpy as np
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.forecasts.series import Track
 from forecast_ledger.records.fields import BENCHMARK
-from forecast_ledger.records.sent.plans import Score
+from forecast_ledger.records.scores import Score
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask
 
 

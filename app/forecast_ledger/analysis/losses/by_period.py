@@ -4,7 +4,7 @@ After a resolution it is enough to sum that period again, and the bits are those
 computation.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,8 +14,10 @@ from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.losses.by_origin import Sample
 from forecast_ledger.analysis.losses.period_sums import Cells, PeriodSums
 from forecast_ledger.analysis.sample.periods import Periods, calendar
+from forecast_ledger.ledger.tables import TableName
 from forecast_ledger.records.fields import BENCHMARK
-from forecast_ledger.records.sent.plans import BaseRateBenchmark, Score
+from forecast_ledger.records.scores import Score
+from forecast_ledger.records.sent.plans import BaseRateBenchmark
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask, laid_over
 
 _MOST_REMEMBERED = 2_000_000
@@ -32,7 +34,7 @@ class ModelLosses(NamedTuple):
 
 
 class _Remembered(NamedTuple):
-    outcomes: Ints
+    resolutions: Ints
     cells: Cells
 
 
@@ -110,23 +112,24 @@ class PeriodLosses:
         if self._purpose is None:
             return self._whole.of(names)
         scope = self._panel.scope
-        outcomes = np.where(self.origins, self._panel.origins.outcomes, -1).astype(np.int16)
+        resolutions = np.where(self.origins, self._panel.origins.resolutions, np.int32(-1))
         # Cells are added as events close, so they are charged for in advance.
         room = 1 << self._size(names).bit_length()
-        latest: list[_Remembered] = scope.snapshot.ledger.memo.get(
+        latest: list[_Remembered] = scope.snapshot.remembered(
             ("tallies", self._purpose, scope.name, BENCHMARK in names),
-            (tuple(names), scope.snapshot.event_count, self.unit, room, self._revision(names)),
             list,
-            size=lambda _: 8 * (len(self._scores) + 4) * room + outcomes.nbytes,
+            reads=self._reads(names),
+            given=(tuple(names), self.unit, room),
+            size=lambda _: 8 * (len(self._scores) + 4) * room + resolutions.nbytes,
         )
-        cells = self._mended(latest[0], outcomes, names) if latest else self._whole.of(names)
-        latest[:] = [_Remembered(outcomes, cells)]
+        cells = self._mended(latest[0], resolutions, names) if latest else self._whole.of(names)
+        latest[:] = [_Remembered(resolutions, cells)]
         return cells
 
-    def _mended(self, before: _Remembered, outcomes: Ints, names: Sequence[str]) -> Cells:
+    def _mended(self, before: _Remembered, resolutions: Ints, names: Sequence[str]) -> Cells:
         """An earlier sample's cells, with the periods in which this one differs summed again."""
         changed = np.zeros(len(self._calendar.starts), bool)
-        changed[self._calendar.of_event[outcomes != before.outcomes]] = True
+        changed[self._calendar.of_event[resolutions != before.resolutions]] = True
         if not changed.any():
             return before.cells
         origins = self.origins & changed.take(self._calendar.of_event)
@@ -140,12 +143,12 @@ class PeriodLosses:
         track, periods = self._panel.forecasters.track, len(self._calendar.starts)
         return sum(min(len(track(name)), periods) for name in names)
 
-    def _revision(self, names: Sequence[str]) -> Hashable:
-        """What else must be unchanged. In a live study, a closed event's forecasts always are."""
+    def _reads(self, names: Sequence[str]) -> list[TableName]:
+        """What must be unchanged. In a live study, a closed event's forecasts always are."""
         scope = self._panel.scope
         if scope.snapshot.study.live:
-            return None
+            return ["events"]
         learns = isinstance(scope.plan.benchmark, BaseRateBenchmark) and (
             BENCHMARK in names or any(map(self._filled, names))
         )
-        return scope.snapshot.forecast_count, scope.snapshot.resolution_count if learns else None
+        return ["events", "forecasts", "resolutions"] if learns else ["events", "forecasts"]

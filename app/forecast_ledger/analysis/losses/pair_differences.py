@@ -8,13 +8,14 @@ import numpy as np
 from forecast_ledger.analysis.forecasts.finder import Finder, Found
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.records.fields import BENCHMARK
-from forecast_ledger.records.sent.plans import Score
+from forecast_ledger.records.scores import Score
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask, joined, laid_over
 
 Pair = tuple[str, str]
 
-NULLIFIED, PENDING, SEALED = -1, -2, -3
-"""What stands in an outcome's place. A nullified event keeps its weight, with a difference of 0."""
+SETTLED, NULLIFIED, PENDING, SEALED = range(4)
+"""Where an issued origin stands. A nullified one keeps its weight, with a difference of 0."""
+
 WEIGHT_SCALE = 2.0**200
 """Multiplying by it is exact, and keeps the tiniest weights from losing digits."""
 
@@ -23,14 +24,14 @@ class EventGroup(NamedTuple):
     """Events that are all as wide, in the order of their periods."""
 
     events: Ints
-    codes: Ints
-    """Each one's outcome, or what stands in its place."""
+    states: Ints
+    outcomes: Ints
     periods: Ints
     width: int
 
 
 class PairLosses:
-    """The forecasters lie end to end, with a column for each event at which a pair can differ.
+    """One table of losses, with a column for each forecaster and event at which a pair can differ.
 
     Those are their own forecasts, and their fills where a second has its own. So a sparse field
     takes little room.
@@ -46,9 +47,9 @@ class PairLosses:
         self, panel: Panel, score: Score, pairs: Sequence[Pair], group: EventGroup
     ) -> None:
         self._panel, self._score, self._group = panel, score, group
-        self._finder, codes, count = Finder(group.events), group.codes, len(group.events)
+        self._finder, states, count = Finder(group.events), group.states, len(group.events)
         self.weights = panel.scope.snapshot.weights.take(group.events) * WEIGHT_SCALE
-        waiting = [codes <= PENDING, codes == SEALED] if codes.min() <= PENDING else []
+        waiting = [states >= PENDING, states == SEALED] if states.max() >= PENDING else []
         self._waiting = [self.weights * some for some in waiting]
 
         firsts, seconds = dict.fromkeys(a for a, _ in pairs), dict.fromkeys(b for _, b in pairs)
@@ -57,7 +58,7 @@ class PairLosses:
         stated = np.zeros((len(self.numbers), count), bool)
         stated.ravel()[self.owners * count + self.places] = True
         # Even whether a model has forecast an open event is sealed, so assume that it has.
-        filled, self._filler = codes == SEALED, np.zeros((len(self.losses), count))
+        filled, self._filler = states == SEALED, np.zeros((len(self.losses), count))
         if panel.scope.plan.matching == "benchmark_fill":
             _, places, losses = self._own([BENCHMARK])
             filled[places], self._filler = True, laid_over(self._filler, places, losses)
@@ -90,13 +91,13 @@ class PairLosses:
         return owners, places, losses
 
     def _scored(self, found: Found) -> Floats:
-        codes, count = self._group.codes.take(found.places), len(found.places)
+        outcomes, count = self._group.outcomes.take(found.places), len(found.places)
         losses = np.empty((1 + max(self._group.width, 2), count))
         if count:
-            possible = self._panel.scorer.possible(self._score, found.track.probabilities())
+            possible = self._panel.scorer.rules[self._score].possible(found.track.probabilities())
             np.multiply(possible, self.weights.take(found.places), out=losses[1:])
-            losses[0] = losses[1:].take(codes.clip(0).astype(np.intp) * count + np.arange(count))
-            losses[0, codes < 0] = 0
+            losses[0] = losses[1:].take(outcomes.astype(np.intp) * count + np.arange(count))
+            losses[0, self._group.states.take(found.places) != SETTLED] = 0
         return losses
 
     def _fill(self, wanted: Mask) -> None:

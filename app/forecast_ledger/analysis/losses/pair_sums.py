@@ -1,6 +1,6 @@
 """Sums each pair's differences and ranges by period, over some events that are all as wide.
 
-The first forecasters of the pairs lie end to end, and each second one meets them all at once.
+Each pair's second forecaster is compared with all of its rivals in one pass.
 """
 
 from collections import defaultdict
@@ -11,7 +11,7 @@ import numpy as np
 
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.losses.pair_differences import SEALED, EventGroup, Pair, PairLosses
-from forecast_ledger.records.sent.plans import Score
+from forecast_ledger.records.scores import Score
 from forecast_ledger.scoring.arrays import Floats, Ints, group_sums, run_starts
 
 
@@ -25,8 +25,8 @@ def add_pair_sums(
     adder = _Adder(sums, pair_losses, group.periods)
     for rows, firsts, second in _meetings(pairs, pair_losses.numbers):
         adder.add(rows, firsts, second)
-    if (sealed := group.codes == SEALED).any():
-        reach = pair_losses.weights[sealed] * panel.scorer.widest(score, group.width)
+    if (sealed := group.states == SEALED).any():
+        reach = pair_losses.weights[sealed] * panel.scorer.rules[score].widest(group.width)
         reach = group_sums(group.periods[sealed], reach, sums.shape[-1])
         sums[1] -= reach
         sums[2] += reach
@@ -45,7 +45,7 @@ def _meetings(pairs: Sequence[Pair], numbers: dict[str, int]) -> Iterator[tuple[
 
 
 class _Adder:
-    """A run is the columns of the line-up that one forecaster has in one period."""
+    """A run is the columns of `PairLosses` that one forecaster has in one period."""
 
     def __init__(self, sums: Floats, pair_losses: PairLosses, periods: Ints) -> None:
         self._sums, self._pair_losses = sums, pair_losses

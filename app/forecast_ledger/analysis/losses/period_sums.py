@@ -15,7 +15,7 @@ from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.forecasts.series import Track
 from forecast_ledger.analysis.sample.periods import Periods, calendar
 from forecast_ledger.records.fields import BENCHMARK
-from forecast_ledger.records.sent.plans import Score
+from forecast_ledger.records.scores import Score
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask, joined, laid_over, run_starts
 
 _LOSSES_AT_ONCE = 50_000

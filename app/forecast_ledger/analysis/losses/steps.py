@@ -17,16 +17,16 @@ from forecast_ledger.analysis.losses.pair_differences import (
     NULLIFIED,
     PENDING,
     SEALED,
+    SETTLED,
     WEIGHT_SCALE,
     EventGroup,
     Pair,
 )
 from forecast_ledger.analysis.losses.pair_sums import add_pair_sums
 from forecast_ledger.analysis.sample.periods import Periods
-from forecast_ledger.ledger.memo import Memo
-from forecast_ledger.ledger.tables import NEVER
-from forecast_ledger.records.sent.plans import Score
-from forecast_ledger.records.times import to_micros
+from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.records.scores import Score
+from forecast_ledger.records.times import NEVER, to_micros
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask, run_starts
 
 Summary = TypeVar("Summary", bound=tuple[Floats | Ints, ...])
@@ -59,17 +59,19 @@ class Steps(NamedTuple):
 
 
 class PeriodBlock(NamedTuple):
-    memo: Memo
+    snapshot: Snapshot
     name: Hashable
-    inputs: tuple[bytes, Hashable, Score, tuple[Pair, ...]]
+    inputs: tuple[bytes, Score, tuple[Pair, ...]]
     steps: Callable[[], Steps]
 
     def summary(self, summarise: Callable[[Steps], Summary], given: Hashable = None) -> Summary:
         """`given` stands for whatever else the summary depends on."""
-        return self.memo.get(
+        return self.snapshot.remembered(
             self.name,
-            (self.inputs, given),
             lambda: summarise(self.steps()),
+            # In a live study a closed event's forecasts never change, nor does its benchmark.
+            reads=[] if self.snapshot.study.live else ["entries"],
+            given=(self.inputs, given),
             size=lambda parts: len(self.inputs[0]) + sum(part.nbytes for part in parts),
         )
 
@@ -94,37 +96,37 @@ class IssuedOrigins:
             due[void] = np.minimum(due[void], voided_at)
         self.periods = Periods(scope, counted & (snapshot.weights > 0), due)
 
-        codes = np.where(origins.resolved, origins.outcomes, PENDING).astype(np.int16)
-        codes[origins.states["void"] | excluded_later] = NULLIFIED
+        states = np.where(origins.resolved, np.int8(SETTLED), np.int8(PENDING))
+        states[origins.states["void"] | excluded_later] = NULLIFIED
         if snapshot.study.live and not scope.final:
             # Until a period is over, more events may join it.
             length = to_micros(scope.plan.period)
-            codes[origins.times >= snapshot.at // length * length] = PENDING
-        codes[~snapshot.closed] = SEALED
-        self._codes: Ints = codes.take(self.periods.events)
-        self._bounds = np.append(self.periods.firsts, len(self._codes))
+            states[origins.times >= snapshot.at // length * length] = PENDING
+        states[~snapshot.closed] = SEALED
+        self._states: Ints = states.take(self.periods.events)
+        self._bounds = np.append(self.periods.firsts, len(self._states))
 
     def blocks(self, pairs: tuple[Pair, ...], purpose: Hashable) -> Iterator[PeriodBlock]:
         """Runs of periods whose summaries can be remembered."""
         scope = self.panel.scope
-        # In a live study a closed event's forecasts never change, nor does its benchmark.
-        revision = None if scope.snapshot.study.live else scope.snapshot.position
         for number, (periods, content) in enumerate(self._runs if pairs else []):
             yield PeriodBlock(
-                scope.snapshot.ledger.memo,
+                scope.snapshot,
                 ("steps", purpose, scope.name, number),
-                (content, revision, self.score, pairs),
+                (content, self.score, pairs),
                 partial(self.steps, pairs, periods),
             )
 
     @cached_property
     def _runs(self) -> list[tuple[slice, bytes]]:
-        """The periods of each block, and its events with their codes."""
+        """The periods of each block, and what has become of its events."""
         size = max(_BLOCK_EVENTS, _EVENTS_PER_MODEL * len(self.panel.ranked))
         work = self.periods.firsts + _PERIOD_COST * np.arange(len(self.periods))
         short, long = work // size, work // (size * _BLOCKS_MERGED)
         cuts = [*run_starts(long, short * (long == long[-1:])).tolist(), len(self.periods)]
-        content = np.column_stack([self.periods.events.astype(np.int32), self._codes])
+        events = self.periods.events.astype(np.int32)
+        resolutions = self.panel.origins.resolutions.take(events)
+        content = np.column_stack([events, resolutions << 2 | self._states])
         return [
             (slice(first, last), content[self._bounds[first] : self._bounds[last]].tobytes())
             for first, last in pairwise(cuts)
@@ -135,13 +137,16 @@ class IssuedOrigins:
     def steps(self, pairs: Sequence[Pair], periods: slice) -> Steps:
         bounds = self._bounds[periods.start : periods.stop + 1]
         events = self.periods.events[bounds[0] : bounds[-1]]
-        codes, snapshot = self._codes[bounds[0] : bounds[-1]], self.panel.scope.snapshot
+        states, snapshot = self._states[bounds[0] : bounds[-1]], self.panel.scope.snapshot
+        outcomes = self.panel.origins.outcomes.take(events)
         of_event = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
         sums = np.zeros((len(Steps._fields), len(pairs), len(bounds) - 1))
         for width, some in by_width(snapshot.ledger.events.width.values.take(events)):
             alike, most = np.arange(len(events))[some], _LOSSES_AT_ONCE // width
             for part in np.split(alike, range(most, len(alike), most)):
-                group = EventGroup(events[part], codes[part], of_event[part], width)
+                group = EventGroup(
+                    events[part], states[part], outcomes[part], of_event[part], width
+                )
                 add_pair_sums(sums, self.panel, self.score, pairs, group)
         differences, lows, highs, weights, losses, pending, sealed = sums
         return Steps(differences, lows, highs, weights, losses, pending > 0, sealed > 0)

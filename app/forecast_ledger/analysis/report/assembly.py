@@ -37,9 +37,8 @@ def report(
     verdicts: bool = True,
 ) -> Report:
     """Without `verdicts`, as when it is not known when outcomes fell due, nothing is tested."""
-    found = scope.snapshot.ledger.memo.get(
-        ("report", scope.name, verdicts, texts is None),
-        scope.phase,
+    found = scope.remembered(
+        ("report", verdicts, texts is None),
         lambda: _compute(scope, reproduction, texts, verdicts),
         size=lambda made: _BYTES_PER_CHARACTER * len(made.model_dump_json()),
     )

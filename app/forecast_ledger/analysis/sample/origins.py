@@ -5,18 +5,18 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from forecast_ledger.analysis.sample.scope import Scope, within
-from forecast_ledger.ledger.tables import DISPUTED, NEVER, UNRESOLVED, VOID
+from forecast_ledger.ledger.entries.resolutions import DISPUTED, RESOLVED, UNRESOLVED, VOID
 from forecast_ledger.records.queries import OriginState
 from forecast_ledger.records.results.common import Exclusion
-from forecast_ledger.records.times import to_micros
+from forecast_ledger.records.times import NEVER, to_micros
 from forecast_ledger.scoring.arrays import Ints, Mask
 
 
 class OtherOutcomes(NamedTuple):
     """Another reading of what happened, to see whether a result depends on the plan's."""
 
-    outcomes: Ints
-    """For each event, its outcome or what stands in its place."""
+    resolutions: Ints
+    """For each event, the resolution that stands, or -1."""
     keeps_known_early: bool = False
 
 
@@ -26,9 +26,10 @@ class Origins:
     def __init__(self, scope: Scope, other_outcomes: OtherOutcomes | None = None) -> None:
         snapshot, history = scope.snapshot, scope.snapshot.resolutions
         self.times: Ints = scope.origins
-        self.outcomes, keeps_known_early = other_outcomes or OtherOutcomes(
-            history.outcomes_of(history.standing(scope.plan.corrections))
+        self.resolutions, keeps_known_early = other_outcomes or OtherOutcomes(
+            history.standing(scope.plan.corrections)
         )
+        self.statuses, self.outcomes = history.of(self.resolutions)
         self.exclusions: dict[Exclusion, Mask] = {}
         self.states: dict[OriginState, Mask] = {}
 
@@ -38,10 +39,10 @@ class Origins:
             left &= ~applies
         self.states["excluded"] = ~left
         tests: dict[OriginState, Mask] = {
-            "void": self.outcomes == VOID,
+            "void": self.statuses == VOID,
             "open": ~snapshot.closed,
-            "disputed": self.outcomes == DISPUTED,
-            "pending": (self.outcomes == UNRESOLVED) | ~snapshot.due,
+            "disputed": self.statuses == DISPUTED,
+            "pending": (self.statuses == UNRESOLVED) | ~snapshot.due,
         }
         for state, applies in tests.items():
             self.states[state] = left & applies
@@ -50,16 +51,16 @@ class Origins:
         """The rest, which matching divides into the unmatched and the scored."""
 
 
-def outcomes_before_void(scope: Scope) -> Ints:
-    """For each event whose standing resolution is a void, the last outcome before it, or -1."""
+def resolutions_before_void(scope: Scope) -> Ints:
+    """For each event whose standing resolution is a void, the last that gave an outcome, or -1."""
     history = scope.snapshot.resolutions
     standing = history.standing(scope.plan.corrections)
-    voids = np.where(history.outcomes_of(standing) == VOID, standing, -1)
-    rows = np.flatnonzero(history.outcomes >= 0)
+    voids = np.where(history.of(standing).statuses == VOID, standing, -1)
+    rows = np.flatnonzero(history.statuses == RESOLVED)
     rows = rows[rows < voids[history.events[rows]]]
     last = np.full(len(voids), -1)
     np.maximum.at(last, history.events[rows], rows)
-    return np.maximum(history.outcomes_of(last), -1)
+    return last
 
 
 def _exclusions(scope: Scope, keeps_known_early: bool) -> dict[Exclusion, Mask]:

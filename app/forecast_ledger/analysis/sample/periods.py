@@ -32,10 +32,10 @@ def calendar(scope: Scope) -> Calendar:
         since_epoch, of_event = np.unique(scope.origins // length, return_inverse=True)
         return Calendar(since_epoch * length, of_event, of_event.argsort(kind="stable"))
 
-    return scope.snapshot.ledger.memo.get(
+    return scope.snapshot.remembered(
         ("calendar", scope.lead_time, length),
-        scope.snapshot.event_count,
         compute,
+        reads=["events"],
         size=lambda made: sum(part.nbytes for part in made),
     )
 

@@ -1,22 +1,24 @@
 """What a result is about: a moment, a plan, a lead time, and any filters or what-ifs."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from forecast_ledger.analysis.sample import what_if
+from forecast_ledger.ledger.entries.resolutions import VOID
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.ledger.tables import NEVER, VOID
 from forecast_ledger.records.queries import View
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.common import Change
 from forecast_ledger.records.sent.plans import LockedPlan
-from forecast_ledger.records.times import format_instant, from_micros, to_micros
+from forecast_ledger.records.times import NEVER, format_instant, from_micros, to_micros
 from forecast_ledger.scoring.arrays import Ints, Mask
+
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,12 @@ class Scope:
         counts = tuple(int(np.count_nonzero(mask)) for mask in passed)
         return snapshot.position, counts, period, self.final
 
+    def remembered(
+        self, name: Hashable, compute: Callable[[], Value], *, size: Callable[[Value], int]
+    ) -> Value:
+        """A whole result, computed again only once the study has moved on."""
+        return self.snapshot.remembered((name, self.name), compute, given=self.phase, size=size)
+
     def header(self) -> dict[str, Any]:
         """The fields of `Result`."""
         return {
@@ -131,7 +139,7 @@ def _final_at(snapshot: Snapshot, plan: LockedPlan) -> int | None:
         counted |= countable(snapshot, plan, snapshot.closes_at - to_micros(lead_time))
     # Nothing is awaited from a void event, so a mistyped `resolves_at` can be mended by voiding.
     history = snapshot.resolutions
-    voided_at = np.append(history.recorded_at, NEVER)[history.first(history.outcomes == VOID)]
+    voided_at = np.append(history.recorded_at, NEVER)[history.first(history.statuses == VOID)]
     due = np.minimum(snapshot.resolves_at, voided_at)
     last_due = int(due[counted].max(initial=to_micros(plan.ends_at)))
     # At least a microsecond later, so that an event due the moment it closes has closed.

@@ -7,8 +7,9 @@ import numpy as np
 from forecast_ledger.analysis.sample.origins import Origins
 from forecast_ledger.analysis.sample.periods import Periods
 from forecast_ledger.analysis.sample.scope import Scope
-from forecast_ledger.ledger.tables import DISPUTED, NEVER, VOID
+from forecast_ledger.ledger.entries.resolutions import DISPUTED, VOID
 from forecast_ledger.records.results.decisions import TradeState
+from forecast_ledger.records.times import NEVER
 from forecast_ledger.scoring.arrays import Ints, Mask
 
 
@@ -36,8 +37,8 @@ class Settlement:
         self.tradable: Mask = self.issued & snapshot.closed
         """Those of them whose forecasts and quotes are not sealed."""
 
-        decided = history.first(history.outcomes != DISPUTED)
-        due = np.where(history.outcomes_of(decided) == VOID, origins.times, snapshot.resolves_at)
+        decided = history.first(history.statuses != DISPUTED)
+        due = np.where(history.of(decided).statuses == VOID, origins.times, snapshot.resolves_at)
         self.releases: Ints = np.maximum(np.maximum(recorded_at[decided], due), origins.times + 1)
         """When capital comes back: at the first void, or once the first outcome is in and due."""
 
@@ -56,11 +57,12 @@ class Settlement:
     @cached_property
     def id_ranks(self) -> Ints:
         """The place of each event's id among them all, in order of code points."""
-        ledger, count = self.scope.snapshot.ledger, self.scope.snapshot.event_count
-        return ledger.memo.get(
+        snapshot = self.scope.snapshot
+        ids = snapshot.ledger.events.ids
+        return snapshot.remembered(
             "id ranks",
-            count,
-            lambda: np.argsort(sorted(range(count), key=ledger.events.ids.__getitem__)),
+            lambda: np.argsort(sorted(range(snapshot.event_count), key=ids.__getitem__)),
+            reads=["events"],
             size=lambda ranks: ranks.nbytes,
         )
 

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 from string import Template
+from typing import get_args
 
 import click
 
@@ -10,6 +11,7 @@ from forecast_ledger.cli.connecting import connect
 from forecast_ledger.cli.documents import failure, input_file, is_json, read_definition
 from forecast_ledger.cli.printing import Format, clean_exit, note, print_reply, print_table
 from forecast_ledger.cli.view_options import limit_option, output_options
+from forecast_ledger.records.sent.studies import StudyKind
 
 _OUTCOMES = """\
 # The labels, from lowest to highest if ordinal. Leave this out if each event lists its own.
@@ -33,7 +35,7 @@ def command() -> None:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.option(
     "--kind",
-    type=click.Choice(["binary", "categorical", "ordinal"]),
+    type=click.Choice(get_args(StudyKind)),
     default="binary",
     show_default=True,
 )

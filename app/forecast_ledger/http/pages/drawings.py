@@ -105,8 +105,7 @@ def _curves(scope: Scope, query: CalibrationQuery, label: str | None) -> Curves:
 
 
 def _remembered(scope: Scope, name: Hashable, compute: Callable[[], Value]) -> Value:
-    memo = scope.snapshot.ledger.memo
-    return memo.get(("page", scope.name, name), scope.phase, compute, size=_size)
+    return scope.remembered(("page", name), compute, size=_size)
 
 
 def _size(value: str | BaseModel) -> int:

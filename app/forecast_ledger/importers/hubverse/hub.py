@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from forecast_ledger.importers import gathering
-from forecast_ledger.importers.history import PLACE, History, StudyKind, refuse_rows
+from forecast_ledger.importers.history import PLACE, History, refuse_rows
 from forecast_ledger.importers.hubverse import files as hub_files
 from forecast_ledger.importers.hubverse.config import Target, Task, read_config
 from forecast_ledger.importers.hubverse.files import TASK
@@ -16,6 +16,7 @@ from forecast_ledger.importers.layout import Layout
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.records.sent.studies import StudyKind
 from forecast_ledger.records.times import to_micros
 from forecast_ledger.tables.reader import read_named
 from forecast_ledger.tables.table import FileTable, listed

@@ -8,12 +8,13 @@ import numpy as np
 import polars as pl
 
 from forecast_ledger.importers import gathering
-from forecast_ledger.importers.history import History, StudyKind, places, refuse_rows
+from forecast_ledger.importers.history import History, places, refuse_rows
 from forecast_ledger.importers.layout import Layout
 from forecast_ledger.importers.table import columns
 from forecast_ledger.importers.table.events import TableEvents
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.records.sent.studies import StudyKind
 from forecast_ledger.scoring.arrays import Mask
 from forecast_ledger.tables import cells, dates
 from forecast_ledger.tables.table import FileTable, folded, listed

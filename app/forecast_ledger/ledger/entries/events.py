@@ -1,36 +1,95 @@
-"""Defining events."""
+"""Events: their table, and the rules for defining them."""
+
+from __future__ import annotations
 
 from hashlib import sha256
 from itertools import product
+from typing import TYPE_CHECKING
 
+import numpy as np
 import orjson
 
-from forecast_ledger.ledger.appending import Admitted, Write
-from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.ledger.entries.rows import OpenRows, fingerprint
-from forecast_ledger.ledger.state import Ledger
+from forecast_ledger.ledger.columns import OBJECT_BYTES, Coded, Column, Rows
+from forecast_ledger.ledger.entries.rows import IdLookup, OpenRows, fingerprint
+from forecast_ledger.ledger.entries.write import Admitted, BatchWrite
+from forecast_ledger.ledger.tables import LogTable
 from forecast_ledger.proofs import canonical
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Conflict, Faults, Invalid
+from forecast_ledger.records.sent.events import Event
 from forecast_ledger.records.sent.studies import ResolutionRule, Study
 from forecast_ledger.records.times import format_instant, to_micros
+
+if TYPE_CHECKING:
+    from forecast_ledger.ledger.state import Ledger
 
 _TIME_FIELDS = ("closes_at", "resolves_at")
 _JSON_FIELDS = ("outcomes", "resolution_rule", "tags", "covariates")
 
 
-class EventWrite(Write):
-    kind = "events"
+class Events(LogTable):
+    COLUMNS = (
+        *("position", "id", "closes_at", "resolves_at", "weight"),
+        *("outcomes", "tags", "covariates", "fingerprint"),
+    )
+
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self.ids: list[str] = []
+        self._characters = 0
+        self.number_of: dict[str, int] = {}
+        self.numbers = Column(np.int32)
+        """0, 1, 2 and so on, for all who have something at every event to share."""
+        self.closes_at = Column(np.int64)
+        self.resolves_at = Column(np.int64)
+        """Both as first defined. Read them through a `Schedule`."""
+        self.weight = Column(np.float64)
+        self.fingerprint = Column(np.int64)
+        self.labels = Coded[list[str]](
+            lambda text: orjson.loads(text) if text else study.outcomes or []
+        )
+        self.width = Column(np.int32)
+        """How many probabilities a forecast of the event holds: 1 if it is binary."""
+        self._label_widths = Column(np.int32)
+        self.tags = Coded[dict[str, str]](lambda text: orjson.loads(text) if text else {})
+        self.covariates = Coded[dict[str, float]](lambda text: orjson.loads(text) if text else {})
+
+    @property
+    def nbytes(self) -> int:
+        coded = self.labels.nbytes + self.tags.nbytes + self.covariates.nbytes
+        return (44 + OBJECT_BYTES) * len(self) + self._characters + coded
+
+    def _extend(self, rows: Rows) -> None:
+        start = len(self)
+        self.numbers.extend(np.arange(start, start + len(rows["id"])))
+        self.closes_at.extend(rows["closes_at"])
+        self.resolves_at.extend(rows["resolves_at"])
+        self.weight.extend(rows["weight"])
+        self.fingerprint.extend(rows["fingerprint"])
+        self.tags.extend(rows["tags"])
+        self.covariates.extend(rows["covariates"])
+        self.labels.extend(rows["outcomes"])
+        added = self.labels.distinct[len(self._label_widths) :]
+        self._label_widths.extend([len(labels) or 1 for labels in added])
+        self.width.extend(self._label_widths.values.take(self.labels.codes.values[start:]))
+        self.ids.extend(rows["id"])
+        self._characters += sum(map(len, rows["id"]))
+        self.number_of.update(zip(rows["id"], range(start, len(self.ids)), strict=True))
+
+
+class EventWrite(BatchWrite):
+    kind = table = "events"
+    record, role, action = Event, "organiser", "define events"
 
     def __init__(self, ledger: Ledger, events: Columns) -> None:
-        _check(ledger.study, events)
+        _check(ledger, events)
         self.size = len(events["id"])
         rows = dict(events)
         for name in _TIME_FIELDS:
             rows[name] = list(map(to_micros, rows[name]))
         for name in _JSON_FIELDS:
             rows[name] = [_json_text(v) if v else None for v in rows[name]]
-        self._rows = OpenRows.of(encoded_events(rows), rows)
+        self._rows = OpenRows.of(_encoded(rows), rows)
 
     def admit(self, ledger: Ledger, now: int) -> Admitted:
         stored, columns, live = ledger.events, self._rows.columns, ledger.study.live
@@ -57,6 +116,11 @@ class EventWrite(Write):
         rows = self._rows.only(new)
         return Admitted(len(new), sha256(rows.manifest()).digest(), {"events": rows.columns})
 
+    @staticmethod
+    def logged(ids: IdLookup, rows: Rows) -> list[bytes]:
+        ids.add_events(rows)
+        return _encoded(rows)
+
     def _changed(self, ledger: Ledger) -> set[int]:
         """The rows that define a stored event otherwise.
 
@@ -77,12 +141,12 @@ class EventWrite(Write):
             rows = self._rows.only(list(differing)).columns.copy()
             for (name, same), text in zip(spellings.items(), chosen, strict=True):
                 rows[name] = [text if sent in same else sent for sent in rows[name]]
-            respelt = zip(differing.items(), map(fingerprint, encoded_events(rows)), strict=True)
+            respelt = zip(differing.items(), map(fingerprint, _encoded(rows)), strict=True)
             differing = {row: held for (row, held), found in respelt if found != held}
         return set(differing)
 
 
-def encoded_events(rows: Rows) -> list[bytes]:
+def _encoded(rows: Rows) -> list[bytes]:
     """Stored rows as the log holds them."""
     fields = {"id": rows["id"], "question": rows["question"]}
     fields["weight"] = list(map(canonical.number, rows["weight"]))
@@ -98,21 +162,13 @@ def _json_text(value: object) -> str:
     return canonical.encode(canonical.form(fields)).decode()
 
 
-def _check(study: Study, events: Columns) -> None:
-    faults, rows, binary = Faults(Invalid), dict[str, int](), study.binary
-    for row, (event, outcomes, rule) in enumerate(
-        zip(events["id"], events["outcomes"], events["resolution_rule"], strict=True)
-    ):
+def _check(ledger: Ledger, events: Columns) -> None:
+    faults, rows = Faults(Invalid), dict[str, int]()
+    ledger.kind.check_events(events, faults)
+    for row, (event, rule) in enumerate(zip(events["id"], events["resolution_rule"], strict=True)):
         if (first := rows.setdefault(event, row)) != row:
             faults.add_duplicate(row, of=first, field="id", what=f"event '{event}'")
-        if binary and outcomes:
-            message = "An event of a binary study is a yes-or-no question. Remove its outcomes."
-            faults.add(row, "outcomes", "not_allowed", message)
-        if not (binary or outcomes or study.outcomes):
-            faults.add(
-                row, "outcomes", "missing", "The study lists no outcomes, so list them here."
-            )
-        if not (rule or study.resolution_rule):
+        if not (rule or ledger.study.resolution_rule):
             message = "The study has no rule, so send one here, with `source` and `criteria`."
             faults.add(row, "resolution_rule", "missing", message)
     faults.refuse_if_any()

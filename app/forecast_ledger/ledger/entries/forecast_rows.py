@@ -1,17 +1,13 @@
 """From forecasts to stored rows and back. A new field goes here, and in `proofs/manifests.py`."""
 
-from collections.abc import Mapping, Sequence
-
-import orjson
-
+from forecast_ledger.kinds.kind import Labels
 from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.ledger.entries.price_rows import price_text, stored_prices
 from forecast_ledger.ledger.entries.rows import (
     IdLookup,
     add_unknown_event,
-    list_labels,
     optional_times,
 )
+from forecast_ledger.ledger.schedule import Schedule
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Faults, Invalid
@@ -23,17 +19,13 @@ _SELDOM_SENT = ("issued_at", "probabilities", *PRICE_FIELDS)
 
 def checked_columns(ledger: Ledger, forecasts: Columns) -> tuple[Rows, list[int]]:
     """The rows as they are stored, and when the event of each closes."""
-    faults, live, binary = Faults(Invalid), ledger.study.live, ledger.study.binary
+    faults, live = Faults(Invalid), ledger.study.live
     names, models = forecasts["event"], forecasts["model"]
     events = list(map(ledger.events.number_of.get, names))
-    closing_of = ledger.events.closes_at.values.item
+    closing_of = Schedule(ledger).closes_at.item
     stated_times, cutoffs = forecasts["issued_at"], forecasts["data_cutoff"].copy()
-    odds, bids, asks = forecasts["odds"], forecasts["bid"], forecasts["ask"]
-    chances, by_label = forecasts["probability"], forecasts["probabilities"]
     closes, times = [], []
-    texts: list[str | None] = [None] * len(names)
     first_rows: dict[tuple[int, str, int], int] = {}
-
     for row, event in enumerate(events):
         if event is None:
             add_unknown_event(faults, row, names[row])
@@ -50,25 +42,15 @@ def checked_columns(ledger: Ledger, forecasts: Columns) -> tuple[Rows, list[int]
         if (first := first_rows.setdefault((event, models[row], issued_at), row)) != row:
             what = f"by '{models[row]}' for '{names[row]}' at the same time"
             faults.add_duplicate(row, of=first, field="event", what=what)
-        if odds[row] is not None or bids[row] is not None or asks[row] is not None:
-            texts[row] = price_text(ledger, event, forecasts, faults, row)
-        elif not binary:
-            texts[row] = _in_label_order(ledger, event, forecasts, faults, row)
-        elif chances[row] is None or by_label[row] is not None:
-            message = "The study is binary. Send just `probability`, the chance of yes."
-            faults.add(row, "probability", "missing", message)
         closes.append(closes_at)
         times.append(issued_at)
-    faults.refuse_if_any()
 
-    columns = {
-        "event": events,
-        "issued_at": times,
-        "data_cutoff": cutoffs,
-        "probability": chances,
-        "probabilities": texts,
-    }
-    return columns, closes
+    def labels_at(row: int) -> Labels | None:
+        return None if (event := events[row]) is None else ledger.events.labels[event]
+
+    values = ledger.kind.stored_values(forecasts, labels_at, faults)
+    faults.refuse_if_any()
+    return {"event": events, "issued_at": times, "data_cutoff": cutoffs, **values}, closes
 
 
 def stored_forecasts(ids: IdLookup, rows: Rows) -> tuple[Columns, list[int]]:
@@ -90,33 +72,9 @@ def stored_forecasts(ids: IdLookup, rows: Rows) -> tuple[Columns, list[int]]:
         forecasts["issued_at"] = optional_times(rows["issued_at"])
     for row, text in enumerate(texts):
         if text is not None:
-            for field, stated in _stored_values(text, ids.labels[events[row]]).items():
+            for field, stated in ids.kind.sent_value(text, ids.labels[events[row]]).items():
                 forecasts[field][row] = stated
     return forecasts, closes
-
-
-def _stored_values(text: str, labels: Sequence[str]) -> Mapping[str, object]:
-    if text.startswith("{"):
-        return stored_prices(text, labels)
-    return {"probabilities": dict(zip(labels, orjson.loads(text), strict=True))}
-
-
-def _in_label_order(
-    ledger: Ledger, event: int, forecasts: Columns, faults: Faults, row: int
-) -> str | None:
-    labels, stated = ledger.events.labels[event], forecasts["probabilities"][row]
-    if stated is None or forecasts["probability"][row] is not None:
-        code, what = "missing", "Send just `probabilities`, an object by label."
-    elif list(stated) == labels:
-        return orjson.dumps(list(stated.values())).decode()
-    elif None not in (ordered := list(map(stated.get, labels))) and len(stated) == len(labels):
-        return orjson.dumps(ordered).decode()
-    elif unknown := stated.keys() - labels:
-        code, what = "unknown_label", f"The event has no outcome '{min(unknown)}'."
-    else:
-        code, what = "missing_label", f"'{labels[ordered.index(None)]}' needs one too, if only 0."
-    faults.add(row, "probabilities", code, f"{what} The labels are {list_labels(ledger, event)}.")
-    return None
 
 
 def _add_bad_time(faults: Faults, row: int, *, live: bool, closes_at: int) -> None:

@@ -4,16 +4,19 @@ import secrets
 from itertools import count
 from typing import Any, NamedTuple
 
-from forecast_ledger.ledger.appending import Admitted, Write
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.entries.forecast_rows import add_late_cutoff, checked_columns
-from forecast_ledger.ledger.state import Ledger, TableName
-from forecast_ledger.ledger.tables import VOID, Version
+from forecast_ledger.ledger.entries.forecast_table import Version
+from forecast_ledger.ledger.entries.resolutions import VOID
+from forecast_ledger.ledger.entries.write import Admitted, BatchWrite
+from forecast_ledger.ledger.state import Ledger
+from forecast_ledger.ledger.tables import TableName
 from forecast_ledger.proofs.entries import SEED_BYTES
 from forecast_ledger.proofs.manifests import manifest_digest
 from forecast_ledger.records import limits
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Conflict, Faults, Invalid, TooLarge
+from forecast_ledger.records.sent.forecasts import Forecast
 from forecast_ledger.records.times import format_instant
 
 
@@ -25,8 +28,9 @@ class Committed(NamedTuple):
     sealed_models: list[str]
 
 
-class ForecastWrite(Write):
-    kind = "forecasts"
+class ForecastWrite(BatchWrite):
+    kind = table = "forecasts"
+    record, role, action = Forecast, "model", "send forecasts"
 
     def __init__(
         self, ledger: Ledger, forecasts: Columns, committed: Committed | None = None
@@ -71,7 +75,7 @@ class ForecastWrite(Write):
                 code, why = "event_closed", f"closed at {format_instant(closes_at)}"
             elif event not in resolved:
                 continue
-            elif ledger.resolutions.outcome.values[resolved[event]] == VOID:
+            elif ledger.resolutions.status.values[resolved[event]] == VOID:
                 code, why = "event_void", "is void"
             else:
                 code, why = "already_resolved", "has an outcome"

@@ -1,34 +1,69 @@
 """Registering a study, and locking its plans."""
 
+from __future__ import annotations
+
 from hashlib import sha256
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import orjson
+from pydantic import BaseModel
 
-from forecast_ledger.ledger.appending import Admitted, Write
-from forecast_ledger.ledger.state import Ledger
+from forecast_ledger.kinds import kind_of
+from forecast_ledger.kinds.kind import Kind
+from forecast_ledger.ledger.columns import Rows
+from forecast_ledger.ledger.entries.rows import IdLookup
+from forecast_ledger.ledger.entries.write import Admitted, Write
+from forecast_ledger.ledger.tables import LogTable
 from forecast_ledger.proofs import canonical
 from forecast_ledger.proofs.entries import EntryKind
 from forecast_ledger.proofs.openings import array
 from forecast_ledger.records import limits
-from forecast_ledger.records.refusals import Conflict, Invalid, TooLarge
-from forecast_ledger.records.sent.plans import ConstantBenchmark, Plan
+from forecast_ledger.records.refusals import Conflict, TooLarge
+from forecast_ledger.records.sent.plans import LockedPlan, Plan
 from forecast_ledger.records.sent.studies import Study, StudyCreate
+from forecast_ledger.records.times import from_micros
+
+if TYPE_CHECKING:
+    from forecast_ledger.ledger.state import Ledger
+
+
+class Plans(LogTable):
+    COLUMNS = ("position", "locked_at", "document")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.locked: list[LockedPlan] = []
+        self.pool_ids: set[str] = set()
+        self._bytes = 0
+
+    @property
+    def nbytes(self) -> int:
+        return self._bytes
+
+    def _extend(self, rows: Rows) -> None:
+        for position, at, document in zip(*(rows[name] for name in self.COLUMNS), strict=True):
+            plan = LockedPlan(
+                **orjson.loads(document),
+                number=len(self.locked) + 1,
+                position=int(position),
+                locked_at=from_micros(at),
+            )
+            self.locked.append(plan)
+            self.pool_ids |= plan.pool_ids
+            self._bytes += 10 * len(document)
 
 
 class PlanWrite(Write):
     kind: ClassVar[EntryKind] = "plan"
-    size = 1
+    record: ClassVar[type[BaseModel]] = Plan
+    table, role, action, size = "plans", "organiser", "lock plans", 1
 
     def __init__(self, study: Study, plan: Plan, *, prefix: str = "", logged: bool = False) -> None:
         """A `logged` plan gains no defaults: it may be from before some field existed."""
-        if plan.primary_score == "rps" and study.kind != "ordinal":
-            message = "The ranked probability score needs an ordinal study. Choose brier or log."
-            raise Invalid.about(f"{prefix}primary_score", "not_allowed", message)
-        if isinstance(plan.benchmark, ConstantBenchmark):
-            _check_constant(study, plan.benchmark, f"{prefix}benchmark")
+        kind = kind_of(study)
+        kind.check_plan(plan, prefix)
         self.plan = plan
-        self.document = _document(study, plan, logged=logged)
+        self.document = _document(kind, plan, logged=logged)
 
     def manifest(self) -> bytes:
         return array([self.document.encode()])
@@ -39,6 +74,10 @@ class PlanWrite(Write):
         self._refuse_taken_ids(ledger)
         row = {"locked_at": [now], "document": [self.document]}
         return Admitted(1, sha256(self.manifest()).digest(), {"plans": row})
+
+    @staticmethod
+    def logged(ids: IdLookup, rows: Rows) -> list[bytes]:
+        return [rows["document"][0].encode()]
 
     def _refuse_taken_ids(self, ledger: Ledger) -> None:
         """A pool's id takes no forecasts, so a clash would let one plan starve another."""
@@ -56,38 +95,29 @@ class PlanWrite(Write):
 class StudyWrite(PlanWrite):
     """A study's first entry, which is why nothing can be recorded before a plan is locked."""
 
-    kind = "study"
+    kind, record = "study", StudyCreate
 
     def __init__(self, registration: StudyCreate, *, logged: bool = False) -> None:
         self.study = Study(**{name: getattr(registration, name) for name in Study.model_fields})
-        if self.study.binary and self.study.outcomes:
-            message = "A binary study has no labels. Remove them, or set kind to categorical."
-            raise Invalid.about("outcomes", "not_allowed", message)
+        kind_of(self.study).check_study()
         super().__init__(self.study, registration.plan, prefix="plan.", logged=logged)
 
     def manifest(self) -> bytes:
-        return array([study_record(self.study, self.document)])
+        return array([_study_record(self.study, self.document)])
+
+    @staticmethod
+    def logged(ids: IdLookup, rows: Rows) -> list[bytes]:
+        return [_study_record(ids.study, rows["document"][0])]
 
 
-def study_record(study: Study, plan_document: str) -> bytes:
-    """A study as the log holds it."""
+def _study_record(study: Study, plan_document: str) -> bytes:
     fields = {**study.model_dump(), "plan": orjson.Fragment(plan_document)}
     return canonical.encode(canonical.form(fields))
 
 
-def _document(study: Study, plan: Plan, *, logged: bool) -> str:
+def _document(kind: Kind, plan: Plan, *, logged: bool) -> str:
     """The plan with its defaults written out, so that no later default can change its meaning."""
     fields = plan.model_dump(mode="json", exclude_unset=logged)
-    fields["brier_scale"] = plan.brier_scale or ("half" if study.binary else "sum")
+    fields["brier_scale"] = plan.brier_scale or kind.brier_scale
     fields["clip"] = plan.clip or canonical.NULL
     return canonical.encode(canonical.form(fields)).decode()
-
-
-def _check_constant(study: Study, benchmark: ConstantBenchmark, field: str) -> None:
-    wanted = "probability" if study.binary else "probabilities"
-    if set(benchmark.model_dump(exclude_none=True)) != {"kind", wanted}:
-        message = f"In a {study.kind} study, a constant benchmark has just `{wanted}`."
-        raise Invalid.about(f"{field}.{wanted}", "missing", message)
-    if study.outcomes and set(benchmark.probabilities or ()) != set(study.outcomes):
-        message = "Give one probability for each of the study's outcomes, and no others."
-        raise Invalid.about(f"{field}.probabilities", "unknown_label", message)

@@ -7,11 +7,9 @@ from hashlib import sha256
 
 import orjson
 
+from forecast_ledger.kinds import kind_of
 from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.ledger.state import Ledger
-from forecast_ledger.ledger.tables import Version
 from forecast_ledger.proofs.openings import array
-from forecast_ledger.records.phrases import some_of
 from forecast_ledger.records.refusals import Faults
 from forecast_ledger.records.sent.studies import Study
 from forecast_ledger.records.times import from_micros
@@ -47,11 +45,11 @@ class IdLookup:
     """What stored rows refer to by number, gathered as a study's tables are read in order."""
 
     def __init__(self, study: Study) -> None:
-        self.study = study
+        self.study, self.kind = study, kind_of(study)
         self.event_ids: list[str] = []
         self.closes_at: list[int] = []
         self.labels: list[tuple[str, ...]] = []
-        self.versions: list[Version] = []
+        self.versions: list[tuple[str, str, str]] = []
         self._labels_of: dict[str | None, tuple[str, ...]] = {None: tuple(study.outcomes or ())}
 
     def add_events(self, rows: Rows) -> None:
@@ -74,8 +72,3 @@ def optional_times(column: Sequence[int | None]) -> list[datetime | None]:
 def add_unknown_event(faults: Faults, row: int, event: str) -> None:
     message = f"The study has no event '{event}'. Check the id, or register the event first."
     faults.add(row, "event", "unknown_event", message)
-
-
-def list_labels(ledger: Ledger, event: int) -> str:
-    labels = ledger.events.labels[event]
-    return some_of((f"'{label}'" for label in labels[:10]), len(labels))

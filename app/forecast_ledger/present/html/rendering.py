@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from forecast_ledger.present.charts import plotting
 from forecast_ledger.present.html import assets, figures, wording
 from forecast_ledger.present.reasons import why
-from forecast_ledger.records.phrases import SCORE_HEADINGS
+from forecast_ledger.records.scores import SCORE_HEADINGS
 
 if TYPE_CHECKING:
     from jinja2 import Environment

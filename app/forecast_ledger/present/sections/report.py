@@ -6,8 +6,8 @@ from forecast_ledger.present.document import Block, Code, Document, Paragraph, S
 from forecast_ledger.present.numbers import count, names, number, stated
 from forecast_ledger.present.sections import design, evidence, results, trading
 from forecast_ledger.records.phrases import counted, level
-from forecast_ledger.records.results.common import SCORE_WORDS
 from forecast_ledger.records.results.reports import Report
+from forecast_ledger.records.scores import SCORE_WORDS
 
 _DECLARED = {
     True: "The organiser declares that the forecasts are out of sample. Nothing here proves it.",

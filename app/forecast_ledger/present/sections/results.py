@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from forecast_ledger.present.document import Block, Paragraph, TableBlock
 from forecast_ledger.present.numbers import count, interval, names, number, p_value, stated
 from forecast_ledger.present.reasons import why
-from forecast_ledger.records.phrases import SCORE_HEADINGS, level
+from forecast_ledger.records.phrases import level
 from forecast_ledger.records.results.calibrations import Calibration
 from forecast_ledger.records.results.conditionals import Conditional
 from forecast_ledger.records.results.leaderboards import ModelRow, Verdicts
 from forecast_ledger.records.results.reports import Report
+from forecast_ledger.records.scores import SCORE_HEADINGS
 
 
 def scores(report: Report) -> Iterator[Block]:

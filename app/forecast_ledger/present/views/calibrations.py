@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from forecast_ledger.present.reasons import why
 from forecast_ledger.present.terminal import cell, facts, fixed, grid, interval
 from forecast_ledger.present.views.heading import heading, moment
-from forecast_ledger.records.phrases import SCORE_NAMES, counted
+from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.results.calibrations import Calibration, Curves
+from forecast_ledger.records.scores import SCORE_NAMES
 
 _PARTS = {"corp": "decomposition", "classes.curves": "tables", "curves.bins": "bins"}
 

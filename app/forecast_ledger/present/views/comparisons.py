@@ -5,13 +5,14 @@ from forecast_ledger.present.terminal import cell, facts, fixed, grid, interval,
 from forecast_ledger.present.views.heading import heading, moment
 from forecast_ledger.present.views.verdicts import basis
 from forecast_ledger.records.fields import Columns
-from forecast_ledger.records.phrases import SCORE_NAMES, counted, level
+from forecast_ledger.records.phrases import counted, level
 from forecast_ledger.records.results.comparisons import (
     Anytime,
     Comparison,
     DieboldMariano,
     PairTable,
 )
+from forecast_ledger.records.scores import SCORE_NAMES
 
 
 def comparison_text(pair: Comparison) -> str:

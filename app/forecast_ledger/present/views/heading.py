@@ -1,8 +1,8 @@
 """What every result says about itself before its figures."""
 
 from forecast_ledger.present.terminal import cell, printable
-from forecast_ledger.records.phrases import SCORE_NAMES
 from forecast_ledger.records.results.common import Result
+from forecast_ledger.records.scores import SCORE_NAMES
 from forecast_ledger.records.sent.plans import LockedPlan
 
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from forecast_ledger.records.fields import Number, Reply
 from forecast_ledger.records.queries import Binning
 from forecast_ledger.records.results.common import Interval, Reason, Result
-from forecast_ledger.records.sent.plans import Score
+from forecast_ledger.records.scores import Score
 
 
 class Corp(Reply):

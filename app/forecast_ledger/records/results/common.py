@@ -5,7 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from forecast_ledger.records.fields import Number, Reply
-from forecast_ledger.records.sent.plans import Benchmark, LockedPlan, Score
+from forecast_ledger.records.scores import Score
+from forecast_ledger.records.sent.plans import Benchmark, LockedPlan
 from forecast_ledger.records.times import Duration, Instant
 
 Exclusion = Literal[
@@ -24,11 +25,6 @@ Reason = Literal[
     "unbounded_loss",
     "overlap_exceeded",
 ]
-SCORE_WORDS: dict[Score, str] = {
-    "brier": "the Brier score",
-    "log": "log loss",
-    "rps": "the ranked probability score",
-}
 
 
 class AsOf(Reply):

@@ -10,7 +10,8 @@ from pydantic import Field
 from forecast_ledger.records.fields import Number, Reply
 from forecast_ledger.records.queries import Variance
 from forecast_ledger.records.results.common import Interval, Reason, Result
-from forecast_ledger.records.sent.plans import AnytimeMethod, Score
+from forecast_ledger.records.scores import Score
+from forecast_ledger.records.sent.plans import AnytimeMethod
 from forecast_ledger.records.times import Instant
 
 

@@ -4,9 +4,10 @@ from typing import Generic, TypeVar
 
 from pydantic import Field
 
-from forecast_ledger.records.fields import Number, Reply
+from forecast_ledger.records.fields import Reply
 from forecast_ledger.records.queries import OriginState
 from forecast_ledger.records.results.common import AsOf, Exclusion
+from forecast_ledger.records.scores import Losses
 from forecast_ledger.records.times import Instant
 
 Item = TypeVar("Item")
@@ -45,9 +46,7 @@ class OriginRow(Reply):
     )
 
 
-class LossRow(Reply):
-    """One model's forecast and losses at one scored origin."""
-
+class _ScoredForecast(Reply):
     event: str
     origin: Instant
     model: str
@@ -60,7 +59,9 @@ class LossRow(Reply):
     position: int | None = Field(description="The entry that holds the forecast.")
     weight: float
     outcome: bool | str
-    brier: Number
-    log: Number
-    rps: Number | None = Field(None, description="In an ordinal study.")
+
+
+class LossRow(Losses, _ScoredForecast):
+    """One model's forecast and losses at one scored origin."""
+
     clipped: bool

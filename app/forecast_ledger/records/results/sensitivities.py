@@ -6,7 +6,7 @@ from pydantic import Field
 
 from forecast_ledger.records.fields import Number, Reply
 from forecast_ledger.records.results.common import Result
-from forecast_ledger.records.sent.plans import Score
+from forecast_ledger.records.scores import Score
 
 VariationKind = Literal[
     "score",

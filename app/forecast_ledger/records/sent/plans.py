@@ -19,10 +19,10 @@ from forecast_ledger.records.fields import (
     Weight,
     fault,
 )
+from forecast_ledger.records.scores import Score
 from forecast_ledger.records.sent.decision_rules import DecisionRule
 from forecast_ledger.records.times import Duration, Instant
 
-Score = Literal["brier", "log", "rps"]
 Matching = Literal["intersection", "benchmark_fill"]
 AnytimeMethod = Literal["range_adaptive", "asymptotic"]
 Bins = Annotated[int, Field(ge=1, le=100)]

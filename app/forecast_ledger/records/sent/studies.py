@@ -9,6 +9,8 @@ from forecast_ledger.records.log import LogIdentity
 from forecast_ledger.records.sent.plans import LockedPlan, Plan
 from forecast_ledger.records.times import Instant
 
+StudyKind = Literal["binary", "categorical", "ordinal"]
+
 
 class ResolutionRule(Record):
     """How an event's outcome is decided."""
@@ -26,7 +28,7 @@ class Study(Record):
     id: Slug
     title: Name
     description: Text | None = None
-    kind: Literal["binary", "categorical", "ordinal"] = "binary"
+    kind: StudyKind = "binary"
     outcomes: Outcomes | None = Field(
         None, description="The labels of events that list none. In order, if ordinal."
     )

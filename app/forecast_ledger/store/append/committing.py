@@ -9,9 +9,11 @@ from operator import itemgetter
 import orjson
 import sqlalchemy as sa
 
-from forecast_ledger.ledger.appending import Appended, Write, append, next_time
+from forecast_ledger.ledger.appending import Appended, append, next_time
 from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.ledger.state import ADMISSION_TABLES, Ledger
+from forecast_ledger.ledger.entries.write import Write
+from forecast_ledger.ledger.state import Ledger
+from forecast_ledger.ledger.tables import ADMISSION_TABLES
 from forecast_ledger.proofs.entries import Entry
 from forecast_ledger.records.refusals import Refusal, Unauthenticated, Unavailable
 from forecast_ledger.records.times import from_micros

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from forecast_ledger.ledger.appending import next_time
+from forecast_ledger.ledger.schedule import Schedule
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.records import limits
 from forecast_ledger.records.refusals import DeadlineNear
@@ -29,7 +30,7 @@ def refuse_if_in_the_way(ledger: Ledger, rows: int, now: int) -> None:
     now = next_time(ledger, now)
     lead_times = {to_micros(lead) for plan in ledger.plans.locked for lead in plan.lead_times}
     for lead_time in {0, *lead_times}:
-        left = ledger.events.closes_at.values - (lead_time + now)
+        left = Schedule(ledger).closes_at - (lead_time + now)
         if len(soon := left[(left >= 0) & (left < rows * _MICROSECONDS_PER_ROW)]):
             raise DeadlineNear(
                 f"The study has a deadline at {format_instant(now + int(soon.min()))}, and a "

@@ -10,7 +10,8 @@ from typing import TypeVar
 from prometheus_client import Histogram
 
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.ledger.state import TABLES, Head, Ledger, TableName
+from forecast_ledger.ledger.state import Head, Ledger
+from forecast_ledger.ledger.tables import TABLES, TableName
 from forecast_ledger.records.queries import AsOfQuery
 from forecast_ledger.records.refusals import Refusal, Unavailable
 from forecast_ledger.store import heads

@@ -17,10 +17,10 @@ def event_texts(database: Database, snapshot: Snapshot) -> EventTexts:
         rows = loading.fetch(database, study, "events", ["question", "resolution_rule"], numbers)
         return list(zip(*rows.values(), strict=True))
 
-    rules, count = snapshot.ledger.memo.get(
+    rules, count = snapshot.remembered(
         "rules",
-        snapshot.event_count,
         lambda: _commonest_rules(database, study, snapshot.event_count),
+        reads=["events"],
         size=lambda found: sum(len(rule or "") for rule in found[0]),
     )
     return EventTexts(of, rules, count)

@@ -9,7 +9,8 @@ from operator import itemgetter
 import sqlalchemy as sa
 
 from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.ledger.state import Head, Ledger, TableName
+from forecast_ledger.ledger.state import Head, Ledger
+from forecast_ledger.ledger.tables import TableName
 from forecast_ledger.scoring.arrays import Ints
 from forecast_ledger.store.db import schema
 from forecast_ledger.store.db.database import Database, Read
@@ -69,14 +70,14 @@ def catch_up(
 def _chunk_rows(ledger: Ledger, name: TableName) -> int:
     if name != "forecasts":
         return _CHUNK_ROWS_WITH_TEXT
-    if ledger.study.binary:
+    if ledger.kind.scalar:
         return _CHUNK_ROWS
     return min(_CHUNK_ROWS, _CHUNK_PROBABILITIES // int(ledger.events.width.values.max(initial=1)))
 
 
 def _columns(ledger: Ledger, name: TableName) -> tuple[str, ...]:
-    # A binary study has text only where there are prices, and any other has nothing but text.
-    unused = "probabilities" if ledger.study.binary else "probability"
+    # A forecast of one number has text only if it is priced, and any other has nothing but text.
+    unused = "probabilities" if ledger.kind.scalar else "probability"
     return tuple(column for column in ledger.tables[name].COLUMNS if column != unused)
 
 

@@ -4,13 +4,12 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 
 from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.ledger.entries.events import encoded_events
 from forecast_ledger.ledger.entries.forecast_rows import stored_forecasts
-from forecast_ledger.ledger.entries.plans import study_record
-from forecast_ledger.ledger.entries.resolutions import encoded_resolutions
+from forecast_ledger.ledger.entries.registry import BATCH_TYPES, ENTRY_TYPES
 from forecast_ledger.ledger.entries.rows import IdLookup
-from forecast_ledger.ledger.state import TABLES, Head, TableName
-from forecast_ledger.proofs.entries import Entry, EntryKind
+from forecast_ledger.ledger.state import Head
+from forecast_ledger.ledger.tables import TABLES, TableName
+from forecast_ledger.proofs.entries import Entry
 from forecast_ledger.proofs.manifests import GroupOpener
 from forecast_ledger.proofs.openings import Opening, Stamp
 from forecast_ledger.records.log import Unsound
@@ -20,13 +19,6 @@ from forecast_ledger.store.db.database import Database
 from forecast_ledger.store.read.log_cursors import UNREADABLE, StudyCursor
 from forecast_ledger.store.read.trees import ENTRY_FIELDS
 
-_TABLE_OF: dict[EntryKind, TableName] = {
-    "study": "plans",
-    "plan": "plans",
-    "events": "events",
-    "forecasts": "forecasts",
-    "resolutions": "resolutions",
-}
 _ENTRIES, _GROUPS = 50, 500
 """How many of each are finished between two pauses."""
 
@@ -107,8 +99,9 @@ def _opening(
                 kept[column] += values
         return rows
 
-    name = _TABLE_OF[entry.kind]
-    left, groups = 1 if name == "plans" else entry.count, None
+    entry_type = ENTRY_TYPES[entry.kind]
+    name, groups = entry_type.table, None
+    left = entry.count if entry.kind in BATCH_TYPES else 1
     if name == "forecasts":
         groups = GroupOpener(own["seed"][0], sealed_from=sealed_from)
         while True:
@@ -123,22 +116,9 @@ def _opening(
         if groups:
             groups.add(*stored_forecasts(ids, rows))
         else:
-            opening.records += _records(ids, entry, rows)
+            opening.records += entry_type.logged(ids, rows)
     for group in groups.finish() if groups else ():
         opening.groups.append(group)
         if len(opening.groups) % _GROUPS == 0:
             yield
     return opening
-
-
-def _records(ids: IdLookup, entry: Entry, rows: Rows) -> list[bytes]:
-    match entry.kind:
-        case "events":
-            ids.add_events(rows)
-            return encoded_events(rows)
-        case "resolutions":
-            return encoded_resolutions(ids, rows)
-        case "plan":
-            return [rows["document"][0].encode()]
-        case _:
-            return [study_record(ids.study, rows["document"][0])]

@@ -5,37 +5,27 @@ from math import fsum
 
 import orjson
 
-from forecast_ledger.ledger.entries.rows import list_labels
-from forecast_ledger.ledger.state import Ledger
+from forecast_ledger.kinds.kind import Unfit, list_labels
 from forecast_ledger.records.fields import Columns
-from forecast_ledger.records.refusals import Faults
 from forecast_ledger.records.sent.prices import BINARY_SIDES, PRICE_FIELDS, SMALLEST_BOOK
 
 _Stated = float | dict[str, float]
 
 
-class _Unfit(Exception):
-    """Holds the field, the code and the message of a fault."""
+def is_priced(forecasts: Columns, row: int) -> bool:
+    return not (forecasts["odds"][row] is forecasts["bid"][row] is forecasts["ask"][row] is None)
 
 
-def price_text(
-    ledger: Ledger, event: int, forecasts: Columns, faults: Faults, row: int
-) -> str | None:
-    """An object with an array for each field, in the order of the event's labels."""
-    try:
-        prices = {
-            field: _ordered(ledger, event, field, stated)
-            for field, stated in _one_form(forecasts, row).items()
-        }
-        if "bid" in prices:
-            _check_quote(prices["bid"], prices["ask"])
-    except _Unfit as unfit:
-        faults.add(row, *unfit.args)
-        return None
+def stored_text(forecasts: Columns, row: int, labels: Sequence[str]) -> str:
+    """An object with an array for each field, in the order of the labels. Raises `Unfit`."""
+    stated = _one_form(forecasts, row)
+    prices = {field: _ordered(labels, field, stated[field]) for field in stated}
+    if "bid" in prices:
+        _check_quote(prices["bid"], prices["ask"])
     return orjson.dumps(prices).decode()
 
 
-def stored_prices(text: str, labels: Sequence[str]) -> dict[str, _Stated]:
+def sent_prices(text: str, labels: Sequence[str]) -> dict[str, _Stated]:
     """The fields that a stored text was made from. A binary event has no labels."""
     prices = orjson.loads(text)
     return {
@@ -55,24 +45,24 @@ def _one_form(forecasts: Columns, row: int) -> dict[str, _Stated]:
     plain = forecasts["probability"][row] is not None or forecasts["probabilities"][row] is not None
     if plain or (odds is not None and (bid, ask) != (None, None)):
         message = "Send one of three: the probability, `odds`, or `bid` with `ask`."
-        raise _Unfit("bid" if odds is None else "odds", "not_allowed", message)
+        raise Unfit("bid" if odds is None else "odds", "not_allowed", message)
     if odds is not None:
         return {"odds": odds}
     if bid is None or ask is None:
         message = (
             "A quote has both sides. With no buyer send a bid of 0, with no seller an ask of 1."
         )
-        raise _Unfit("bid" if bid is None else "ask", "missing", message)
+        raise Unfit("bid" if bid is None else "ask", "missing", message)
     return {"bid": bid, "ask": ask}
 
 
-def _ordered(ledger: Ledger, event: int, field: str, stated: _Stated) -> list[float]:
-    binary = ledger.study.binary
+def _ordered(labels: Sequence[str], field: str, stated: _Stated) -> list[float]:
+    binary = not labels
     if binary and field != "odds":
         if isinstance(stated, dict):
-            raise _Unfit(field, "wrong_type", "The study is binary. Send the price of yes alone.")
+            raise Unfit(field, "wrong_type", "The study is binary. Send the price of yes alone.")
         return [stated]
-    labels = BINARY_SIDES if binary else ledger.events.labels[event]
+    labels = labels or BINARY_SIDES
     if not isinstance(stated, dict):
         code, what = "wrong_type", "Send an object by label."
     elif unknown := stated.keys() - labels:
@@ -81,14 +71,14 @@ def _ordered(ledger: Ledger, event: int, field: str, stated: _Stated) -> list[fl
         code, what = "missing_label", f"'{min(set(labels) - stated.keys())}' needs a price too."
     else:
         return [stated[label] for label in labels]
-    listed = "'yes' and 'no'" if binary else list_labels(ledger, event)
-    raise _Unfit(field, code, f"{what} The labels are {listed}.")
+    listed = "'yes' and 'no'" if binary else list_labels(labels)
+    raise Unfit(field, code, f"{what} The labels are {listed}.")
 
 
 def _check_quote(bids: list[float], asks: list[float]) -> None:
     if any(bid > ask for bid, ask in zip(bids, asks, strict=True)):
         message = "A bid is above its ask. The bid is the price to sell at, so it is the lower."
-        raise _Unfit("bid", "crossed_quote", message)
+        raise Unfit("bid", "crossed_quote", message)
     if len(asks) > 1 and fsum(asks) < SMALLEST_BOOK:
         message = f"These add up to {fsum(asks):.3g}, yet one of the outcomes pays 1. Check them."
-        raise _Unfit("ask", "bad_sum", message)
+        raise Unfit("ask", "bad_sum", message)

@@ -1,0 +1,16 @@
+"""All that differs between kinds of study."""
+
+from forecast_ledger.kinds.binary import Binary
+from forecast_ledger.kinds.categorical import Categorical, Ordinal
+from forecast_ledger.kinds.kind import Kind
+from forecast_ledger.records.sent.studies import Study, StudyKind
+
+_KINDS: dict[StudyKind, type[Kind]] = {
+    "binary": Binary,
+    "categorical": Categorical,
+    "ordinal": Ordinal,
+}
+
+
+def kind_of(study: Study) -> Kind:
+    return _KINDS[study.kind](study)

@@ -1,0 +1,90 @@
+"""Questions whose answer is one of several labels, which may be in order."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar
+
+import orjson
+
+from forecast_ledger.kinds import prices
+from forecast_ledger.kinds.kind import Kind, Labels, LabelsAt, Unfit, each_row, list_labels
+from forecast_ledger.records.fields import Columns
+from forecast_ledger.records.refusals import Faults, Invalid
+from forecast_ledger.records.sent.plans import ConstantBenchmark
+from forecast_ledger.scoring.arrays import Floats
+from forecast_ledger.scoring.rules.brier import Brier
+from forecast_ledger.scoring.rules.log_loss import LogLoss
+from forecast_ledger.scoring.rules.ranked_probability import RankedProbability
+from forecast_ledger.scoring.rules.rule import Rule
+
+
+class Categorical(Kind):
+    rules: ClassVar[tuple[type[Rule], ...]] = (Brier, LogLoss)
+    value_field, scalar, brier_scale = "probabilities", False, "sum"
+
+    def check_study(self) -> None:
+        """It may list the labels, or leave them to each event."""
+
+    def _check_constant(self, benchmark: ConstantBenchmark, field: str) -> None:
+        super()._check_constant(benchmark, field)
+        if self.study.outcomes and set(benchmark.probabilities or ()) != set(self.study.outcomes):
+            message = "Give one probability for each of the study's outcomes, and no others."
+            raise Invalid.about(field, "unknown_label", message)
+
+    def check_events(self, events: Columns, faults: Faults) -> None:
+        for row, labels in enumerate(events["outcomes"]):
+            if not (labels or self.study.outcomes):
+                message = "The study lists no outcomes, so list them here."
+                faults.add(row, "outcomes", "missing", message)
+
+    def stored_values(self, forecasts: Columns, labels_at: LabelsAt, faults: Faults) -> Columns:
+        chances, by_label = forecasts["probability"], forecasts["probabilities"]
+
+        def check(row: int, labels: Labels) -> str:
+            if prices.is_priced(forecasts, row):
+                return prices.stored_text(forecasts, row, labels)
+            stated = by_label[row] if chances[row] is None else None
+            return orjson.dumps(_in_order(stated, labels)).decode()
+
+        texts = each_row(len(chances), labels_at, faults, check)
+        return {"probability": chances, "probabilities": texts}
+
+    def sent_value(self, text: str, labels: Labels) -> Mapping[str, object]:
+        if text.startswith("{"):
+            return prices.sent_prices(text, labels)
+        return {"probabilities": dict(zip(labels, orjson.loads(text), strict=True))}
+
+    def as_scored(self, values: Floats) -> Floats:
+        """Divided by their sum, which as sent is only near 1."""
+        scored: Floats = values / values.sum(axis=1, keepdims=True)
+        return scored
+
+    def listed_values(self, values: Floats, labels: Iterable[Labels]) -> list[Any]:
+        pairs = zip(labels, values.tolist(), strict=True)
+        return [dict(zip(own, row, strict=True)) for own, row in pairs]
+
+    def stored_outcome(self, outcome: bool | str, labels: Labels) -> int:
+        if outcome not in labels:
+            message = f"Send one of the event's labels: {list_labels(labels)}."
+            raise Unfit("outcome", "unknown_label", message)
+        return labels.index(outcome)
+
+    def sent_outcome(self, outcome: int, labels: Labels) -> str:
+        return labels[outcome]
+
+
+class Ordinal(Categorical):
+    rules = (Brier, LogLoss, RankedProbability)
+
+
+def _in_order(stated: dict[str, float] | None, labels: Labels) -> list[Any]:
+    if stated is None:
+        code, what = "missing", "Send just `probabilities`, an object by label."
+    elif list(stated) == labels:
+        return list(stated.values())
+    elif None not in (ordered := list(map(stated.get, labels))) and len(stated) == len(labels):
+        return ordered
+    elif unknown := stated.keys() - labels:
+        code, what = "unknown_label", f"The event has no outcome '{min(unknown)}'."
+    else:
+        code, what = "missing_label", f"'{labels[ordered.index(None)]}' needs one too, if only 0."
+    raise Unfit("probabilities", code, f"{what} The labels are {list_labels(labels)}.")

@@ -1,0 +1,107 @@
+"""The table of forecasts, and of the versions that they refer to."""
+
+from collections import defaultdict
+from itertools import pairwise
+
+import numpy as np
+import orjson
+
+from forecast_ledger.kinds.kind import Kind
+from forecast_ledger.ledger.columns import OBJECT_BYTES, Coded, Column, Rows
+from forecast_ledger.ledger.entries.events import Events
+from forecast_ledger.ledger.prices import Prices
+from forecast_ledger.ledger.tables import LogTable
+from forecast_ledger.scoring.arrays import run_starts
+
+Version = tuple[str, str, str]
+"""A model, its version and its data's version."""
+
+
+class Versions(LogTable):
+    """Each distinct version is held once, so that a forecast's row is only numbers."""
+
+    COLUMNS = ("position", "model", "model_version", "data_version")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.all: list[Version] = []
+        self.number_of: dict[Version, int] = {}
+        self.model = Coded(str)
+        self.model_version = Coded(str)
+
+    @property
+    def nbytes(self) -> int:
+        return 3 * OBJECT_BYTES * len(self) + self.model.nbytes + self.model_version.nbytes
+
+    def _extend(self, rows: Rows) -> None:
+        added = list(zip(rows["model"], rows["model_version"], rows["data_version"], strict=True))
+        self.model.extend(rows["model"])
+        self.model_version.extend(rows["model_version"])
+        self.all.extend(added)
+        self.number_of.update(zip(added, range(len(self), len(self.all)), strict=True))
+
+
+class Forecasts(LogTable):
+    COLUMNS: tuple[str, ...] = ("position", "event", "version", "probability", "probabilities")
+
+    def __init__(self, kind: Kind, events: Events, versions: Versions) -> None:
+        super().__init__()
+        self._scalar, self._events, self._versions = kind.scalar, events, versions
+        self.event = Column(np.int32)
+        self.version = Column(np.int32)
+        self.issued_at = Column(np.int64)
+        """Empty in a live study, where a forecast is issued when its entry is recorded."""
+        if not kind.study.live:
+            self.COLUMNS += ("issued_at",)
+        self.probabilities = Column(np.float64)
+        """All the probabilities, end to end: as sent, or as prices imply them."""
+        self.prices = Prices()
+        self.start = Column(np.int64)
+        """Where each forecast's probabilities start. Empty if they are one to a forecast."""
+        self.of_model = defaultdict[str, Column[np.int32]](lambda: Column(np.int32))
+
+    @property
+    def nbytes(self) -> int:
+        wide = len(self.issued_at) + len(self.probabilities) + len(self.start)
+        return 16 * len(self) + 8 * wide + self.prices.nbytes
+
+    def _extend(self, rows: Rows) -> None:
+        first = len(self)
+        self.event.extend(rows["event"])
+        self.version.extend(rows["version"])
+        if "issued_at" in self.COLUMNS:
+            self.issued_at.extend(rows["issued_at"])
+        if self._scalar:
+            self._extend_scalars(first, rows)
+        else:
+            self._extend_rows(first, rows["probabilities"])
+        self._index_by_model(first)
+
+    def _extend_scalars(self, first: int, rows: Rows) -> None:
+        self.probabilities.extend(rows["probability"])
+        if any(texts := rows.get("probabilities", ())):
+            for places, implied in self.prices.extend(first, texts):
+                self.probabilities.values[first + places] = implied[:, 0]
+
+    def _extend_rows(self, first: int, texts: list[str]) -> None:
+        widths = self._events.width.values[self.event.values[first:]]
+        starts = len(self.probabilities) + np.cumsum(widths) - widths
+        self.start.extend(starts)
+        joined = ",".join(text[1:-1] for text in texts)
+        if priced := ":" in joined:
+            joined = ",".join(
+                ",".join("0" * width) if text[0] == "{" else text[1:-1]
+                for text, width in zip(texts, widths.tolist(), strict=True)
+            )
+        self.probabilities.extend(orjson.loads(f"[{joined}]"))
+        for places, implied in self.prices.extend(first, texts) if priced else ():
+            self.probabilities.values[starts[places, None] + np.arange(implied.shape[1])] = implied
+
+    def _index_by_model(self, first: int) -> None:
+        models = self._versions.model
+        # Sixteen bits hold every model a study may have, and numpy sorts them in linear time.
+        codes = models.codes.values.take(self.version.values[first:]).astype(np.uint16)
+        order = codes.argsort(kind="stable")
+        codes, numbers = codes.take(order), order.astype(np.int32) + first
+        for start, stop in pairwise([*run_starts(codes).tolist(), len(codes)]):
+            self.of_model[models.distinct[codes[start]]].extend(numbers[start:stop])

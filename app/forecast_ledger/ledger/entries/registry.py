@@ -1,0 +1,12 @@
+"""Every type of entry. The routes, a replay, an export and an audit all go by this list."""
+
+from forecast_ledger.ledger.entries.events import EventWrite
+from forecast_ledger.ledger.entries.forecasts import ForecastWrite
+from forecast_ledger.ledger.entries.plans import PlanWrite, StudyWrite
+from forecast_ledger.ledger.entries.resolutions import ResolutionWrite
+from forecast_ledger.ledger.entries.write import BatchWrite, Write
+
+_BATCHES: list[type[BatchWrite]] = [ForecastWrite, EventWrite, ResolutionWrite]
+
+BATCH_TYPES: dict[str, type[BatchWrite]] = {write.kind: write for write in _BATCHES}
+ENTRY_TYPES: dict[str, type[Write]] = {"study": StudyWrite, "plan": PlanWrite, **BATCH_TYPES}

@@ -1,0 +1,35 @@
+"""Every score's id and names. Its formula is in `scoring/rules/`, under the same id."""
+
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from forecast_ledger.records.fields import Number, Reply
+
+Score = Literal["brier", "log", "rps"]
+
+
+class ScoreName(NamedTuple):
+    heading: str
+    """Above a column."""
+    phrase: str
+    """In a sentence."""
+
+
+SCORES: dict[Score, ScoreName] = {
+    "brier": ScoreName("Brier", "the Brier score"),
+    "log": ScoreName("Log loss", "log loss"),
+    "rps": ScoreName("RPS", "the ranked probability score"),
+}
+
+SCORE_NAMES = {"brier": "Brier", "log": "log loss", "rps": "RPS"}
+SCORE_HEADINGS = {score: name.heading for score, name in SCORES.items()}
+SCORE_WORDS = {score: name.phrase for score, name in SCORES.items()}
+
+
+class Losses(Reply):
+    """One forecast's loss under each score that its study has."""
+
+    brier: Number
+    log: Number
+    rps: Number | None = Field(None, description="In an ordinal study.")

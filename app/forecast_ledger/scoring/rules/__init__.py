@@ -1,0 +1,1 @@
+"""Proper scoring rules, one to a module."""
