@@ -5,13 +5,16 @@ BIN := $(VENV)/bin
 # The tests start hundreds of processes, each several times slower with no cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test bench check format install pins
+.PHONY: demo test test-slow bench check format install pins
 
 demo: install
 	$(BIN)/forecast-ledger demo $(ARGS)
 
 test: install
-	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 -m 'not slow' $(ARGS)
+
+test-slow: install
+	$(BIN)/pytest -n auto --maxprocesses 4 -m slow $(ARGS)
 
 bench: install
 	$(BIN)/python -m bench $(or $(ARGS),ratios)

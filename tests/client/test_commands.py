@@ -70,7 +70,7 @@ def test_the_starter_registers_once_filled_in_and_so_does_every_setting_it_sugge
         ("s.toml", "#" * 2**21, "over 1 MiB"),
         ("s.json", '{"id": "a", "id": "b"}', "duplicate key"),
         ("s.json", "[]", "one object"),
-        ("s.json", json.dumps(registration({"primary_score": "rps"})), "ordinal"),
+        ("s.json", json.dumps(registration({"primary_score": "rps"})), "Choose brier or log"),
     ],
     ids=range(10),
 )

@@ -14,6 +14,8 @@ from tests.faults.traffic import Traffic
 from tests.support.requirements import ROOT, lacking
 from tests.support.studies import forecast, ok
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_backup_restores_to_a_ledger_that_goes_on(
     site, open_site, database_kind, tmp_path, request

@@ -18,6 +18,8 @@ from tests.support.requirements import lacking
 from tests.support.servers import Site
 from tests.support.studies import Study, event
 
+pytestmark = pytest.mark.slow
+
 ROUNDS = int(os.environ.get("LEDGER_TEST_FAULT_ROUNDS", 2))
 
 

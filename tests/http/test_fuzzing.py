@@ -3,7 +3,11 @@
 import subprocess
 import sys
 
+import pytest
+
 from tests.support.studies import event, history, ok
+
+pytestmark = pytest.mark.slow
 
 CONFIG = """
 [parameters]

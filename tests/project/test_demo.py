@@ -9,6 +9,8 @@ import pytest
 
 from tests.support.servers import COMMAND
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def environment(tmp_path):

@@ -1,6 +1,5 @@
 """The manual names everything that users meet, and its examples work."""
 
-import ast
 import os
 import re
 import subprocess
@@ -8,6 +7,7 @@ import subprocess
 import pytest
 
 from forecast_ledger.http.app import create_app
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.sent.events import Event
 from forecast_ledger.records.sent.forecasts import Forecast
 from forecast_ledger.records.sent.plans import Plan
@@ -20,21 +20,6 @@ from tests.support.servers import ADMIN_KEY
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
 
-# The calls that make a fault, and which of their arguments is its code.
-FAULT_MAKERS = {"add": 2, "about": 1, "fault": 1, "PydanticCustomError": 0}
-
-
-def fault_codes():
-    for source in (ROOT / "app").rglob("*.py"):
-        for call in (
-            node for node in ast.walk(ast.parse(source.read_text())) if isinstance(node, ast.Call)
-        ):
-            place = FAULT_MAKERS.get(
-                getattr(call.func, "attr", None) or getattr(call.func, "id", None), 99
-            )
-            if place + 1 < len(call.args) and isinstance(call.args[place], ast.Constant):
-                yield call.args[place].value
-
 
 def block(page, language):
     return re.search(
@@ -46,7 +31,7 @@ def test_every_field_setting_and_fault_code_is_documented():
     names = {
         name for kind in (Study, Plan, Event, Forecast, Resolution) for name in kind.model_fields
     }
-    names |= {f"LEDGER_{name.upper()}" for name in Settings.model_fields} | set(fault_codes())
+    names |= {f"LEDGER_{name.upper()}" for name in Settings.model_fields} | set(Code)
     assert "duplicate_row" in names
     assert {name for name in names if not re.search(f'[`"]{name}[`"]', MANUAL)} == set()
 

@@ -9,6 +9,8 @@ import pytest
 from tests.support.requirements import ROOT
 from tests.support.studies import history
 
+pytestmark = pytest.mark.slow
+
 
 def run(*command, cwd):
     done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
-from forecast_ledger.service import write_priority
-from forecast_ledger.service.write_priority import Throttle, Writers
+from forecast_ledger.service.load import write_priority
+from forecast_ledger.service.load.write_priority import Throttle, Writers
 
 
 def work():

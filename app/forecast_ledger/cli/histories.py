@@ -13,6 +13,7 @@ from forecast_ledger.importers.history import History
 from forecast_ledger.importers.layout import Layout
 from forecast_ledger.importers.snapshots import snapshot_of
 from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
@@ -74,10 +75,10 @@ def registration(study: str, history: History, plan: Options) -> StudyCreate:
         [benchmark["by"]] = choose([benchmark["by"]], tags, "--base-rate-by", "tag (see --tags)")
     if benchmark["kind"] == "base_rate" and not history.has_horizon:
         message = "A base rate uses only outcomes that were due. Say when with --horizon."
-        raise Invalid.about("--benchmark", "missing", message)
+        raise Invalid.about("--benchmark", Code.MISSING, message)
     if fields["primary_score"] == "rps" and history.kind != "ordinal":
         message = "rps needs outcomes that are in order. Give them with --labels and --ordinal."
-        raise Invalid.about("--score", "not_allowed", message)
+        raise Invalid.about("--score", Code.NOT_ALLOWED, message)
     about: Options = {"id": study, "title": study, "kind": history.kind, "mode": "retrospective"}
     labels = history.events["outcomes"]
     if "probabilities" in benchmark and labels.count():
@@ -92,7 +93,7 @@ def _benchmark(plan: Options) -> Options:
     of_rate = {name[10:]: value for name, value in plan.items() if name.startswith("base_rate_")}
     if of_rate and benchmark["kind"] != "base_rate":
         raise Invalid.about(
-            f"--base-rate-{min(of_rate)}", "not_allowed", "Add --benchmark base-rate."
+            f"--base-rate-{min(of_rate)}", Code.NOT_ALLOWED, "Add --benchmark base-rate."
         )
     return benchmark | of_rate
 
@@ -103,13 +104,13 @@ def read_snapshot(
     """The files as a study in memory, and whether it is known when their outcomes fell due."""
     history = read_history(files, layout, plan, {"timezone": "UTC", **reading})
     if history.forecasts.is_empty():
-        raise Invalid.about(None, "no_probabilities", "The files hold no forecast to score.")
+        raise Invalid.about(None, Code.NO_PROBABILITIES, "The files hold no forecast to score.")
     if not history.events["outcome"].count():
         message = (
             "The files hold no outcome. For a table, name its column with --outcome; for a hub, "
             "name its folder; for ForecastBench, add the resolution set."
         )
-        raise Invalid.about(None, "missing", message)
+        raise Invalid.about(None, Code.MISSING, message)
     snapshot = snapshot_of(history, registration("files", history, plan), at=at)
     early = history.resolved["resolves_at"] > snapshot.at
     if early.any():

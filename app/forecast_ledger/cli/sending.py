@@ -20,6 +20,7 @@ from forecast_ledger.cli.printing import (
 from forecast_ledger.cli.reading_options import reading_options
 from forecast_ledger.cli.view_options import output_options
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 
 if TYPE_CHECKING:
     from forecast_ledger.client import Client, Load
@@ -95,7 +96,7 @@ def send(
 def _offering_options(refusal: "Invalid", fillable: Collection[str]) -> "Invalid":
     """Where a row lacks a field that an option would fill, names that option."""
     for fault in refusal.faults:
-        if fault.code == "missing" and fault.field and fault.field in fillable:
+        if fault.code == Code.MISSING and fault.field and fault.field in fillable:
             fault.message += f" To give it for every row, use --{fault.field.replace('_', '-')}."
     return refusal.of(refusal.faults) if refusal.faults else refusal
 

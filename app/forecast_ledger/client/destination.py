@@ -9,6 +9,7 @@ from typing import Self
 import httpx
 from platformdirs import user_data_path
 
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Invalid
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -44,10 +45,10 @@ def _parse_url(text: str) -> httpx.URL:
         url = httpx.URL()
     if url.scheme not in ("http", "https") or not url.host or url.query or url.fragment:
         message = "Give the server's address, such as https://ledger.example.org."
-        raise Invalid.about("url", "invalid_url", message)
+        raise Invalid.about("url", Code.INVALID_URL, message)
     if url.userinfo:
         message = "Take the user and password out of the address, and give a key instead."
-        raise Invalid.about("url", "invalid_url", message)
+        raise Invalid.about("url", Code.INVALID_URL, message)
     return url
 
 
@@ -55,7 +56,7 @@ def _usable(key: str | None) -> str | None:
     key = (key or "").strip()
     if not re.fullmatch("[!-~]*", key):
         message = "A key is ASCII with no spaces. Copy it again, with nothing around it."
-        raise Invalid.about("key", "invalid_text", message)
+        raise Invalid.about("key", Code.INVALID_TEXT, message)
     return key or None
 
 

@@ -10,6 +10,7 @@ from forecast_ledger.client.errors import NoAnswer
 from forecast_ledger.client.parsing import parse
 from forecast_ledger.client.session import Session, document, segment, study_path
 from forecast_ledger.client.tables import Table
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.sent.keys import Key, Role
 from forecast_ledger.records.sent.plans import LockedPlan, Plan
@@ -92,5 +93,5 @@ def request_key(given: str | None) -> str:
     """The idempotency key of one call, which all its tries share."""
     if given is not None and not re.fullmatch(rf"[!-~]{{1,{_KEY_LENGTH}}}", given):
         message = f"Give 1 to {_KEY_LENGTH} ASCII characters, with no spaces."
-        raise Invalid.about("idempotency_key", "invalid_text", message)
+        raise Invalid.about("idempotency_key", Code.INVALID_TEXT, message)
     return given or uuid.uuid4().hex

@@ -8,6 +8,7 @@ import orjson
 
 from forecast_ledger.client.rows import Row
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Faults, Invalid
 from forecast_ledger.records.sent.forecasts import VALUE_FIELDS
 
@@ -87,11 +88,11 @@ def _checked(rows: Iterable[Row], kind: RowKind, first_rows: Identities) -> Iter
             faults.add_duplicate(number, of=first, field=names[0], what=_describe(kind, row))
         if kind == "forecasts" and row.keys().isdisjoint(VALUE_FIELDS):
             message = "This is missing or NaN. Leave out the rows that have no forecast."
-            faults.add(number, "probability", "missing", message)
+            faults.add(number, "probability", Code.MISSING, message)
         try:
             yield orjson.dumps(row)
         except orjson.JSONEncodeError as error:
-            faults.add(number, None, "wrong_type", f"This cannot be sent as JSON: {error}.")
+            faults.add(number, None, Code.WRONG_TYPE, f"This cannot be sent as JSON: {error}.")
     faults.refuse_if_any()
 
 

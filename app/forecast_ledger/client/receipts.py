@@ -9,6 +9,7 @@ from pydantic import Field
 
 from forecast_ledger.client.parts import RowKind
 from forecast_ledger.records import receipts
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Invalid, Refusal, Unavailable
 
 
@@ -71,4 +72,4 @@ class ReceiptFile:
                 os.fsync(file.fileno())
         except OSError as error:
             message = f"Cannot write to {self._path}: {error.strerror}."
-            raise refusal.about("receipts", "unwritable", message) from None
+            raise refusal.about("receipts", Code.UNWRITABLE, message) from None

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel
 
 from forecast_ledger.client.values import Unfit, instant, native, plain, text
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import CellOptions
 from forecast_ledger.records.refusals import Faults, Invalid
 from forecast_ledger.records.sent.prices import PRICE_FIELDS
@@ -51,7 +52,7 @@ def prepare(
     faults.refuse_if_any()
     for number, fields in enumerate(_fields_of_each(rows)):
         if fields is None:
-            faults.add(number, None, "wrong_type", "Send a dict of fields for each row.")
+            faults.add(number, None, Code.WRONG_TYPE, "Send a dict of fields for each row.")
         else:
             yield shared | _convert(fields, converters, faults, number)
     faults.refuse_if_any()
@@ -78,7 +79,7 @@ def _convert(
                 else:
                     row[str(name)] = converters.get(name, plain)(value)
             except Unfit as unfit:
-                advice = " Or say which with `timezone`." if unfit.code == "no_time_zone" else ""
+                advice = " Or say which with `timezone`." if unfit.code == Code.NO_TIME_ZONE else ""
                 faults.add(number, str(name), unfit.code, f"{unfit}{advice}")
     return row
 
@@ -86,14 +87,14 @@ def _convert(
 def _merge(row: Row, field: str, values: Mapping[Any, Any]) -> None:
     merged, convert = row.get(field, {}), _OBJECTS[field]
     if not isinstance(merged, dict):
-        raise Unfit("wrong_type", f"Send `{field}` as a dict or as columns, not both.")
+        raise Unfit(Code.WRONG_TYPE, f"Send `{field}` as a dict or as columns, not both.")
     for key, value in values.items():
         if type(value) is not float or convert is text or not math.isfinite(value):
             if (value := native(value)) is None:
                 continue
             value = convert(value)
         if (key := key if type(key) is str else text(key)) in merged:
-            raise Unfit("repeated_item", f"'{key}' is given twice. Give it once.")
+            raise Unfit(Code.REPEATED_ITEM, f"'{key}' is given twice. Give it once.")
         merged[key] = value
     if merged:
         row[field] = merged
@@ -137,7 +138,7 @@ def _fields_of_each(rows: Any) -> Iterator[Iterable[tuple[Any, Any]] | None]:
         return map(_fields_of, rows)
     else:
         message = f"Send a dict, a list of dicts or a data frame, not a {type(rows).__name__}."
-        raise Invalid.about("rows", "wrong_type", message)
+        raise Invalid.about("rows", Code.WRONG_TYPE, message)
     return (zip(names, row, strict=True) for row in values)
 
 
@@ -154,5 +155,7 @@ def _pandas_columns(frame: Any) -> tuple[list[Any], Iterator[tuple[Any, ...]]]:
         frame = frame.reset_index(indexes)
     for name, times in Counter(frame.columns).items():
         if times > 1:
-            raise Invalid.about(str(name), "repeated_item", "Two columns have this name. Keep one.")
+            raise Invalid.about(
+                str(name), Code.REPEATED_ITEM, "Two columns have this name. Keep one."
+            )
     return list(frame.columns), zip(*(frame[name].tolist() for name in frame.columns), strict=True)

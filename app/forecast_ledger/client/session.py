@@ -16,6 +16,7 @@ from forecast_ledger.client.receipts import ReceiptFile
 from forecast_ledger.client.tables import Table
 from forecast_ledger.client.values import Unfit, plain
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import SLUG_PATTERN
 from forecast_ledger.records.refusals import Invalid
 
@@ -46,7 +47,7 @@ class Session:
         """
         if not 1 <= batch_rows <= limits.ROWS:
             message = f"Give a number from 1 to {limits.ROWS:,}."
-            raise Invalid.about("batch_rows", "out_of_range", message)
+            raise Invalid.about("batch_rows", Code.OUT_OF_RANGE, message)
         receipts = receipts or os.environ.get("LEDGER_RECEIPTS")
         self._receipt_file = ReceiptFile(receipts) if receipts else None
         self._batch_rows, self.progress = batch_rows, progress
@@ -99,7 +100,7 @@ def segment(name: str, value: str) -> str:
     """An id for a path. Anything else could lead to another operation, or put a key in a log."""
     if not (isinstance(value, str) and re.fullmatch(SLUG_PATTERN, value)):
         message = "An id is up to 64 lower-case letters, digits, hyphens and underscores."
-        raise Invalid.about(name, "invalid_text", message)
+        raise Invalid.about(name, Code.INVALID_TEXT, message)
     return value
 
 
@@ -108,7 +109,9 @@ def document(value: object) -> bytes:
     try:
         return orjson.dumps(_plain(value))
     except orjson.JSONEncodeError as error:
-        raise Invalid.about(None, "wrong_type", f"This cannot be sent as JSON: {error}.") from None
+        raise Invalid.about(
+            None, Code.WRONG_TYPE, f"This cannot be sent as JSON: {error}."
+        ) from None
 
 
 def parameters(query: Mapping[str, object]) -> dict[str, Any]:
@@ -129,5 +132,5 @@ def _plain(value: object) -> Any:
         raise Invalid.about(".".join(unfit.path) or None, unfit.code, str(unfit)) from None
     except RecursionError:
         raise Invalid.about(
-            None, "too_deep", "This nests too deep. No record needs that."
+            None, Code.TOO_DEEP, "This nests too deep. No record needs that."
         ) from None

@@ -8,13 +8,14 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.times import format_duration, format_instant
 
 
 class Unfit(ValueError):
     """A value that cannot be sent without a guess. Its text says what to send instead."""
 
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: Code, message: str) -> None:
         super().__init__(message)
         self.code = code
         self.path: list[str] = []
@@ -39,10 +40,10 @@ def native(value: Any) -> Any:
 def plain(value: object) -> Any:
     """Any value, however nested, as JSON's types. A None stays, as a plan's `clip` needs."""
     if isinstance(value, float) and math.isnan(value):
-        raise Unfit("invalid_number", "Send a finite number, not NaN.")
+        raise Unfit(Code.INVALID_NUMBER, "Send a finite number, not NaN.")
     match value := native(value):
         case float() if math.isinf(value):
-            raise Unfit("invalid_number", "Send a finite number.")
+            raise Unfit(Code.INVALID_NUMBER, "Send a finite number.")
         case None | str() | int() | float():
             return value
         case BaseModel():
@@ -56,8 +57,8 @@ def plain(value: object) -> Any:
         case timedelta() if value >= timedelta(0):
             return format_duration(value)
         case timedelta():
-            raise Unfit("invalid_duration", "Send a duration that is not negative.")
-    raise Unfit("wrong_type", f"A value of type {type(value).__name__} cannot be sent as JSON.")
+            raise Unfit(Code.INVALID_DURATION, "Send a duration that is not negative.")
+    raise Unfit(Code.WRONG_TYPE, f"A value of type {type(value).__name__} cannot be sent as JSON.")
 
 
 def _member(name: object, value: object) -> Any:
@@ -78,7 +79,7 @@ def text(value: object) -> str:
         case date() if not isinstance(value, datetime):
             return value.isoformat()
     raise Unfit(
-        "wrong_type",
+        Code.WRONG_TYPE,
         f"Send text, not the {type(value).__name__} {value!s:.60}, which has many spellings. "
         "Read ids and versions as text, as with `dtype=str`.",
     )
@@ -95,7 +96,7 @@ def instant(value: object, zone: tzinfo | None = None) -> Any:
     if isinstance(value, datetime):
         return format_instant(_in_utc(value, zone))
     if isinstance(value, date):
-        raise Unfit("invalid_time", f"{value} is a whole day. Send a time of day and its zone.")
+        raise Unfit(Code.INVALID_TIME, f"{value} is a whole day. Send a time of day and its zone.")
     return plain(value)
 
 
@@ -104,14 +105,14 @@ def _in_utc(value: datetime, zone: tzinfo | None) -> datetime:
     value = datetime.combine(value.date(), value.timetz())
     if value.tzinfo is None:
         if zone is None:
-            raise Unfit("no_time_zone", f"{value} has no time zone. Give it one, such as UTC.")
+            raise Unfit(Code.NO_TIME_ZONE, f"{value} has no time zone. Give it one, such as UTC.")
         offset = zone.utcoffset(value.replace(fold=0))
         if offset is None or offset != zone.utcoffset(value.replace(fold=1)):
             message = f"The clocks of {zone} skip or repeat {value}. Send it with its offset."
-            raise Unfit("invalid_time", message)
+            raise Unfit(Code.INVALID_TIME, message)
         # Attached to a time, a zone of pytz would give its oldest offset, whatever the date.
         value = value.replace(tzinfo=timezone(offset))
     try:
         return value.astimezone(UTC)
     except OverflowError:
-        raise Unfit("invalid_time", f"{value} is out of range. Send a real time.") from None
+        raise Unfit(Code.INVALID_TIME, f"{value} is out of range. Send a real time.") from None

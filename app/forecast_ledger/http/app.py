@@ -24,9 +24,9 @@ from forecast_ledger.http.pages import routes, sign_in
 from forecast_ledger.http.shortcut import Shortcut
 from forecast_ledger.records.refusals import Invalid, NotFound, Unauthenticated, Unavailable
 from forecast_ledger.service.context import Service
+from forecast_ledger.service.load.tuning import tune_process
 from forecast_ledger.service.settings import Settings
 from forecast_ledger.service.stamping import stamping
-from forecast_ledger.service.tuning import tune_process
 
 
 def create_server() -> ASGIApp:

@@ -6,7 +6,7 @@ from fastapi import Request
 from forecast_ledger.http.headers import header
 from forecast_ledger.records import limits
 from forecast_ledger.records.refusals import Invalid, TooLarge
-from forecast_ledger.service.body_quotas import BodyQuota
+from forecast_ledger.service.load.body_quotas import BodyQuota
 from forecast_ledger.service.parsing import Body
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))

@@ -10,7 +10,7 @@ from forecast_ledger.records.queries import WriteOptions
 from forecast_ledger.records.refusals import Refusal
 from forecast_ledger.records.sent.keys import Key
 from forecast_ledger.records.validation import validate
-from forecast_ledger.service.own_models import hold_to_models
+from forecast_ledger.service.batches import hold_to_models
 from forecast_ledger.tables.rows import FileRows, RowKind
 
 

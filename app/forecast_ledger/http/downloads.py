@@ -8,9 +8,10 @@ from fastapi import Request
 from fastapi.responses import StreamingResponse
 from starlette.types import Message, Receive, Scope, Send
 
+from forecast_ledger.http.state import service_of
 from forecast_ledger.records import limits
 from forecast_ledger.records.refusals import Unavailable
-from forecast_ledger.service.context import Chunks, Service, service_of
+from forecast_ledger.service.context import Chunks, Service
 
 _PIECE_BYTES = 256 * 1024
 

@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 
 from forecast_ledger.http.pages import browsers
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Fault, Problem, Refusal, TooLarge
 from forecast_ledger.records.validation import refusal_of
 
@@ -26,7 +27,7 @@ def install(app: FastAPI) -> None:
     async def bad_parameter(request: Request, error: RequestValidationError) -> Response:
         details = [cast(ErrorDetails, {**item, "loc": item["loc"][1:2]}) for item in error.errors()]
         refusal = refusal_of(details)
-        if any(fault.code == "invalid_time" for fault in refusal.faults):
+        if any(fault.code == Code.INVALID_TIME for fault in refusal.faults):
             refusal.detail += " In a URL, write + as %2B."
         return describe(refusal, request)
 

@@ -1,42 +1,27 @@
-"""What every operation that reads a study starts from."""
+"""What every route that reads a study starts from."""
 
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from fastapi import Depends, Request, Response
 
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.http import access
-from forecast_ledger.http.replies import HEADERS
+from forecast_ledger.http.replies import HEADERS, Cursor, listing_reply
+from forecast_ledger.http.state import service_of
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.records.queries import AsOfQuery, View
-from forecast_ledger.records.sent.keys import Key
-from forecast_ledger.service.context import Service, service_of
-from forecast_ledger.store.append.open_study import OpenStudy
-
-Value = TypeVar("Value")
+from forecast_ledger.records.queries import LossesQuery, OriginsQuery, View
+from forecast_ledger.records.results.decisions import TradesQuery
+from forecast_ledger.records.selection import Selection
+from forecast_ledger.service import permissions
+from forecast_ledger.service.reads import StudyReader
 
 
 @dataclass(frozen=True)
-class StudyReader:
-    """A request that is allowed to read a study."""
-
+class ReadRequest(StudyReader):
     request: Request
-    service: Service
-    opened: OpenStudy
-    key: Key | None
-
-    async def analyse(self, query: AsOfQuery, work: Callable[[Snapshot], Value]) -> Value:
-        """Runs `work` off the event loop, on the study as of the moment asked for."""
-        async with self._turn():
-            head = await self.opened.head()
-            try:
-                return await self.service.analyse(lambda: work(self.opened.snapshot(head, query)))
-            finally:
-                self.service.study_cache.review(self.opened)
 
     async def result(self, view: View, reply: Callable[[Scope], Response]) -> Response:
         """A result with its ETag, or 304 with no work done if the reader already has it."""
@@ -47,19 +32,26 @@ class StudyReader:
             tag = self._tag(scope)
             return _with_tag(tag, None if tag in kept else reply(scope))
 
-        def tag_at_a_glance() -> str | None:
-            head = self.opened.glance()
-            return self._tag(Scope.of(self.opened.snapshot(head, view), view)) if head else None
-
         if kept:  # Those who poll need not queue for the study's lock.
-            async with self._turn():
-                tag = await self.service.analyse(tag_at_a_glance)
+            tag = await self.glance(view, lambda snapshot: self._tag(Scope.of(snapshot, view)))
             if tag and tag in kept:
                 return _with_tag(tag, None)
         return await self.analyse(view, tagged)
 
-    def _turn(self) -> AbstractAsyncContextManager[None]:
-        return self.service.read_quotas.taking(self.key.id if self.key else None)
+    async def rows(
+        self, query: LossesQuery | OriginsQuery | TradesQuery, select: Callable[[Scope], Selection]
+    ) -> Response:
+        """A page of the rows behind a result."""
+
+        def reply(snapshot: Snapshot) -> Response:
+            scope = Scope.of(snapshot, query)
+            header, selection = scope.header(), select(scope)
+            labels = {name: header[name] for name in ("pre_registered", "exploratory", "final")}
+            return listing_reply(
+                self.request, query, selection, as_of=header["as_of"], labels=labels
+            )
+
+        return await self.analyse(Cursor.of(query).pin(query), reply)
 
     def _tag(self, scope: Scope) -> str:
         snapshot, asked = scope.snapshot, self.request.scope
@@ -75,10 +67,9 @@ def _with_tag(tag: str, response: Response | None) -> Response:
     return response
 
 
-async def _reader(request: Request, study: str) -> StudyReader:
-    key = await access.reading_key(request)
-    opened = await access.visible_study(request, key, study)
-    return StudyReader(request, service_of(request), opened, key)
+async def _reader(request: Request, study: str) -> ReadRequest:
+    key, service = await access.reading_key(request), service_of(request)
+    return ReadRequest(service, await permissions.visible_study(service, key, study), key, request)
 
 
-Reader = Annotated[StudyReader, Depends(_reader)]
+Reader = Annotated[ReadRequest, Depends(_reader)]

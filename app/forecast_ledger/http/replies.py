@@ -14,6 +14,7 @@ from forecast_ledger.http.downloads import Download
 from forecast_ledger.present.columns import json_rows
 from forecast_ledger.present.csv import csv_chunks
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.queries import AsOfQuery, Paged
 from forecast_ledger.records.refusals import Invalid
@@ -65,7 +66,7 @@ class Cursor:
             return cls(offset, AsOf(position=position, at=from_micros(at)))
         except (ValueError, OverflowError, struct.error):
             message = "Send the `next` of the last page, unchanged."
-            raise Invalid.about("cursor", "invalid_cursor", message) from None
+            raise Invalid.about("cursor", Code.INVALID_CURSOR, message) from None
 
     def __str__(self) -> str:
         moment = (self.as_of.position, to_micros(self.as_of.at)) if self.as_of else (0, 0)

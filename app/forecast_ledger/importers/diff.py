@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from forecast_ledger.importers.history import History, forecast_records, refuse_rows
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Conflict, Invalid
@@ -55,7 +56,7 @@ def novelty(
     """The stored rows are as the listings give them."""
     if study.binary != (history.kind == "binary"):
         message = f"The study is {study.kind}, but the files were read as {history.kind}."
-        raise Invalid.about("--labels", "not_allowed", message)
+        raise Invalid.about("--labels", Code.NOT_ALLOWED, message)
     notes: list[str] = []
     events = _beside_stored(_under_study_labels(history, study), stored_events, study)
     events = _usable(events, history.forecasts, notes, now=now if study.live else None)
@@ -83,7 +84,7 @@ def _under_study_labels(history: History, study: Study) -> pl.DataFrame:
     same = pl.col("outcomes").list.sort() == usual.list.sort()
     if study.kind == "ordinal":
         message = "The study is ordinal. Give the order of the labels with --labels and --ordinal."
-        refuse_rows(history.events.filter(~same).head(1), "missing", message)
+        refuse_rows(history.events.filter(~same).head(1), Code.MISSING, message)
     return history.events.with_columns(outcomes=pl.when(same).then(usual).otherwise("outcomes"))
 
 
@@ -107,7 +108,7 @@ def _beside_stored(events: pl.DataFrame, listing: Columns, study: Study) -> pl.D
             f"The study has the event {{id}} with another {name}, and an event cannot change. "
             "Use the same --timezone and --horizon as before, or tell the events apart with --id."
         )
-        refuse_rows(defined.filter(ours != theirs), "already_defined", message, kind=Conflict)
+        refuse_rows(defined.filter(ours != theirs), Code.ALREADY_DEFINED, message, kind=Conflict)
     return events.with_columns(new=pl.col("stored_state").is_null())
 
 
@@ -118,7 +119,7 @@ def _usable(
     unknown = pl.col("new") & pl.col("closes_at").is_null()
     refuse_rows(
         events.filter(unknown & pl.col("id").is_in(forecasts["event"].implode())),
-        "unknown_event",
+        Code.UNKNOWN_EVENT,
         "The study has no event {id}, and the files do not say when it closes. "
         "Import its hub or its question set first, or name the column of times with --time.",
     )
@@ -135,7 +136,7 @@ def _usable(
         raise Conflict(f"There is nothing to import. {' '.join(notes)}{advice}")
     refuse_rows(
         events.filter(pl.col("new") & pl.col("resolves_at").is_null()).head(1),
-        "missing",
+        Code.MISSING,
         "Nothing says when the outcome of {id} is due. Add --horizon, such as --horizon P1D, or "
         "name a column with --resolves.",
     )
@@ -181,7 +182,7 @@ def _fresh(
         refusals["other"] = "other values or versions by {model} for {event} at this time"
     for which, what in {} if update else refusals.items():
         message = f"The study has {what}. To send this one as an update, add --update."
-        refuse_rows(forecasts.filter(state == which), "already_forecast", message, kind=Conflict)
+        refuse_rows(forecasts.filter(state == which), Code.ALREADY_FORECAST, message, kind=Conflict)
     return forecasts.filter(state != "same")
 
 
@@ -202,5 +203,5 @@ def _unsent_outcomes(
             "The study has {stored_outcome} as the outcome of {id}, and this is {outcome}. "
             "To record a correction, add --correct REASON."
         )
-        refuse_rows(unsent.filter("correction"), "already_resolved", message, kind=Conflict)
+        refuse_rows(unsent.filter("correction"), Code.ALREADY_RESOLVED, message, kind=Conflict)
     return unsent, len(resolved) - len(unsent)

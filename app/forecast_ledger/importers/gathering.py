@@ -6,6 +6,7 @@ import polars as pl
 
 from forecast_ledger.importers.history import PLACE, fault_at, place, refuse_rows
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.tables.table import folded, listed, quoted
@@ -18,17 +19,17 @@ def meeting(frame: pl.DataFrame, where: Sequence[str], noun: str, notes: list[st
         name, equals, values = condition.partition("=")
         if not equals:
             message = f"Write {quoted(condition)} as COLUMN=VALUE,VALUE or COLUMN!=VALUE,VALUE."
-            raise Invalid.about("--where", "invalid_text", message)
+            raise Invalid.about("--where", Code.INVALID_TEXT, message)
         [column] = choose([name.removesuffix("!")], frame.columns, "--where", "column")
         cells = _comparable(frame[column].fill_null(""))
         accepted = _comparable(pl.Series(values.split(",")))
         if len(absent := accepted.filter(~accepted.is_in(cells.unique().implode()))):
             seen = listed(frame[column].fill_null("").unique(maintain_order=True))
             message = f"No {noun} has {quoted(absent[0])} as its {column}. There are {seen}."
-            raise Invalid.about("--where", "unknown_choice", message)
+            raise Invalid.about("--where", Code.UNKNOWN_CHOICE, message)
         wanted &= cells.is_in(accepted.implode()) != name.endswith("!")
     if where and not wanted.any():
-        raise Invalid.about("--where", "empty_file", f"No {noun} meets all the conditions.")
+        raise Invalid.about("--where", Code.EMPTY_FILE, f"No {noun} meets all the conditions.")
     if where:
         left = counted(len(frame) - int(wanted.sum()), noun)
         notes.append(f"Left out {left} by --where {' and '.join(where)}.")
@@ -54,7 +55,7 @@ def choose(names: Iterable[str], among: Iterable[str], option: str, noun: str) -
         found = spellings.get(folded(name), [])
         if name not in found and len(found) != 1:
             message = f"There is no {noun} {quoted(name)}. There are {listed(among) or 'none'}."
-            raise Invalid.about(option, "unknown_choice", message)
+            raise Invalid.about(option, Code.UNKNOWN_CHOICE, message)
         chosen.append(name if name in found else found[0])
     return list(dict.fromkeys(chosen))
 
@@ -70,7 +71,7 @@ def refuse_repeats(frame: pl.DataFrame, key: Sequence[str], advice: str) -> None
         fault_at(
             frame,
             row["row"],
-            "duplicate_row",
+            Code.DUPLICATE_ROW,
             f"{quoted(row['model'])} already has a forecast for the event {quoted(row['event'])}, "
             f"on {place(frame, row['first'])}. {advice}",
         )
@@ -97,5 +98,5 @@ def distributions(cells: pl.DataFrame, events: pl.DataFrame) -> pl.DataFrame:
     )
     lone = forecasts.filter(pl.col("labels").list.len() == 1)
     message = "{model} gives only {label} a probability for the event {event}. Give each label one."
-    refuse_rows(lone.with_columns(label=pl.col("labels").list.first()), "missing_label", message)
+    refuse_rows(lone.with_columns(label=pl.col("labels").list.first()), Code.MISSING_LABEL, message)
     return forecasts

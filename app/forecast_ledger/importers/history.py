@@ -9,6 +9,7 @@ import orjson
 import polars as pl
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Fault, Invalid, Refusal
 from forecast_ledger.records.sent.studies import StudyKind
 from forecast_ledger.tables.dates import spell_instants
@@ -104,14 +105,14 @@ def place(frame: pl.DataFrame, row: int) -> str:
     return " of ".join(filter(None, [line and f"{unit} {line}", file]))
 
 
-def fault_at(frame: pl.DataFrame, row: int, code: str, message: str) -> Fault:
+def fault_at(frame: pl.DataFrame, row: int, code: Code, message: str) -> Fault:
     where = place(frame, row)
     where = where.capitalize()[0] + where[1:] if frame["line"][row] else where
     return Fault(row=None, field=None, code=code, message=f"{where}: {message}")
 
 
 def refuse_rows(
-    frame: pl.DataFrame, code: str, message: str, *, kind: type[Refusal] = Invalid
+    frame: pl.DataFrame, code: Code, message: str, *, kind: type[Refusal] = Invalid
 ) -> None:
     """Refuses if the frame has any rows. The message may name their columns, in braces."""
     faults = [
@@ -137,7 +138,7 @@ def blaming(frame: pl.DataFrame) -> Iterator[None]:
                 about = f"event {quoted(row.get('id') or row['event'])}"
                 about += f", model {quoted(row['model'])}" if "model" in row else ""
                 message = f"{about}, {fault.field or 'row'}: {fault.message}"
-                faults.append(fault_at(frame, fault.row, fault.code, message))
+                faults.append(fault_at(frame, fault.row, Code(fault.code), message))
         if not faults:
             raise
         raise type(refusal).of(faults) from None

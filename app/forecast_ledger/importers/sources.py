@@ -16,6 +16,7 @@ from forecast_ledger.importers.hubverse import files as hub_files
 from forecast_ledger.importers.hubverse import hub
 from forecast_ledger.importers.layout import Layout
 from forecast_ledger.importers.table import forecasts
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
@@ -34,7 +35,7 @@ def read_history(
     if layout.model_id and history.forecasts["model"].n_unique() > 1:
         models = listed(history.forecasts["model"].unique(maintain_order=True))
         message = f"The files hold {models}, and this names one. Choose it with --models."
-        raise Invalid.about("--model-id", "not_allowed", message)
+        raise Invalid.about("--model-id", Code.NOT_ALLOWED, message)
     if 0 < (count := history.events["outcome"].null_count()) < len(history.events):
         history.notes.append(f"There is no outcome of {counted(count, 'event')}.")
     given = {
@@ -59,7 +60,7 @@ def _read(paths: list[Path], layout: Layout, reading: Reading, progress: hub.Pro
             return history
         if folder := next(filter(Path.is_dir, paths), None):
             message = f"{folder} has no hub-config/tasks.json, and no ForecastBench files."
-            raise Invalid.about(None, "unreadable_file", message)
+            raise Invalid.about(None, Code.UNREADABLE_FILE, message)
 
     expected = [*forecasts.expected_columns(layout), *hub_files.OUTPUT_COLUMNS[:2]]
     if len(paths) == 1:
@@ -72,7 +73,7 @@ def _read(paths: list[Path], layout: Layout, reading: Reading, progress: hub.Pro
         read = {path: read_named(path, reading, expected) for path in progress(paths)}
     if not all(map(hub_files.is_model_output, read.values())):
         message = "Name one table at a time. Only hubverse and ForecastBench files go together."
-        raise Invalid.about(None, "not_allowed", message)
+        raise Invalid.about(None, Code.NOT_ALLOWED, message)
     _allow(layout, _ANYWHERE, "a model's hubverse files")
     return hub.read_submission(read, layout)
 
@@ -96,7 +97,7 @@ def _documents(paths: list[Path], reading: Reading) -> tuple[dict[Path, Any], li
     others = [path for path in parsed if path not in ours]
     if ours and (named := [path.name for path in others if path in paths]):
         message = f"{listed(named)} has no list of questions, forecasts or resolutions."
-        raise Invalid.about(None, "unreadable_file", message)
+        raise Invalid.about(None, Code.UNREADABLE_FILE, message)
     return ours, [path.name for path in others]
 
 
@@ -104,4 +105,4 @@ def _allow(layout: Layout, options: set[str], what: str) -> None:
     """An option that would do nothing is refused, since the user expects it to do something."""
     if idle := sorted(layout.model_fields_set - options):
         flag = "--" + idle[0].replace("_", "-")
-        raise Invalid.about(flag, "not_allowed", f"This does not apply to {what}. Leave it out.")
+        raise Invalid.about(flag, Code.NOT_ALLOWED, f"This does not apply to {what}. Leave it out.")

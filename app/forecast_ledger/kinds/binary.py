@@ -5,6 +5,7 @@ from typing import Any
 
 from forecast_ledger.kinds import prices
 from forecast_ledger.kinds.kind import Kind, Labels, LabelsAt, Unfit, each_row
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Faults
 from forecast_ledger.records.sent.prices import PRICE_FIELDS
@@ -30,7 +31,7 @@ class Binary(Kind):
                 return prices.stored_text(forecasts, row, labels)
             if chances[row] is None or forecasts["probabilities"][row] is not None:
                 message = "The study is binary. Send just `probability`, the chance of yes."
-                raise Unfit("probability", "missing", message)
+                raise Unfit("probability", Code.MISSING, message)
             return None
 
         texts = each_row(len(chances), labels_at, faults, check)
@@ -44,7 +45,7 @@ class Binary(Kind):
 
     def stored_outcome(self, outcome: bool | str, labels: Labels) -> int:
         if not isinstance(outcome, bool):
-            raise Unfit("outcome", "invalid_outcome", "Send true or false, without quotes.")
+            raise Unfit("outcome", Code.INVALID_OUTCOME, "Send true or false, without quotes.")
         return int(outcome)
 
     def sent_outcome(self, outcome: int, labels: Labels) -> bool:

@@ -7,6 +7,7 @@ import orjson
 
 from forecast_ledger.kinds import prices
 from forecast_ledger.kinds.kind import Kind, Labels, LabelsAt, Unfit, each_row, list_labels
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Faults, Invalid
 from forecast_ledger.records.sent.plans import ConstantBenchmark
@@ -28,13 +29,13 @@ class Categorical(Kind):
         super()._check_constant(benchmark, field)
         if self.study.outcomes and set(benchmark.probabilities or ()) != set(self.study.outcomes):
             message = "Give one probability for each of the study's outcomes, and no others."
-            raise Invalid.about(field, "unknown_label", message)
+            raise Invalid.about(field, Code.UNKNOWN_LABEL, message)
 
     def check_events(self, events: Columns, faults: Faults) -> None:
         for row, labels in enumerate(events["outcomes"]):
             if not (labels or self.study.outcomes):
                 message = "The study lists no outcomes, so list them here."
-                faults.add(row, "outcomes", "missing", message)
+                faults.add(row, "outcomes", Code.MISSING, message)
 
     def stored_values(self, forecasts: Columns, labels_at: LabelsAt, faults: Faults) -> Columns:
         chances, by_label = forecasts["probability"], forecasts["probabilities"]
@@ -65,7 +66,7 @@ class Categorical(Kind):
     def stored_outcome(self, outcome: bool | str, labels: Labels) -> int:
         if outcome not in labels:
             message = f"Send one of the event's labels: {list_labels(labels)}."
-            raise Unfit("outcome", "unknown_label", message)
+            raise Unfit("outcome", Code.UNKNOWN_LABEL, message)
         return labels.index(outcome)
 
     def sent_outcome(self, outcome: int, labels: Labels) -> str:
@@ -78,13 +79,16 @@ class Ordinal(Categorical):
 
 def _in_order(stated: dict[str, float] | None, labels: Labels) -> list[Any]:
     if stated is None:
-        code, what = "missing", "Send just `probabilities`, an object by label."
+        code, what = Code.MISSING, "Send just `probabilities`, an object by label."
     elif list(stated) == labels:
         return list(stated.values())
     elif None not in (ordered := list(map(stated.get, labels))) and len(stated) == len(labels):
         return ordered
     elif unknown := stated.keys() - labels:
-        code, what = "unknown_label", f"The event has no outcome '{min(unknown)}'."
+        code, what = Code.UNKNOWN_LABEL, f"The event has no outcome '{min(unknown)}'."
     else:
-        code, what = "missing_label", f"'{labels[ordered.index(None)]}' needs one too, if only 0."
+        code, what = (
+            Code.MISSING_LABEL,
+            f"'{labels[ordered.index(None)]}' needs one too, if only 0.",
+        )
     raise Unfit("probabilities", code, f"{what} The labels are {list_labels(labels)}.")

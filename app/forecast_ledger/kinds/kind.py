@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.phrases import in_words, some_of
 from forecast_ledger.records.refusals import Faults, Invalid
@@ -23,7 +24,10 @@ LabelsAt = Callable[[int], Labels | None]
 
 
 class Unfit(Exception):
-    """A value that does not fit its event. It holds the field, the code and the message."""
+    """A value that does not fit its event."""
+
+    def __init__(self, field: str, code: Code, message: str) -> None:
+        super().__init__(field, code, message)
 
 
 class Kind(ABC):
@@ -50,7 +54,7 @@ class Kind(ABC):
                 f"A {self.study.kind} study cannot use {SCORES[score].phrase}. "
                 f"Choose {in_words(self.scores, 'or')}."
             )
-            raise Invalid.about(field, "not_allowed", message)
+            raise Invalid.about(field, Code.NOT_ALLOWED, message)
 
     def check_plan(self, plan: Plan, prefix: str = "") -> None:
         """`prefix` is the path to the plan's fields in the request."""
@@ -63,20 +67,22 @@ class Kind(ABC):
             message = (
                 f"In a {self.study.kind} study, a constant benchmark has just `{self.value_field}`."
             )
-            raise Invalid.about(field, "missing", message)
+            raise Invalid.about(field, Code.MISSING, message)
 
     def check_study(self) -> None:
         if self.study.outcomes:
             message = (
                 f"A {self.study.kind} study has no labels. Remove them, or set kind to categorical."
             )
-            raise Invalid.about("outcomes", "not_allowed", message)
+            raise Invalid.about("outcomes", Code.NOT_ALLOWED, message)
 
     def check_events(self, events: Columns, faults: Faults) -> None:
         for row, labels in enumerate(events["outcomes"]):
             if labels:
-                message = f"An event of a {self.study.kind} study has no labels. Remove them."
-                faults.add(row, "outcomes", "not_allowed", message)
+                message = (
+                    f"An event of a {self.study.kind} study has no labels. Remove its outcomes."
+                )
+                faults.add(row, "outcomes", Code.NOT_ALLOWED, message)
 
     @abstractmethod
     def stored_values(self, forecasts: Columns, labels_at: LabelsAt, faults: Faults) -> Columns:

@@ -6,6 +6,7 @@ from math import fsum
 import orjson
 
 from forecast_ledger.kinds.kind import Unfit, list_labels
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.sent.prices import BINARY_SIDES, PRICE_FIELDS, SMALLEST_BOOK
 
@@ -45,14 +46,14 @@ def _one_form(forecasts: Columns, row: int) -> dict[str, _Stated]:
     plain = forecasts["probability"][row] is not None or forecasts["probabilities"][row] is not None
     if plain or (odds is not None and (bid, ask) != (None, None)):
         message = "Send one of three: the probability, `odds`, or `bid` with `ask`."
-        raise Unfit("bid" if odds is None else "odds", "not_allowed", message)
+        raise Unfit("bid" if odds is None else "odds", Code.NOT_ALLOWED, message)
     if odds is not None:
         return {"odds": odds}
     if bid is None or ask is None:
         message = (
             "A quote has both sides. With no buyer send a bid of 0, with no seller an ask of 1."
         )
-        raise Unfit("bid" if bid is None else "ask", "missing", message)
+        raise Unfit("bid" if bid is None else "ask", Code.MISSING, message)
     return {"bid": bid, "ask": ask}
 
 
@@ -60,15 +61,15 @@ def _ordered(labels: Sequence[str], field: str, stated: _Stated) -> list[float]:
     binary = not labels
     if binary and field != "odds":
         if isinstance(stated, dict):
-            raise Unfit(field, "wrong_type", "The study is binary. Send the price of yes alone.")
+            raise Unfit(field, Code.WRONG_TYPE, "The study is binary. Send the price of yes alone.")
         return [stated]
     labels = labels or BINARY_SIDES
     if not isinstance(stated, dict):
-        code, what = "wrong_type", "Send an object by label."
+        code, what = Code.WRONG_TYPE, "Send an object by label."
     elif unknown := stated.keys() - labels:
-        code, what = "unknown_label", f"The event has no outcome '{min(unknown)}'."
+        code, what = Code.UNKNOWN_LABEL, f"The event has no outcome '{min(unknown)}'."
     elif len(stated) < len(labels):
-        code, what = "missing_label", f"'{min(set(labels) - stated.keys())}' needs a price too."
+        code, what = Code.MISSING_LABEL, f"'{min(set(labels) - stated.keys())}' needs a price too."
     else:
         return [stated[label] for label in labels]
     listed = "'yes' and 'no'" if binary else list_labels(labels)
@@ -78,7 +79,7 @@ def _ordered(labels: Sequence[str], field: str, stated: _Stated) -> list[float]:
 def _check_quote(bids: list[float], asks: list[float]) -> None:
     if any(bid > ask for bid, ask in zip(bids, asks, strict=True)):
         message = "A bid is above its ask. The bid is the price to sell at, so it is the lower."
-        raise Unfit("bid", "crossed_quote", message)
+        raise Unfit("bid", Code.CROSSED_QUOTE, message)
     if len(asks) > 1 and fsum(asks) < SMALLEST_BOOK:
         message = f"These add up to {fsum(asks):.3g}, yet one of the outcomes pays 1. Check them."
-        raise Unfit("ask", "bad_sum", message)
+        raise Unfit("ask", Code.BAD_SUM, message)

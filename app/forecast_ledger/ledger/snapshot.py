@@ -10,6 +10,7 @@ from forecast_ledger.ledger.entries.resolutions import DISPUTED, RESOLVED, UNRES
 from forecast_ledger.ledger.schedule import Schedule
 from forecast_ledger.ledger.state import Head, Ledger
 from forecast_ledger.ledger.tables import TableName
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.queries import AsOfQuery
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.common import AsOf
@@ -40,7 +41,7 @@ class Snapshot:
         """The moment that a reader asked for, which must be one that has been, up to `head`."""
         if query.position is not None and query.position >= head.size:
             message = f"The log's last position is {head.size - 1}. Ask for that or an earlier one."
-            raise Invalid.about("position", "no_such_moment", message)
+            raise Invalid.about("position", Code.NO_SUCH_MOMENT, message)
         times = ledger.entries.recorded_at.values[: head.size]
         if query.at is not None:
             at = to_micros(query.at)
@@ -49,11 +50,11 @@ class Snapshot:
         if not times[0] <= at <= head.clock:
             span = f"{format_instant(int(times[0]))} to {format_instant(head.clock)}"
             message = f"Ask for a time between the study's registration and now: {span}."
-            raise Invalid.about("at", "no_such_moment", message)
+            raise Invalid.about("at", Code.NO_SUCH_MOMENT, message)
         position = int(times.searchsorted(at, "right")) - 1
         if query.position not in (None, position):
             message = f"At that time the last position was {position}. Send that, or leave it out."
-            raise Invalid.about("position", "no_such_moment", message)
+            raise Invalid.about("position", Code.NO_SUCH_MOMENT, message)
         return cls(ledger, position, at)
 
     def earlier(self, at: int) -> "Snapshot":

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchem
 from pydantic_core import PydanticCustomError
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 
 BENCHMARK = "@benchmark"
 SUM_TOLERANCE = 0.005
@@ -34,7 +35,7 @@ class Reply(BaseModel):
     model_config = ConfigDict(ser_json_inf_nan="strings")
 
 
-def fault(field: str, code: str, message: str) -> PydanticCustomError:
+def fault(field: str, code: Code, message: str) -> PydanticCustomError:
     """An error for a validator that looks at a whole record but blames one field."""
     return PydanticCustomError(code, "{message}", {"field": field, "message": message})
 
@@ -47,7 +48,7 @@ def is_distribution(probabilities: Collection[float]) -> bool:
 def _sums_to_one(probabilities: dict[str, float]) -> dict[str, float]:
     if not is_distribution(probabilities.values()):
         raise PydanticCustomError(
-            "bad_sum",
+            Code.BAD_SUM,
             "These add up to {total}. Send probabilities whose sum is within {slack} of 1.",
             {"total": f"{sum(probabilities.values()):.6g}", "slack": SUM_TOLERANCE},
         )
@@ -61,7 +62,7 @@ def _distinct(items: list[Item]) -> list[Item]:
     if len(set(items)) < len(items):
         [(repeated, _)] = Counter(items).most_common(1)
         message = "'{item}' is listed more than once. List it once."
-        raise PydanticCustomError("repeated_item", message, {"item": str(repeated)})
+        raise PydanticCustomError(Code.REPEATED_ITEM, message, {"item": str(repeated)})
     return items
 
 

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field
 from pydantic_core import PydanticCustomError
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.queries import Query
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
@@ -17,7 +18,7 @@ def _known_zone(name: str) -> str:
         return ZoneInfo("UTC" if name.upper() in ("UTC", "Z") else name).key
     except (KeyError, ValueError, OSError):
         message = "Name a time zone, such as UTC or Europe/Paris."
-        raise PydanticCustomError("unknown_choice", message) from None
+        raise PydanticCustomError(Code.UNKNOWN_CHOICE, message) from None
 
 
 Zone = Annotated[str, Field(max_length=100), AfterValidator(_known_zone)]

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, WrapValidato
 from pydantic_core import PydanticCustomError
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import TAG_FILTER_PATTERN, Distinct, Name, Slug, Text
 from forecast_ledger.records.scores import Score
 from forecast_ledger.records.sent.events import EventState
@@ -26,7 +27,7 @@ def _one_fault(value: object, parse: Callable[[object], object]) -> object:
         return parse(value)
     except ValidationError:
         message = "Send a number above 0 and below 0.5, such as 1e-6. For no clip, send none."
-        raise PydanticCustomError("invalid_number", message) from None
+        raise PydanticCustomError(Code.INVALID_NUMBER, message) from None
 
 
 OtherClip = Annotated[Clip | Literal["none"], WrapValidator(_one_fault)]

@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 from pydantic import BaseModel, Field
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 
 
 class Fault(BaseModel):
@@ -57,7 +58,7 @@ class Refusal(Exception):
         return cls(detail, shown)
 
     @classmethod
-    def about(cls, field: str | None, code: str, message: str) -> Self:
+    def about(cls, field: str | None, code: Code, message: str) -> Self:
         """A refusal of one field that belongs to no row."""
         return cls.of([Fault(row=None, field=field, code=code, message=message)])
 
@@ -123,7 +124,7 @@ class Faults:
         self._refusal = refusal
         self._found: list[Fault] = []
 
-    def add(self, row: int | None, field: str | None, code: str, message: str) -> None:
+    def add(self, row: int | None, field: str | None, code: Code, message: str) -> None:
         self._found.append(Fault(row=row, field=field, code=code, message=message))
         if len(self._found) >= limits.FAULTS_SHOWN:
             self.refuse_if_any()
@@ -136,7 +137,7 @@ class Faults:
     def add_duplicate(self, row: int, *, of: int, field: str, what: str) -> None:
         message = f"Rows {of} and {row} are both {what}. Send one of them."
         for at_fault in (of, row):
-            self.add(at_fault, field, "duplicate_row", message)
+            self.add(at_fault, field, Code.DUPLICATE_ROW, message)
 
     def refuse_if_any(self) -> None:
         if self._found:

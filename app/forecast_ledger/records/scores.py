@@ -2,10 +2,6 @@
 
 from typing import Literal, NamedTuple
 
-from pydantic import Field
-
-from forecast_ledger.records.fields import Number, Reply
-
 Score = Literal["brier", "log", "rps"]
 
 
@@ -25,11 +21,3 @@ SCORES: dict[Score, ScoreName] = {
 SCORE_NAMES = {"brier": "Brier", "log": "log loss", "rps": "RPS"}
 SCORE_HEADINGS = {score: name.heading for score, name in SCORES.items()}
 SCORE_WORDS = {score: name.phrase for score, name in SCORES.items()}
-
-
-class Losses(Reply):
-    """One forecast's loss under each score that its study has."""
-
-    brier: Number
-    log: Number
-    rps: Number | None = Field(None, description="In an ordinal study.")

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
 from pydantic_core import PydanticCustomError
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MICROSECOND = timedelta(microseconds=1)
@@ -53,10 +54,10 @@ def _instant(value: object) -> datetime:
             value = datetime.fromisoformat(value.upper())
         except ValueError as error:
             message = "There is no such time: {cause}."
-            raise PydanticCustomError("invalid_time", message, {"cause": str(error)}) from None
+            raise PydanticCustomError(Code.INVALID_TIME, message, {"cause": str(error)}) from None
     if not isinstance(value, datetime) or value.tzinfo is None:
         raise PydanticCustomError(
-            "invalid_time",
+            Code.INVALID_TIME,
             "Send a date, a time of day and an offset, such as 2027-07-01T06:00:00Z or "
             "2027-07-01T08:00:00+02:00.",
         )
@@ -64,7 +65,7 @@ def _instant(value: object) -> datetime:
         value = value.astimezone(UTC)
     if not limits.FIRST_YEAR <= value.year <= limits.LAST_YEAR:
         years = {"first": limits.FIRST_YEAR, "last": limits.LAST_YEAR}
-        raise PydanticCustomError("invalid_time", "Send a year from {first} to {last}.", years)
+        raise PydanticCustomError(Code.INVALID_TIME, "Send a year from {first} to {last}.", years)
     return value
 
 
@@ -82,7 +83,7 @@ def parse_duration(value: object) -> timedelta:
         micros = seconds * 10**6 + int(fraction.ljust(6, "0"))
     if micros is None or not 0 <= micros <= to_micros(timedelta(days=limits.DURATION_DAYS)):
         raise PydanticCustomError(
-            "invalid_duration",
+            Code.INVALID_DURATION,
             "Send an ISO 8601 duration in weeks, days or less, such as P2W, P14D or PT6H30M, "
             "of at most {days} days. Months and years have no fixed length.",
             {"days": limits.DURATION_DAYS},

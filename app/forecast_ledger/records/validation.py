@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails, SchemaValidator, core_schema
 
 from forecast_ledger.records import fields, limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Fault, Faults, Invalid
 
@@ -15,35 +16,36 @@ Parsed = TypeVar("Parsed", bound=BaseModel)
 
 _FEW_ROWS = 4
 
-_NUMBER = ("invalid_number", "Send a finite number, without quotes.")
-_OBJECT = ("wrong_type", "Send an object, in braces.")
+_NUMBER = (Code.INVALID_NUMBER, "Send a finite number, without quotes.")
+_OBJECT = (Code.WRONG_TYPE, "Send an object, in braces.")
 _REWORDED = {
-    "missing": ("missing", "This field is required. Add it."),
-    "extra_forbidden": ("unknown_field", "There is no such field. Remove it or check its name."),
+    "missing": (Code.MISSING, "This field is required. Add it."),
+    "extra_forbidden": (Code.UNKNOWN_FIELD, "There is no such field. Remove it or check its name."),
     "float_type": _NUMBER,
     "finite_number": _NUMBER,
     "model_type": _OBJECT,
     "model_attributes_type": _OBJECT,
     "dict_type": _OBJECT,
-    "string_type": ("wrong_type", "Send text, in quotes."),
-    "bool_type": ("wrong_type", "Send true or false."),
-    "list_type": ("wrong_type", "Send an array, in square brackets."),
-    "int_type": ("wrong_type", "Send a whole number, without quotes."),
-    "union_tag_not_found": ("missing", "Say which `kind` this is."),
-    "string_unicode": ("invalid_text", "Send valid Unicode text."),
+    "string_type": (Code.WRONG_TYPE, "Send text, in quotes."),
+    "bool_type": (Code.WRONG_TYPE, "Send true or false."),
+    "list_type": (Code.WRONG_TYPE, "Send an array, in square brackets."),
+    "int_type": (Code.WRONG_TYPE, "Send a whole number, without quotes."),
+    "union_tag_not_found": (Code.MISSING, "Say which `kind` this is."),
+    "string_unicode": (Code.INVALID_TEXT, "Send valid Unicode text."),
 }
 _CODES = {
-    "greater_than": "out_of_range",
-    "greater_than_equal": "out_of_range",
-    "less_than": "out_of_range",
-    "less_than_equal": "out_of_range",
-    "string_too_long": "too_long",
-    "literal_error": "unknown_choice",
-    "union_tag_invalid": "unknown_choice",
-    "int_parsing": "invalid_number",
-    "int_parsing_size": "invalid_number",
-    "float_parsing": "invalid_number",
-    "bool_parsing": "wrong_type",
+    **{code.value: code for code in Code},
+    "greater_than": Code.OUT_OF_RANGE,
+    "greater_than_equal": Code.OUT_OF_RANGE,
+    "less_than": Code.OUT_OF_RANGE,
+    "less_than_equal": Code.OUT_OF_RANGE,
+    "string_too_long": Code.TOO_LONG,
+    "literal_error": Code.UNKNOWN_CHOICE,
+    "union_tag_invalid": Code.UNKNOWN_CHOICE,
+    "int_parsing": Code.INVALID_NUMBER,
+    "int_parsing_size": Code.INVALID_NUMBER,
+    "float_parsing": Code.INVALID_NUMBER,
+    "bool_parsing": Code.WRONG_TYPE,
 }
 _PRINTABLE = "Send printable text on one line, not blank"
 _PATTERNS = {
@@ -126,7 +128,7 @@ def refusal_of(errors: Iterable[ErrorDetails]) -> Invalid:
     )
 
 
-def _describe(errors: Iterable[ErrorDetails]) -> Iterator[tuple[str | None, str, str]]:
+def _describe(errors: Iterable[ErrorDetails]) -> Iterator[tuple[str | None, Code, str]]:
     for error in errors:
         context: dict[str, Any] = error.get("ctx", {})
         path = [str(step)[: limits.NAME_LENGTH] for step in error["loc"] if step != "[key]"]
@@ -135,14 +137,14 @@ def _describe(errors: Iterable[ErrorDetails]) -> Iterator[tuple[str | None, str,
             kind = path.index("benchmark") + 1
             del path[kind : kind + 1]
         path += [context["field"]] if "field" in context else []
-        code = _CODES.get(error["type"], error["type"])
+        code = _CODES.get(error["type"], Code.WRONG_TYPE)
         message = error["msg"][: 2 * limits.NAME_LENGTH].removesuffix(".") + "."
-        if code in _REWORDED and "field" not in context and error["type"] not in _CODES:
-            code, message = _REWORDED[code]
-        elif code == "string_pattern_mismatch":
-            code, message = "invalid_text", _PATTERNS.get(context["pattern"], message)
-        elif code == "out_of_range" and {"probability", "probabilities"} & set(path):
+        if error["type"] in _REWORDED and "field" not in context:
+            code, message = _REWORDED[error["type"]]
+        elif error["type"] == "string_pattern_mismatch":
+            code, message = Code.INVALID_TEXT, _PATTERNS.get(context["pattern"], message)
+        elif code == Code.OUT_OF_RANGE and {"probability", "probabilities"} & set(path):
             message = "Send a probability from 0 to 1. For 70%, send 0.7."
-        elif code == "out_of_range" and path[-1:] == ["clip"]:
+        elif code == Code.OUT_OF_RANGE and path[-1:] == ["clip"]:
             message = "Send a number above 0 and below 0.5, such as 1e-6. For no clip, send null."
         yield ".".join(path) or None, code, message

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Faults, Forbidden, Invalid
 from forecast_ledger.records.validation import validate_rows
-from forecast_ledger.service.own_models import hold_to_models
 from forecast_ledger.service.parsing import Parts
 
 
@@ -52,4 +52,20 @@ def _allowed(parts: Parts, models: list[str] | None) -> Iterator[tuple[int, list
                 break
         yield first, rows
         first += len(rows)
+    faults.refuse_if_any()
+
+
+def hold_to_models(rows: list[object], models: list[str], *, first: int = 0) -> None:
+    """Fills in a key's only model, and refuses others. That outranks any fault in the rows."""
+    faults, allowed = Faults(Forbidden), set(models)
+    for number, row in enumerate(rows, first):
+        if not isinstance(row, dict):
+            continue
+        model = row.get("model")
+        if model is None and len(models) == 1:
+            row["model"] = models[0]
+        elif isinstance(model, str) and model not in allowed:
+            names = ", ".join(f"'{name}'" for name in models[:10])
+            message = f"This key does not speak for that model. Send forecasts by {names}."
+            faults.add(number, "model", Code.WRONG_MODEL, message)
     faults.refuse_if_any()

@@ -7,15 +7,14 @@ from functools import partial
 from typing import TypeVar
 
 from cachetools import LRUCache
-from fastapi import Request
 
 from forecast_ledger.records import limits
 from forecast_ledger.records.sent.keys import Key
-from forecast_ledger.service.body_quotas import BodyBudget
-from forecast_ledger.service.read_quotas import ReadQuotas
+from forecast_ledger.service.load.body_quotas import BodyBudget
+from forecast_ledger.service.load.read_quotas import ReadQuotas
+from forecast_ledger.service.load.write_priority import Throttle, Writers
 from forecast_ledger.service.settings import Settings
 from forecast_ledger.service.startup import open_database, open_signer
-from forecast_ledger.service.write_priority import Throttle, Writers
 from forecast_ledger.store.study_cache import StudyCache
 
 Value = TypeVar("Value")
@@ -71,8 +70,3 @@ class Service:
 
 def _on(threads: ThreadPoolExecutor, work: Callable[[], Value]) -> asyncio.Future[Value]:
     return asyncio.get_running_loop().run_in_executor(threads, work)
-
-
-def service_of(request: Request) -> Service:
-    service: Service = request.scope["state"]["service"]
-    return service

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import jiter
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Faults, Invalid
 
 
@@ -83,7 +84,7 @@ def _in_place(piece: _Piece, body: Body) -> bytes:
 def _malformed(error: ValueError) -> Invalid:
     cause = str(error)[: limits.NAME_LENGTH]
     message = f"The body is not valid JSON: {cause}. Send an object or an array, in UTF-8."
-    return Invalid.about(None, "malformed_json", message)
+    return Invalid.about(None, Code.MALFORMED_JSON, message)
 
 
 def _refuse_broken_text(pieces: Iterable[_Piece], *, first_row: int) -> None:
@@ -98,7 +99,9 @@ def _refuse_broken_text(pieces: Iterable[_Piece], *, first_row: int) -> None:
         rows = parsed[piece.own_rows] if isinstance(parsed, list) else [parsed]
         for row, number in zip(rows, numbers, strict=False):
             for field in _broken_fields(row):
-                faults.add(number, field.encode(errors="replace").decode(), "invalid_text", message)
+                faults.add(
+                    number, field.encode(errors="replace").decode(), Code.INVALID_TEXT, message
+                )
     faults.refuse_if_any()
 
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.tables import numerals
 from forecast_ledger.tables.table import FileTable
 
@@ -56,7 +57,7 @@ def texts(table: FileTable, column: str) -> pl.Series:
 
 
 def required(table: FileTable, column: str, values: pl.Series, what: str) -> pl.Series:
-    table.refuse(values.is_null(), column, "missing", f", but every row needs {what}.")
+    table.refuse(values.is_null(), column, Code.MISSING, f", but every row needs {what}.")
     return values
 
 
@@ -78,7 +79,7 @@ def loose_numbers(
 def _refuse_non_numbers(table: FileTable, column: str, at_fault: pl.Series) -> None:
     option = table.reading.option("missing", "TEXT")
     advice = f", which is not a number. Correct it or, if it marks a gap, say so with {option}."
-    table.refuse(at_fault, column, "invalid_number", advice)
+    table.refuse(at_fault, column, Code.INVALID_NUMBER, advice)
 
 
 def probabilities(table: FileTable, column: str) -> pl.Series:
@@ -91,7 +92,7 @@ def probabilities(table: FileTable, column: str) -> pl.Series:
             f" with no sign, where the heading or most cells have %. If such cells run to 100, use "
             f"{reading.option('percent')}; if to 1, {reading.option('percent', 'false')}."
         )
-        table.refuse((values > 0) & ~signed, column, "ambiguous_number", advice)
+        table.refuse((values > 0) & ~signed, column, Code.AMBIGUOUS_NUMBER, advice)
 
     def out_of_range(row: int) -> str:
         cell = table[column][row]
@@ -100,7 +101,7 @@ def probabilities(table: FileTable, column: str) -> pl.Series:
         option = reading.option("missing", cell[:30])
         return f", which is not a probability. If it marks a missing forecast, use {option}."
 
-    table.refuse((values < 0) | (values > 1), column, "out_of_range", out_of_range)
+    table.refuse((values < 0) | (values > 1), column, Code.OUT_OF_RANGE, out_of_range)
     return values.abs()  # -0.0 is zero.
 
 
@@ -119,7 +120,7 @@ def numbers(table: FileTable, column: str) -> pl.Series:
                 doubtful &= cells.str.contains(",", literal=True)
             point, comma = (table.reading.option("decimal", mark) for mark in _GROUPING)
             advice = f", whose mark could be for decimals or thousands. Use {point} or {comma}."
-            table.refuse(doubtful, column, "ambiguous_number", advice)
+            table.refuse(doubtful, column, Code.AMBIGUOUS_NUMBER, advice)
     values = cells.cast(pl.Float64, strict=False)
     if grouping == "." or values.count() < cells.count():
         values = numerals.parse(cells, grouping=grouping)
@@ -144,7 +145,7 @@ def loose_truths(table: FileTable, column: str) -> tuple[pl.Series, pl.Series]:
 def truths(table: FileTable, column: str, advice: str = "") -> pl.Series:
     values, unreadable = loose_truths(table, column)
     advice = f". Write 1 or 0, yes or no, or true or false.{advice}"
-    table.refuse(unreadable, column, "invalid_outcome", advice)
+    table.refuse(unreadable, column, Code.INVALID_OUTCOME, advice)
     return values
 
 

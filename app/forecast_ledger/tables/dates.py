@@ -10,6 +10,7 @@ from typing import get_args
 import polars as pl
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import DateOrder
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.tables import cells
@@ -44,7 +45,7 @@ def instants(table: FileTable, column: str, *, timezone: str | None = None) -> p
     zone, written = timezone or table.reading.timezone, cells.stated(table, column)
     distinct = written.drop_nulls().unique(maintain_order=True)
 
-    def refuse(at_fault: pl.Series, code: str, advice: str) -> None:
+    def refuse(at_fault: pl.Series, code: Code, advice: str) -> None:
         if at_fault.any():
             table.refuse(written.is_in(distinct.filter(at_fault).implode()), column, code, advice)
 
@@ -64,20 +65,20 @@ def instants(table: FileTable, column: str, *, timezone: str | None = None) -> p
     years = aware.dt.year().fill_null(naive.dt.year())
     refuse(
         ~years.is_between(limits.FIRST_YEAR, limits.LAST_YEAR).fill_null(False),
-        "invalid_time",
+        Code.INVALID_TIME,
         ", which is not a date. Write one such as 2027-07-01 or 2027-07-01T06:00:00Z.",
     )
     if zone is None:
         option = table.reading.option("timezone", "UTC")
-        refuse(~has_offset, "invalid_time", f", with no offset. Name the zone, as in {option}.")
+        refuse(~has_offset, Code.INVALID_TIME, f", with no offset. Name the zone, as in {option}.")
     try:
         local = naive.dt.replace_time_zone(zone, ambiguous="null", non_existent="null")
     except pl.exceptions.ComputeError:  # The system's zones include files that are no place.
         message = f"{zone} is not a place's time zone. Name one such as Europe/Paris."
-        raise Invalid.about("timezone", "unknown_choice", message) from None
+        raise Invalid.about("timezone", Code.UNKNOWN_CHOICE, message) from None
     micros = aware.dt.epoch("us").fill_null(local.dt.epoch("us"))
     advice = f", which the clocks of {zone} skip or repeat. Write its offset, such as +01:00."
-    refuse(micros.is_null(), "ambiguous_time", advice)
+    refuse(micros.is_null(), Code.AMBIGUOUS_TIME, advice)
     return cells.mapped(written, distinct, micros)
 
 
@@ -115,7 +116,7 @@ def _respell_all(table: FileTable, column: str, written: pl.Series) -> pl.Series
 
     def refuse(at_fault: pl.Series, advice: str) -> None:
         rows = table[column].is_in(written.filter(at_fault).implode())
-        table.refuse(rows, column, "ambiguous_time", advice)
+        table.refuse(rows, column, Code.AMBIGUOUS_TIME, advice)
 
     units = ", ".join(reading.option("epoch", unit) for unit in _EPOCHS)
     advice = f", a number. If it counts from an epoch, use one of {units}. Otherwise write a date."

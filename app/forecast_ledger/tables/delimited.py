@@ -9,6 +9,7 @@ from itertools import islice
 import polars as pl
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid, TooLarge
@@ -75,7 +76,7 @@ def _rows(stream: io.StringIO, separator: str) -> Iterator[tuple[int, list[str]]
             f"Line {line} has a quotation mark that is not closed at the end of its cell. "
             'Close it, and write a quotation mark within a quoted cell as "".'
         )
-        raise Invalid.about(None, "malformed_csv", message) from None
+        raise Invalid.about(None, Code.MALFORMED_CSV, message) from None
 
 
 def _is_regular(text: str, separator: str, width: int) -> bool:
@@ -129,7 +130,7 @@ def _ragged(line: int, count: int, width: int) -> Invalid:
         f"Line {line} has {counted(count, 'cell')}, but the header has {width}. Give it one for "
         "each column, quote a cell that holds the separator, or remove a line that is not data."
     )
-    return Invalid.about(None, "ragged_row", message)
+    return Invalid.about(None, Code.RAGGED_ROW, message)
 
 
 def _check_size(text: str, separator: str) -> None:

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 import polars as pl
 
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid, TooLarge
 from forecast_ledger.tables.table import folded, quoted
@@ -55,7 +56,7 @@ def notes_on_title(above: Sequence[tuple[int, Row]], header: Row, unit: str) -> 
                 f"{unit.capitalize()} {line} looks like data, but comes before the header. "
                 "Move the header to the top, or remove what is above it."
             )
-            raise Invalid.about(None, "data_above_header", message)
+            raise Invalid.about(None, Code.DATA_ABOVE_HEADER, message)
     if not titles:
         return []
     first = quoted(titles[0][1][0])
@@ -76,15 +77,15 @@ def tidy(body: pl.DataFrame, header: Row, lines: pl.Series) -> tuple[pl.DataFram
         if (name or "").strip() or column.null_count() < len(column)
     ]
     if not columns:
-        raise Invalid.about(None, "empty_file", "The file is empty. It needs a header and rows.")
+        raise Invalid.about(None, Code.EMPTY_FILE, "The file is empty. It needs a header and rows.")
     [(name, count)] = Counter(column.name for column in columns).most_common(1)
     if count > 1:
         message = f"The header has {quoted(name)} {count} times. Give each column its own name."
-        raise Invalid.about(None, "duplicate_column", message)
+        raise Invalid.about(None, Code.DUPLICATE_COLUMN, message)
     for column in columns:
         if column.name.startswith("^") and column.name.endswith("$"):  # polars would run it.
             message = f"The heading {quoted(column.name)} reads as a pattern. Remove its ^ or $."
-            raise Invalid.about(None, "invalid_text", message)
+            raise Invalid.about(None, Code.INVALID_TEXT, message)
     cells = pl.DataFrame(columns)
     if all(column.has_nulls() for column in columns):
         used = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()

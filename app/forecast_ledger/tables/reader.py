@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.refusals import Invalid, Refusal, TooLarge
 from forecast_ledger.tables import typed
@@ -28,7 +29,7 @@ def read_table(source: Path | bytes, reading: Reading, expected: Collection[str]
         return read_workbook(data, reading, names)
     if reading.sheet is not None:
         message = "The file is not a workbook, so it has no sheets. Leave this out."
-        raise Invalid.about("--sheet", "not_allowed", message)
+        raise Invalid.about("--sheet", Code.NOT_ALLOWED, message)
     if not reading.request and data.startswith(b"PAR1") and b"\0" in data:
         return typed.read_parquet(data, reading)
     text = decode(data, reading)
@@ -59,7 +60,7 @@ def read_bytes(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         message = f"Cannot read {path}: {error.strerror}."
-        raise Invalid.about(None, "unreadable_file", message) from None
+        raise Invalid.about(None, Code.UNREADABLE_FILE, message) from None
 
 
 def decode(data: bytes, reading: Reading) -> str:
@@ -71,15 +72,15 @@ def decode(data: bytes, reading: Reading) -> str:
         text = data.decode(reading.encoding).lstrip("\ufeff")
     except LookupError:
         message = "There is no such encoding. Try utf-8, utf-16 or cp1252."
-        raise Invalid.about("--encoding", "unknown_choice", message) from None
+        raise Invalid.about("--encoding", Code.UNKNOWN_CHOICE, message) from None
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         message = f"Line {line} is not {reading.encoding.upper()} text. {advice}."
-        raise Invalid.about(None, "invalid_text", message) from None
+        raise Invalid.about(None, Code.INVALID_TEXT, message) from None
     if (nul := text.find("\0")) >= 0:
         line = text.count("\n", 0, nul) + 1
         message = f"Line {line} holds a NUL character, so the file is not plain text. {advice}."
-        raise Invalid.about(None, "invalid_text", message)
+        raise Invalid.about(None, Code.INVALID_TEXT, message)
     if not text or text.isspace():
-        raise Invalid.about(None, "empty_file", "The file is empty. It needs a header and rows.")
+        raise Invalid.about(None, Code.EMPTY_FILE, "The file is empty. It needs a header and rows.")
     return text

@@ -8,6 +8,7 @@ import jiter
 import polars as pl
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Fault, Invalid, TooLarge
 from forecast_ledger.records.sent.events import Event, EventRead
 from forecast_ledger.records.sent.forecasts import Forecast, ForecastRead
@@ -85,7 +86,7 @@ def _targets(table: FileTable, kind: str, *, binary: bool | None) -> dict[Target
         name = fields.get(_SINGULARS.get(folded(prefix), folded(prefix)) if key else folded(column))
         if name is None or (key and name not in _OBJECTS):
             message = f"There is no such field. Remove it, or use one of {listed(FIELDS[kind])}."
-            raise Invalid.about(quoted(column)[1:-1], "unknown_field", message)
+            raise Invalid.about(quoted(column)[1:-1], Code.UNKNOWN_FIELD, message)
         if name == "resolution_rule" and key:
             key = re.sub(r"[ -]", "_", key.lower())
         if name == "odds" and key and binary and key.lower() in BINARY_SIDES:
@@ -93,7 +94,7 @@ def _targets(table: FileTable, kind: str, *, binary: bool | None) -> dict[Target
         whole_and_part = any(name == other for other, _ in targets) if not key else False
         if (name, key) in targets or (name, None) in targets or whole_and_part:
             message = f"Another column also gives `{name}`. Remove one of them."
-            raise Invalid.about(quoted(column)[1:-1], "duplicate_column", message)
+            raise Invalid.about(quoted(column)[1:-1], Code.DUPLICATE_COLUMN, message)
         targets[name, key] = column
     return targets
 
@@ -124,13 +125,13 @@ def _values(table: FileTable, column: str, target: Target, *, binary: bool | Non
                 cells.stated(table, column).str.contains(r"^[-+\u2212]|[/:%]").fill_null(False)
             )
             advice = ". Write decimal odds: 2.5 for 3/2 or +150."
-            table.refuse(foreign, column, "invalid_odds", advice)
+            table.refuse(foreign, column, Code.INVALID_ODDS, advice)
             values = cells.numbers(table, column)
         case ("weight" | "covariates", _):
             values = cells.numbers(table, column)
             if target[0] == "weight":
                 unknown = values.is_null() & table[column].is_not_null()
-                table.refuse(unknown, column, "missing", ". Give a weight, or a blank for 1.")
+                table.refuse(unknown, column, Code.MISSING, ". Give a weight, or a blank for 1.")
         case (name, _) if name in _TIMES:
             values = dates.spell_instants(dates.instants(table, column))
         case ("correction", _):
@@ -176,7 +177,7 @@ def _structures(table: FileTable, column: str, *, labels: bool) -> list[Any]:
     table.refuse(
         pl.Series([text not in parsed for text in values], dtype=pl.Boolean),
         column,
-        "malformed_json",
+        Code.MALFORMED_JSON,
         advice,
     )
     return [parsed[text] for text in values]

@@ -9,6 +9,7 @@ from typing import NoReturn, Self
 import polars as pl
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import some_of
 from forecast_ledger.records.refusals import Fault, Invalid
@@ -78,7 +79,7 @@ class FileTable:
                 return name
             if len(found) > 1:
                 self.refuse_whole(
-                    "duplicate_column", f"has the columns {listed(found)}. Rename one of them."
+                    Code.DUPLICATE_COLUMN, f"has the columns {listed(found)}. Rename one of them."
                 )
             if found:
                 return found[0]
@@ -88,7 +89,7 @@ class FileTable:
         found = self.find(name)
         if found is None:
             message = f"has no column {quoted(name)}. Its columns are {listed(self.columns)}."
-            self.refuse_whole("missing_column", message)
+            self.refuse_whole(Code.MISSING_COLUMN, message)
         return found
 
     def only(self, wanted: pl.Series) -> Self:
@@ -102,11 +103,11 @@ class FileTable:
     def place(self, row: int) -> str:
         return f"{self.unit} {self.lines[row]}" + (f" of {self.name}" if self.name else "")
 
-    def refuse_whole(self, code: str, predicate: str) -> NoReturn:
+    def refuse_whole(self, code: Code, predicate: str) -> NoReturn:
         raise Invalid.about(None, code, f"{self.name or 'The table'} {predicate}")
 
     def refuse(
-        self, at_fault: pl.Series, column: str, code: str, advice: str | Callable[[int], str]
+        self, at_fault: pl.Series, column: str, code: Code, advice: str | Callable[[int], str]
     ) -> None:
         """Refuses the table if any cell of a column is at fault. `advice` follows the cell."""
         if not at_fault.any():

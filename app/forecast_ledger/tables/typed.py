@@ -11,6 +11,7 @@ from typing import Any
 import jiter
 import polars as pl
 
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.tables import headers
@@ -62,7 +63,7 @@ def parse_json(text: str, place: str) -> Any:
     except ValueError as error:
         cause = str(error)[:200].replace("line 1 column", "column")
         raise Invalid.about(
-            None, "malformed_json", f"{place} is not valid JSON: {cause}."
+            None, Code.MALFORMED_JSON, f"{place} is not valid JSON: {cause}."
         ) from None
 
 
@@ -81,7 +82,7 @@ def table_of(objects: dict[int, Any], reading: Reading, *, unit: str) -> FileTab
     for line, row in objects.items():
         if not isinstance(row, dict):
             message = f"{unit.capitalize()} {line} is not an object. Write each row in braces."
-            raise Invalid.about(None, "wrong_type", message)
+            raise Invalid.about(None, Code.WRONG_TYPE, message)
         names |= row
     headers.check_width(len(names))
     body = pl.DataFrame(
@@ -97,4 +98,4 @@ def table_of(objects: dict[int, Any], reading: Reading, *, unit: str) -> FileTab
 def damaged(what: str, error: BaseException) -> Invalid:
     cause = str(error).partition("\n")[0][:200]
     message = f"The file cannot be read as {what}: {cause}. Save it again, or as CSV."
-    return Invalid.about(None, "unreadable_file", message)
+    return Invalid.about(None, Code.UNREADABLE_FILE, message)

@@ -10,6 +10,7 @@ from zipfile import BadZipFile, ZipFile
 import fastexcel
 import polars as pl
 
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.refusals import Invalid, TooLarge
 from forecast_ledger.tables import headers
@@ -62,7 +63,7 @@ def _choose_sheet(book: fastexcel.ExcelReader, reading: Reading, expected: Set[s
         names = [name for name in names if hits[name] == max(hits.values())]
     if reading.sheet is not None or len(names) != 1:
         message = f"The table could be on the sheets {listed(names)}. Name one with --sheet."
-        raise Invalid.about(None, "ambiguous_sheet", message)
+        raise Invalid.about(None, Code.AMBIGUOUS_SHEET, message)
     return names[0]
 
 

@@ -12,6 +12,8 @@ from forecast_ledger.cli.main import main
 from tests.support.browsers import PHONE, charts_of, fits, tab_on
 from tests.support.requirements import data_set
 
+pytestmark = pytest.mark.slow
+
 TABLE = "day,rained,<b>sharp</b>,blunt\n" + "".join(
     f"2020-01-{day:02},{day % 2},0.{7 + day % 3 if day % 2 else 1 + day % 3},0.{4 + day % 4}\n"
     for day in range(1, 32)

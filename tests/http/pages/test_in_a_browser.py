@@ -3,6 +3,7 @@
 import csv
 from datetime import timedelta
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browsers import PHONE, charts_of, fits
@@ -18,6 +19,8 @@ from tests.support.studies import (
     history,
     outcome,
 )
+
+pytestmark = pytest.mark.slow
 
 AWKWARD = [
     "..",

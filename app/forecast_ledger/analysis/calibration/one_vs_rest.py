@@ -10,6 +10,7 @@ from forecast_ledger.analysis.calibration.curves import Cases
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.losses.by_period import PeriodLosses
 from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.scores import Score
@@ -81,4 +82,4 @@ def _labels(snapshot: Snapshot, events: Mask) -> dict[str, int]:
 def require_label(snapshot: Snapshot, label: str | None) -> None:
     if label is not None and label not in _labels(snapshot, np.ones(snapshot.event_count, bool)):
         message = f"No event has an outcome called '{label}'. Name one that does, or leave it out."
-        raise Invalid.about("outcome", "unknown_label", message)
+        raise Invalid.about("outcome", Code.UNKNOWN_LABEL, message)

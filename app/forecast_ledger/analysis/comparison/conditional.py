@@ -10,6 +10,7 @@ from forecast_ledger.analysis.inference.fixed_sample import FixedSample
 from forecast_ledger.analysis.losses.by_period import PeriodLosses
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.queries import ConditionalQuery
 from forecast_ledger.records.refusals import Invalid
@@ -76,12 +77,12 @@ def _covariates(scope: Scope, names: Sequence[str]) -> Floats:
     """A row for each name and a column for each event, with NaN where the event has none."""
     if not names:
         message = "The plan names no covariates. To explore, name some of the events' here."
-        raise Invalid.about("covariate", "missing", message)
+        raise Invalid.about("covariate", Code.MISSING, message)
     values = np.stack([_covariate(scope.snapshot, name) for name in names])
     for name, row in zip(names, values, strict=True):
         if name not in scope.plan.covariates and np.isnan(row).all():
             message = f"No event has a covariate called '{name}'. Check its name."
-            raise Invalid.about("covariate", "unknown_choice", message)
+            raise Invalid.about("covariate", Code.UNKNOWN_CHOICE, message)
     return values
 
 

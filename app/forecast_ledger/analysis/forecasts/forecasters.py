@@ -10,6 +10,7 @@ from forecast_ledger.analysis.forecasts.at_origin import AtOrigin, forecasts_at_
 from forecast_ledger.analysis.forecasts.margins import shin_track
 from forecast_ledger.analysis.forecasts.series import Shape, Track
 from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.sent.plans import (
@@ -50,7 +51,7 @@ class Forecasters:
         """Refuses a name that a reader gave, unless it is a forecaster's."""
         if name not in (BENCHMARK, *self.roster, *self._scope.snapshot.models):
             message = f"No model is called '{name}'. Name one on the leaderboard, or {BENCHMARK}."
-            raise Invalid.about(field, "unknown_model", message)
+            raise Invalid.about(field, Code.UNKNOWN_MODEL, message)
 
     def median_age(self, model: str, origins: Mask) -> timedelta | None:
         """Of a model's own forecasts at some closed origins."""

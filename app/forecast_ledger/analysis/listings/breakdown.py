@@ -10,6 +10,7 @@ from forecast_ledger.analysis.forecasts.finder import Finder
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.forecasts.series import Track
 from forecast_ledger.analysis.listings import cells
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import BENCHMARK, Columns
 from forecast_ledger.records.queries import LossesQuery, OriginsQuery
 from forecast_ledger.records.refusals import Invalid
@@ -48,7 +49,7 @@ def losses(panel: Panel, query: LossesQuery) -> Selection:
     if query.model is not None:
         if query.model not in (BENCHMARK, *models):
             message = "That model is not ranked. The leaderboard lists those that are, and why not."
-            raise Invalid.about("model", "not_ranked", message)
+            raise Invalid.about("model", Code.NOT_RANKED, message)
         models = [query.model]
 
     def columns(part: slice) -> Columns:

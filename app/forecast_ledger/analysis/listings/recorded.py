@@ -11,6 +11,7 @@ from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.entries.resolutions import STATUS_CODES
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.ledger.tables import TableName
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.queries import EventsQuery, ForecastsQuery, ResolutionsQuery
 from forecast_ledger.records.refusals import Invalid
@@ -28,7 +29,7 @@ def events(snapshot: Snapshot, query: EventsQuery, fetch: Fetch) -> Selection:
     wanted, due_at = cells.only_event(snapshot, query.event), None
     if query.state == "owed":
         if query.model is None:
-            raise Invalid.about("model", "missing", "Name the model that owes the forecasts.")
+            raise Invalid.about("model", Code.MISSING, "Name the model that owes the forecasts.")
         due_at = event_states.next_due(snapshot, query.model)
         wanted &= due_at != NEVER
     elif query.model is not None:

@@ -8,6 +8,7 @@ from forecast_ledger.analysis.listings import cells
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.analysis.trading.settlement import Settlement
 from forecast_ledger.analysis.trading.trades import RuleTrades
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.decisions import TradeRow, TradesQuery
@@ -19,7 +20,7 @@ def trades(scope: Scope, query: TradesQuery) -> Selection:
     rules = [rule for rule in scope.plan.decision_rules if query.rule in (None, rule.id)]
     if query.rule is not None and not rules:
         message = f"Plan {scope.plan.number} has no rule '{query.rule}'. Name one that it has."
-        raise Invalid.about("rule", "unknown_rule", message)
+        raise Invalid.about("rule", Code.UNKNOWN_RULE, message)
     settlement = Settlement(scope)
     wanted = cells.only_event(scope.snapshot, query.event)
     if query.state is not None:

@@ -11,6 +11,7 @@ import numpy as np
 from forecast_ledger.analysis.sample import what_if
 from forecast_ledger.ledger.entries.resolutions import VOID
 from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.queries import View
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.common import Change
@@ -36,7 +37,7 @@ class Scope:
     def of(cls, snapshot: Snapshot, view: View) -> Self:
         if view.plan > len(snapshot.plans):
             message = f"Ask for a plan from 1 to {len(snapshot.plans)}."
-            raise Invalid.about("plan", "no_such_plan", message)
+            raise Invalid.about("plan", Code.NO_SUCH_PLAN, message)
         plan = snapshot.plans[view.plan - 1]
         lead_time = plan.lead_times[0] if view.lead_time is None else view.lead_time
         exploratory = (

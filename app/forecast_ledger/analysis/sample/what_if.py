@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from forecast_ledger.ledger.entries.plans import PlanWrite
 from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.queries import View
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.common import Change
@@ -71,7 +72,7 @@ def _benchmark_fields(text: str, models: set[str]) -> Any:
     built_in = built_in_benchmark(text)
     if text in models and built_in:
         message = f"A model is called '{text}' too. Say which you mean in JSON, as in a plan."
-        raise Invalid.about("benchmark", "ambiguous_benchmark", message)
+        raise Invalid.about("benchmark", Code.AMBIGUOUS_BENCHMARK, message)
     if built_in:
         return built_in
     if text in models:
@@ -91,7 +92,7 @@ def _require_known(snapshot: Snapshot, benchmark: Benchmark, models: set[str]) -
         seen = tags.distinct[: tags.codes.values[: snapshot.event_count].max(initial=-1) + 1]
         if not any(tag in each for each in seen):
             message = f"No event has a tag called '{tag}'. Check its name."
-            raise Invalid.about("benchmark.by", "unknown_choice", message)
+            raise Invalid.about("benchmark.by", Code.UNKNOWN_CHOICE, message)
 
 
 def _unknown_model(text: str) -> Invalid:
@@ -99,4 +100,4 @@ def _unknown_model(text: str) -> Invalid:
         f"No model is called '{text[:100]}'. Send uniform, base_rate, a probability, "
         "A=0.2,B=0.8, a model's id, or valid JSON as in a plan."
     )
-    return Invalid.about("benchmark", "unknown_model", message)
+    return Invalid.about("benchmark", Code.UNKNOWN_MODEL, message)

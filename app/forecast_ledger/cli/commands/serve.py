@@ -28,7 +28,7 @@ def command(host: str, port: int, workers: int) -> None:
 
     import uvicorn
 
-    from forecast_ledger.service.logs import log_config
+    from forecast_ledger.service.server_log import log_config
     from forecast_ledger.service.startup import prepare
 
     logging.config.dictConfig(log_config())

@@ -9,8 +9,7 @@ from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.analysis.trading.decisions import decisions
 from forecast_ledger.http.api import openapi
 from forecast_ledger.http.reading import Reader
-from forecast_ledger.http.replies import Cursor, csv_reply, json_reply, listing_reply
-from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.http.replies import csv_reply, json_reply
 from forecast_ledger.present.columns import decision_columns
 from forecast_ledger.records.results.decisions import (
     Decisions,
@@ -37,12 +36,4 @@ async def get_decisions(reader: Reader, query: Annotated[DecisionsQuery, Query()
 @router.get("/studies/{study}/trades", response_model=ViewListing[TradeRow])
 async def list_trades(reader: Reader, query: Annotated[TradesQuery, Query()]) -> Response:
     """One row for each trade of each rule. Their sums are the rule's totals."""
-
-    def reply(snapshot: Snapshot) -> Response:
-        scope = Scope.of(snapshot, query)
-        header = scope.header()
-        labels = {name: header[name] for name in ("pre_registered", "exploratory", "final")}
-        selection = trades(scope, query)
-        return listing_reply(reader.request, query, selection, as_of=header["as_of"], labels=labels)
-
-    return await reader.analyse(Cursor.of(query).pin(query), reply)
+    return await reader.rows(query, lambda scope: trades(scope, query))

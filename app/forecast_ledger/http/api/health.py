@@ -9,8 +9,8 @@ from prometheus_client import REGISTRY, CollectorRegistry, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from forecast_ledger.http import access, problems
+from forecast_ledger.http.state import service_of
 from forecast_ledger.records.refusals import Unauthenticated, Unavailable
-from forecast_ledger.service.context import service_of
 
 router = APIRouter(tags=["Health"], responses=problems.documented(Unavailable))
 

@@ -17,7 +17,6 @@ from forecast_ledger.records.selection import Selection
 from forecast_ledger.records.sent.events import EventRead
 from forecast_ledger.records.sent.forecasts import ForecastRead
 from forecast_ledger.records.sent.resolutions import ResolutionRead
-from forecast_ledger.store.read import loading
 
 router = APIRouter(tags=["Listings"], responses=openapi.CSV)
 router.include_router(decisions.router)
@@ -47,10 +46,11 @@ async def _list(
     query: EventsQuery | ForecastsQuery | ResolutionsQuery,
     select: Callable[..., Selection],
 ) -> Response:
-    fetch = partial(loading.fetch, reader.service.database, reader.opened.study.id)
-
     def reply(snapshot: Snapshot) -> Response:
-        selection, labels = select(snapshot, fetch=fetch), {"pre_registered": snapshot.study.live}
+        selection, labels = (
+            select(snapshot, fetch=reader.fetch),
+            {"pre_registered": snapshot.study.live},
+        )
         return listing_reply(reader.request, query, selection, as_of=snapshot.moment, labels=labels)
 
     return await reader.analyse(Cursor.of(query).pin(query), reply)

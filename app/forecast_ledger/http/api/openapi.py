@@ -7,18 +7,18 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from forecast_ledger.http.api.examples import add_examples
+from forecast_ledger.ledger.entries.registry import ENTRY_TYPES
 from forecast_ledger.records import limits
 from forecast_ledger.records.file_options import CellOptions
 from forecast_ledger.records.refusals import Problem
-from forecast_ledger.records.sent.events import Event
-from forecast_ledger.records.sent.forecasts import Forecast
 from forecast_ledger.records.sent.keys import KeyCreate
-from forecast_ledger.records.sent.plans import Plan
-from forecast_ledger.records.sent.resolutions import Resolution
-from forecast_ledger.records.sent.studies import StudyCreate
 
 _REFERENCE = "#/components/schemas/{model}"
-_UNSEEN = (Event, Forecast, KeyCreate, Plan, Problem, Resolution, StudyCreate)
+_UNSEEN: tuple[type[BaseModel], ...] = (
+    KeyCreate,
+    Problem,
+    *(entry_type.record for entry_type in ENTRY_TYPES.values()),
+)
 
 STUDY = {"name": "study", "in": "path", "required": True, "schema": {"type": "string"}}
 DRY_RUN = {

@@ -4,8 +4,6 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
-from forecast_ledger.analysis.report.assembly import report
-from forecast_ledger.analysis.report.reproduction import from_log
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.http import problems
 from forecast_ledger.http.api import openapi
@@ -18,8 +16,6 @@ from forecast_ledger.present.sections.report import document
 from forecast_ledger.records.log import CannotSign
 from forecast_ledger.records.queries import View
 from forecast_ledger.records.results.reports import Report
-from forecast_ledger.service.context import Service
-from forecast_ledger.store.read.event_texts import event_texts
 
 router = APIRouter()
 
@@ -36,7 +32,7 @@ async def get_report(reader: Reader, query: Annotated[ReportQuery, Query()]) -> 
     """The board, and all that is needed to judge it and to reproduce it."""
 
     def reply(scope: Scope) -> Response:
-        found = signed_report(reader.service, scope)
+        found = reader.report(scope)
         if query.format == "json":
             return json_reply(found)
         if query.format == "html":
@@ -44,11 +40,3 @@ async def get_report(reader: Reader, query: Annotated[ReportQuery, Query()]) -> 
         return Response(markdown(document(found)), headers=HEADERS, media_type="text/markdown")
 
     return await reader.result(query, reply)
-
-
-def signed_report(service: Service, scope: Scope) -> Report:
-    """With a checkpoint of just the entries that it uses, so that later ones do not change it."""
-    snapshot, signer = scope.snapshot, service.signer
-    checkpoint = signer.checkpoint(snapshot.study.id, snapshot.position + 1)
-    reproduction = from_log(scope, checkpoint, signer.identity(snapshot.study.id).verifier_key)
-    return report(scope, reproduction, event_texts(service.database, snapshot))

@@ -1,6 +1,5 @@
 """The leaderboard, the origins and losses behind it, comparisons and calibration."""
 
-from collections.abc import Callable
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
@@ -16,8 +15,7 @@ from forecast_ledger.analysis.listings import breakdown
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.http.api import openapi, report
 from forecast_ledger.http.reading import Reader
-from forecast_ledger.http.replies import Cursor, csv_reply, json_reply, listing_reply
-from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.http.replies import csv_reply, json_reply
 from forecast_ledger.present.columns import leaderboard_columns, pair_columns
 from forecast_ledger.records.queries import (
     CalibrationQuery,
@@ -35,7 +33,6 @@ from forecast_ledger.records.results.conditionals import Conditional
 from forecast_ledger.records.results.leaderboards import Leaderboard
 from forecast_ledger.records.results.listings import LossRow, OriginRow, ViewListing
 from forecast_ledger.records.results.sensitivities import Sensitivity
-from forecast_ledger.records.selection import Selection
 
 router = APIRouter(tags=["Results"])
 router.include_router(report.router)
@@ -93,7 +90,7 @@ async def get_pairs(reader: Reader, query: Annotated[PairsQuery, Query()]) -> Re
 @router.get("/studies/{study}/losses", response_model=ViewListing[LossRow], responses=openapi.CSV)
 async def list_losses(reader: Reader, query: Annotated[LossesQuery, Query()]) -> Response:
     """One row for each scored origin and ranked model. Their weighted means are the board's."""
-    return await _list(reader, query, lambda panel: breakdown.losses(panel, query))
+    return await reader.rows(query, lambda scope: breakdown.losses(Panel(scope), query))
 
 
 @router.get(
@@ -101,17 +98,4 @@ async def list_losses(reader: Reader, query: Annotated[LossesQuery, Query()]) ->
 )
 async def list_origins(reader: Reader, query: Annotated[OriginsQuery, Query()]) -> Response:
     """What became of each origin, and who is missing there."""
-    return await _list(reader, query, lambda panel: breakdown.origins(panel, query))
-
-
-async def _list(
-    reader: Reader, query: LossesQuery | OriginsQuery, select: Callable[[Panel], Selection]
-) -> Response:
-    def reply(snapshot: Snapshot) -> Response:
-        scope = Scope.of(snapshot, query)
-        header = scope.header()
-        labels = {name: header[name] for name in ("pre_registered", "exploratory", "final")}
-        selection = select(Panel(scope))
-        return listing_reply(reader.request, query, selection, as_of=header["as_of"], labels=labels)
-
-    return await reader.analyse(Cursor.of(query).pin(query), reply)
+    return await reader.rows(query, lambda scope: breakdown.origins(Panel(scope), query))

@@ -1,7 +1,5 @@
 """Registering studies, locking plans, and reading both back."""
 
-import asyncio
-from hashlib import sha256
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -10,20 +8,16 @@ from forecast_ledger.http import access, problems
 from forecast_ledger.http.api import openapi
 from forecast_ledger.http.reading import Reader
 from forecast_ledger.http.replies import Cursor, json_reply, page_limit, records_reply
+from forecast_ledger.http.state import service_of
 from forecast_ledger.http.writing import read_document, receipt_reply, submit
-from forecast_ledger.ledger.entries.plans import PlanWrite, StudyWrite
-from forecast_ledger.ledger.state import Ledger
-from forecast_ledger.records import limits, queries
+from forecast_ledger.ledger.entries.plans import PlanWrite
+from forecast_ledger.records import queries
 from forecast_ledger.records.receipts import Receipt
 from forecast_ledger.records.refusals import Conflict, Forbidden, TooLarge
 from forecast_ledger.records.results.listings import Page
-from forecast_ledger.records.sent.keys import Key
 from forecast_ledger.records.sent.plans import LockedPlan, Plan
 from forecast_ledger.records.sent.studies import StudyCreate, StudyRead, StudySummary
-from forecast_ledger.records.validation import validate
-from forecast_ledger.service.context import Service, service_of
-from forecast_ledger.store import studies
-from forecast_ledger.store.append.open_study import OpenStudy
+from forecast_ledger.service import studies
 
 router = APIRouter(tags=["Studies"])
 
@@ -51,38 +45,27 @@ _STUDY = {
 )
 async def register_study(request: Request) -> Response:
     """Registers a study and locks its first plan. Neither can change afterwards."""
-    key, service = await access.required_key(request), service_of(request)
-    if key.role not in ("admin", "organiser") or key.study is not None:
-        raise Forbidden("Registering a study takes an admin key, or an organiser's with no study.")
-    write = StudyWrite(await read_document(request, key, StudyCreate))
-    created = await asyncio.to_thread(studies.register, service.database, write, sent_by=key.id)
-    opened = await service.study_cache.open(write.study.id)
-    assert opened is not None
-    same = opened.registration.manifest == sha256(write.manifest()).digest()
-    if not (same and access.role_in(opened.registration, key)):
-        message = "Another study has this id, and a study cannot change. Choose another id."
-        raise Conflict.about("id", "already_defined", message)
-    return json_reply(await _describe(service, opened), 201 if created else 200)
+    key = await access.required_key(request)
+    studies.require_registrar(key)  # Before the body is read.
+    registration = await read_document(request, key, StudyCreate)
+    study, created = await studies.register_study(service_of(request), key, registration)
+    return json_reply(study, 201 if created else 200)
 
 
 @router.get("/studies", response_model=Page[StudySummary], responses=openapi.CSV)
 async def list_studies(request: Request, query: Annotated[queries.Paged, Query()]) -> Response:
     """The studies that the key may see, oldest first. With no key, the public ones."""
     key, limit = await access.optional_key(request), page_limit(query)
-    found = await asyncio.to_thread(
-        studies.visible_to,
-        service_of(request).database,
-        key,
-        offset=Cursor.of(query).offset,
-        limit=limit and limit + 1,
+    found = await studies.list_studies(
+        service_of(request), key, offset=Cursor.of(query).offset, limit=limit and limit + 1
     )
-    return records_reply(request, query, StudySummary, [study.summary() for study in found])
+    return records_reply(request, query, StudySummary, found)
 
 
 @router.get("/studies/{study}", response_model=StudyRead)
 async def get_study(reader: Reader, query: Annotated[queries.Query, Query()]) -> Response:
     """A study's definition, its plans and how much it holds."""
-    return json_reply(await _describe(reader.service, reader.opened))
+    return json_reply(await studies.describe(reader.service, reader.opened))
 
 
 @router.post(
@@ -97,13 +80,7 @@ async def get_study(reader: Reader, query: Annotated[queries.Query, Query()]) ->
 )
 async def lock_plan(request: Request) -> Response:
     """Locks a further plan. In a live study it counts only origins from now on."""
-
-    def prepare(ledger: Ledger, key: Key, parsed: object) -> PlanWrite:
-        return PlanWrite(ledger.study, validate(Plan, parsed))
-
-    opened, accepted = await submit(
-        request, prepare, role="organiser", to="lock plans", limit=limits.DOCUMENT_BYTES
-    )
+    opened, accepted = await submit(request, PlanWrite)
     if accepted.position is None:
         return receipt_reply(accepted)
     plans = opened.ledger.plans
@@ -113,19 +90,5 @@ async def lock_plan(request: Request) -> Response:
 @router.get("/studies/{study}/plans", response_model=Page[LockedPlan], responses=openapi.CSV)
 async def list_plans(reader: Reader, query: Annotated[queries.Paged, Query()]) -> Response:
     """Every plan that the study has locked."""
-    plans = (await _describe(reader.service, reader.opened)).plans[Cursor.of(query).offset :]
+    plans = (await studies.describe(reader.service, reader.opened)).plans[Cursor.of(query).offset :]
     return records_reply(reader.request, query, LockedPlan, plans)
-
-
-async def _describe(service: Service, opened: OpenStudy) -> StudyRead:
-    head = await opened.head()
-    plans = opened.ledger.plans.locked[: head.rows["plans"]]
-    return StudyRead(
-        **dict(opened.registration.summary()),
-        plan=plans[0],
-        plans=plans,
-        counts={
-            name: head.rows[name] for name in ("entries", "events", "forecasts", "resolutions")
-        },
-        log=await asyncio.to_thread(service.signer.identity, opened.study.id),
-    )

@@ -1,6 +1,5 @@
 """The pages for people. They only read, and are not part of the OpenAPI document."""
 
-import asyncio
 import re
 from collections.abc import Callable
 from functools import partial
@@ -10,20 +9,18 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import Field
 
-from forecast_ledger.analysis.listings.recorded import Fetch
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.http import access
 from forecast_ledger.http.pages import drawings, event_pages, study_pages
 from forecast_ledger.http.pages.browsers import html_reply, svg_reply, visit_of
 from forecast_ledger.http.pages.links import address
 from forecast_ledger.http.reading import Reader
+from forecast_ledger.http.state import service_of
 from forecast_ledger.present.html.rendering import render
 from forecast_ledger.records.fields import Name
 from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery, View
 from forecast_ledger.records.sent.events import EventState
-from forecast_ledger.service.context import service_of
-from forecast_ledger.store import studies
-from forecast_ledger.store.read import loading
+from forecast_ledger.service import studies
 
 router = APIRouter(include_in_schema=False)
 
@@ -56,11 +53,10 @@ async def studies_page(
     request: Request, page: Annotated[int, Query(ge=1, le=_LAST_PAGE)] = 1
 ) -> Response:
     key, offset = await access.reading_key(request), (page - 1) * STUDIES_A_PAGE
-    database = service_of(request).database
-    found = await asyncio.to_thread(
-        studies.visible_to, database, key, offset=offset, limit=STUDIES_A_PAGE + 1
+    found = await studies.list_studies(
+        service_of(request), key, offset=offset, limit=STUDIES_A_PAGE + 1
     )
-    shown, more = [each.summary() for each in found[:STUDIES_A_PAGE]], found[STUDIES_A_PAGE:]
+    shown, more = found[:STUDIES_A_PAGE], found[STUDIES_A_PAGE:]
     return html_reply(
         render("studies", visit=visit_of(request), studies=shown, page=page, more=bool(more))
     )
@@ -95,13 +91,13 @@ async def pair_page(reader: Reader, query: Annotated[ComparisonQuery, Query()]) 
 
 @router.get("/studies/{study}/events")
 async def events_page(reader: Reader, view: Annotated[EventsView, Query()]) -> Response:
-    page = partial(event_pages.events_page, fetch=_fetch(reader), state=view.state, page=view.page)
+    page = partial(event_pages.events_page, fetch=reader.fetch, state=view.state, page=view.page)
     return await _page(reader, view, page)
 
 
 @router.get("/studies/{study}/event")
 async def event_page(reader: Reader, view: Annotated[EventView, Query()]) -> Response:
-    page = partial(event_pages.event_page, fetch=_fetch(reader), id=view.event)
+    page = partial(event_pages.event_page, fetch=reader.fetch, id=view.event)
     return await _page(reader, view, page)
 
 
@@ -146,7 +142,3 @@ async def _page(
 
 async def _chart(reader: Reader, view: View, draw: Callable[[Scope], str]) -> Response:
     return await reader.result(view, lambda scope: svg_reply(draw(scope)))
-
-
-def _fetch(reader: Reader) -> Fetch:
-    return partial(loading.fetch, reader.service.database, reader.opened.study.id)

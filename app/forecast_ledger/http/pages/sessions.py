@@ -12,10 +12,11 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from fastapi import Request, Response
 
+from forecast_ledger.http.state import service_of
 from forecast_ledger.records.log import CannotSign
 from forecast_ledger.records.refusals import Forbidden
 from forecast_ledger.records.sent.keys import Key
-from forecast_ledger.service.context import Service, service_of
+from forecast_ledger.service.context import Service
 from forecast_ledger.store import keys
 
 COOKIE = "ledger_reader"

@@ -9,9 +9,9 @@ from fastapi.responses import RedirectResponse
 
 from forecast_ledger.http.pages import sessions
 from forecast_ledger.http.pages.browsers import html_reply, visit_of
+from forecast_ledger.http.state import service_of
 from forecast_ledger.present.html.rendering import render
 from forecast_ledger.records.refusals import TooLarge
-from forecast_ledger.service.context import service_of
 from forecast_ledger.store import keys
 
 router = APIRouter(include_in_schema=False)

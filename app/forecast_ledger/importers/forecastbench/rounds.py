@@ -10,6 +10,7 @@ from forecast_ledger.importers import gathering
 from forecast_ledger.importers.forecastbench.sets import PARTS, Found, read_file
 from forecast_ledger.importers.history import History, refuse_rows
 from forecast_ledger.importers.layout import Layout
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
@@ -71,7 +72,7 @@ def _events(
     if questions is None:
         known = forecasts if forecasts is not None else resolutions
         if known is None:
-            raise Invalid.about(None, "empty_file", "The files hold no single question.")
+            raise Invalid.about(None, Code.EMPTY_FILE, "The files hold no single question.")
         known = known.rename({"event": "id"}, strict=False).unique(
             "id", keep="first", maintain_order=True
         )
@@ -81,7 +82,7 @@ def _events(
         return questions
     unknown = forecasts.filter(~pl.col("event").is_in(questions["id"].implode()))
     message = "No question set has the event {event}. Add the question set that it is in."
-    refuse_rows(unknown, "unknown_event", message)
+    refuse_rows(unknown, Code.UNKNOWN_EVENT, message)
     asked = questions.filter(pl.col("id").is_in(forecasts["event"].implode()))
     skipped["event|that no one forecast"] += len(questions) - len(asked)
     return asked
@@ -96,12 +97,12 @@ def _add_outcomes(
     waiting = {folded(event).replace(".", "") for event in set(events["id"]) - set(ours["id"])}
     near = [folded(event).replace(".", "") in waiting for event in strangers["id"]]
     message = "The id {id} is nearly, but not exactly, a question's. Spell it as the question does."
-    refuse_rows(strangers.filter(pl.Series(near, dtype=pl.Boolean)), "unknown_event", message)
+    refuse_rows(strangers.filter(pl.Series(near, dtype=pl.Boolean)), Code.UNKNOWN_EVENT, message)
     skipped["resolution|of other questions"] += len(resolutions) - len(ours)
     latest = ours.filter(pl.col("day").eq_missing(pl.col("day").max().over("id")))
     decided = latest.filter("resolved").unique(["id", "outcome"], keep="first", maintain_order=True)
     message = "The event {id} is resolved in two ways. Give just the latest resolution set."
-    refuse_rows(decided.filter(pl.col("id").is_duplicated()), "invalid_outcome", message)
+    refuse_rows(decided.filter(pl.col("id").is_duplicated()), Code.INVALID_OUTCOME, message)
     skipped["resolution|replaced by a later one"] += len(ours) - len(latest)
     skipped["resolution|with resolved: false"] += len(latest.filter(~pl.col("resolved")))
     skipped["resolution|to neither 0 nor 1"] += decided["outcome"].null_count()

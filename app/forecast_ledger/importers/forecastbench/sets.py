@@ -13,6 +13,7 @@ from pydantic import AliasChoices, BaseModel, Field
 from forecast_ledger.importers.documents import as_document
 from forecast_ledger.importers.history import places
 from forecast_ledger.importers.layout import Layout
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.times import to_micros
@@ -59,7 +60,7 @@ def read_file(path: Path, parsed: object, layout: Layout, reading: Reading, foun
         due = file.forecast_due_date or date.fromisoformat(file.question_set[:10])
     except ValueError:
         message = f"{path.name} does not say which round it is for. Add its forecast_due_date."
-        raise Invalid.about(None, "missing", message) from None
+        raise Invalid.about(None, Code.MISSING, message) from None
     for part in PARTS:
         rows = getattr(file, part) or []
         single = [(n, row) for n, row in enumerate(rows, 1) if not isinstance(row.get("id"), list)]
@@ -95,14 +96,14 @@ def _keyed(table: FileTable, due: date) -> pl.DataFrame:
     source = table["source"].str.to_lowercase()
     advice = f". Write one of {', '.join(_MARKETS + _SETS)}."
     table.refuse(
-        ~source.is_in(_MARKETS + _SETS).fill_null(False), "source", "unknown_choice", advice
+        ~source.is_in(_MARKETS + _SETS).fill_null(False), "source", Code.UNKNOWN_CHOICE, advice
     )
     is_market, day = (
         source.is_in(_MARKETS),
         dates.instants(table, "resolution_date", timezone="UTC"),
     )
     advice = ", but a question about a data set needs one."
-    table.refuse(day.is_null() & ~is_market, "resolution_date", "missing", advice)
+    table.refuse(day.is_null() & ~is_market, "resolution_date", Code.MISSING, advice)
     question = cells.required(table, "id", table["id"], "an id")
     suffix = cells.blank(dates.spell_days(day, "UTC"), is_market)
     parts = [pl.lit(str(due)), source, question, suffix]
@@ -153,7 +154,7 @@ def _forecasts(table: FileTable, keyed: pl.DataFrame, file: _File, layout: Layou
     name = "/".join(filter(None, [file.organization, file.model])) or layout.model_id
     models = table["user_id"].fill_null(name) if name else table["user_id"]
     advice = ", and the file names no model. Name one with --model-id."
-    table.refuse(models.is_null(), "user_id", "missing", advice)
+    table.refuse(models.is_null(), "user_id", Code.MISSING, advice)
     values = cells.probabilities(table, "forecast")
     return keyed.with_columns(model=models, probability=values).filter(values.is_not_null())
 
@@ -166,7 +167,7 @@ def _resolutions(table: FileTable, keyed: pl.DataFrame) -> pl.DataFrame:
     table.refuse(
         resolved & cells.loose_numbers(table, "resolved_to")[1] & outcomes.is_null(),
         "resolved_to",
-        "invalid_outcome",
+        Code.INVALID_OUTCOME,
         advice,
     )
     keyed = keyed.rename({"event": "id"})

@@ -9,6 +9,7 @@ import polars as pl
 from forecast_ledger.importers.gathering import whole
 from forecast_ledger.importers.history import places, refuse_rows
 from forecast_ledger.importers.hubverse.config import task_name
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.tables import cells, dates
 from forecast_ledger.tables.reader import read_named
@@ -65,7 +66,9 @@ def _pmf_rows(table: FileTable, skipped: Counter[str]) -> FileTable:
     column = table.column("output_type")
     kinds = table[column].str.to_lowercase()
     unknown = ~kinds.is_in(_OUTPUT_TYPES).fill_null(False)
-    table.refuse(unknown, column, "unknown_choice", f". Write one of {', '.join(_OUTPUT_TYPES)}.")
+    table.refuse(
+        unknown, column, Code.UNKNOWN_CHOICE, f". Write one of {', '.join(_OUTPUT_TYPES)}."
+    )
     for kind, count in kinds.filter(kinds != "pmf").value_counts().sort(column).iter_rows():
         skipped[f"of output type {kind}"] += count
     return table.only(kinds == "pmf")
@@ -86,7 +89,7 @@ def _task_columns(table: FileTable) -> list[pl.Series]:
         if (name := task_name(column)) in _NOT_TASKS or is_row_count(table, column):
             continue
         if name in found:
-            table.refuse_whole("duplicate_column", f"has two columns for {name}. Remove one.")
+            table.refuse_whole(Code.DUPLICATE_COLUMN, f"has two columns for {name}. Remove one.")
         is_date = name.endswith("_date") or name == "date"
         found[name] = _days(table, column) if is_date else whole(table[column].replace("NA", None))
     return [values.alias(TASK + name) for name, values in found.items()]
@@ -118,7 +121,7 @@ def add_outcomes(
     found = pl.concat(matches).filter(latest)
     occurred = found.filter("occurred").unique(["id", "outcome"], maintain_order=True)
     message = "The event {id} has more than one label with an oracle_value of 1. Mark just one."
-    refuse_rows(occurred.filter(pl.col("id").is_duplicated()), "invalid_outcome", message)
+    refuse_rows(occurred.filter(pl.col("id").is_duplicated()), Code.INVALID_OUTCOME, message)
     outcomes = occurred.select("id", "outcome", "data_version", source="file")
     return events.join(outcomes, on="id", how="left", maintain_order="left")
 
@@ -129,7 +132,7 @@ def _refuse_lost_zeros(oracle: pl.DataFrame, name: str, values: pl.Series) -> No
     lost = shortened.filter(~shortened.is_in(values.implode()))
     rows = oracle.filter(pl.col(name).is_in(lost.implode())).rename({name: "value"})
     message = "The task id {value} has lost its leading zero. Save the column as text."
-    refuse_rows(rows, "unknown_event", message)
+    refuse_rows(rows, Code.UNKNOWN_EVENT, message)
 
 
 def _read_oracle(path: Path, reading: Reading, notes: list[str]) -> pl.DataFrame:

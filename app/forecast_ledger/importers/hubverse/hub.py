@@ -13,6 +13,7 @@ from forecast_ledger.importers.hubverse import files as hub_files
 from forecast_ledger.importers.hubverse.config import Target, Task, read_config
 from forecast_ledger.importers.hubverse.files import TASK
 from forecast_ledger.importers.layout import Layout
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
@@ -44,7 +45,9 @@ def read_submission(tables: dict[Path, FileTable], layout: Layout) -> History:
 def read_hub(hub: Path, layout: Layout, reading: Reading, progress: Progress) -> History:
     admin, targets = read_config(hub, reading)
     if not targets:
-        raise Invalid.about(None, "no_probabilities", "The hub has no target of output type pmf.")
+        raise Invalid.about(
+            None, Code.NO_PROBABILITIES, "The hub has no target of output type pmf."
+        )
     notes: list[str] = []
     paths = _output_files(hub / admin.model_output_dir, layout, notes)
     tables = (
@@ -62,7 +65,7 @@ def read_hub(hub: Path, layout: Layout, reading: Reading, progress: Progress) ->
         events.with_columns(names=pl.Series(misfits, dtype=pl.String)).filter(
             pl.col("names") != ""
         ),
-        "unknown_event",
+        Code.UNKNOWN_EVENT,
         "tasks.json has no pmf task with this {names}. Check the value, a leading zero, and that "
         "the file is named for the round of its rows.",
     )
@@ -85,7 +88,7 @@ def _output_files(folder: Path, layout: Layout, notes: list[str]) -> list[Path]:
     for path in paths:
         if hub_files.split_name(path)[1] != path.parent.name:
             message = f"Name {path} for its round and its folder: ROUND-{path.parent.name}.csv."
-            raise Invalid.about(None, "invalid_text", message)
+            raise Invalid.about(None, Code.INVALID_TEXT, message)
     count = len(paths)
     if layout.models:
         models = dict.fromkeys(path.parent.name for path in paths)
@@ -111,7 +114,7 @@ def _stated(
         round_id, model = hub_files.split_name(path)
         if not (model := model or layout.model_id):
             message = "is not named ROUND-MODEL.csv. Rename it, or name its model with --model-id."
-            table.refuse_whole("missing", message)
+            table.refuse_whole(Code.MISSING, message)
         parts.append(hub_files.read_output(table, round_id=round_id, model=model, skipped=skipped))
         notes += table.notes
     notes += [f"Left out {counted(count, 'row')} {why}." for why, count in skipped.items() if count]
@@ -130,7 +133,7 @@ def _distinct_events(stated: pl.DataFrame) -> pl.DataFrame:
 def _round_events(targets: list[Target], round_id: str) -> pl.DataFrame:
     tasks = [task for target in targets for task in target.tasks(round_id)]
     if not tasks:
-        raise Invalid.about("--round", "unknown_choice", f"The hub has no round {round_id}.")
+        raise Invalid.about("--round", Code.UNKNOWN_CHOICE, f"The hub has no round {round_id}.")
     events = pl.DataFrame(tasks, infer_schema_length=None).select(pl.all().name.prefix(TASK))
     return events.with_columns(id=hub_files.event_ids(events.columns), file=pl.lit("tasks.json"))
 
@@ -148,7 +151,9 @@ def _tasks(events: pl.DataFrame) -> list[Task]:
 def _wanted(events: pl.DataFrame, layout: Layout, notes: list[str]) -> pl.DataFrame:
     if events.is_empty() or not _task_ids(events).width:
         message = "No file has rows of output type pmf with task ids. To define a hub's events "
-        raise Invalid.about(None, "no_probabilities", f"{message}before any forecast, use --round.")
+        raise Invalid.about(
+            None, Code.NO_PROBABILITIES, f"{message}before any forecast, use --round."
+        )
     return events.filter(gathering.meeting(_task_ids(events), layout.where, "event", notes))
 
 
@@ -156,7 +161,7 @@ def _describe(target: Target, task: Task, layout: Layout) -> dict[str, Any]:
     closes_at, resolves_at = target.closes_at(task), target.resolves_at(task)
     if closes_at is None:
         message = "In tasks.json, submissions_due is relative to something that is not a date."
-        raise Invalid.about(None, "invalid_time", message)
+        raise Invalid.about(None, Code.INVALID_TIME, message)
     if resolves_at is None and layout.horizon is not None:
         resolves_at = closes_at + to_micros(layout.horizon)
     particulars = ", ".join(f"{name} {value}" for name, value in sorted(task.items()))

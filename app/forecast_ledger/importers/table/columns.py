@@ -7,6 +7,7 @@ import polars as pl
 
 from forecast_ledger.importers.gathering import choose
 from forecast_ledger.importers.layout import Layout
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.tables import cells
 from forecast_ledger.tables.record_columns import is_row_count
@@ -84,11 +85,11 @@ def probability_columns(table: FileTable, layout: Layout) -> ModelColumns:
     if not taken:
         option = "--probability" if layout.model else "--models"
         table.refuse_whole(
-            "no_probabilities", f"has no probabilities. Name them with {option}. {left}".strip()
+            Code.NO_PROBABILITIES, f"has no probabilities. Name them with {option}. {left}".strip()
         )
     if layout.model and len(taken) > 1:
         message = f"has probabilities in {listed(read)}. Name one column with --probability."
-        table.refuse_whole("ambiguous_column", message)
+        table.refuse_whole(Code.AMBIGUOUS_COLUMN, message)
     table.notes.append(f"Took {listed(read)} as probabilities. {left}".strip())
     return taken
 
@@ -149,11 +150,11 @@ def _by_label(columns: list[str], labels: list[str]) -> ModelColumns:
                 of_model = found.setdefault(match["model"] or "model", {})
                 if of_model.setdefault(label, column) != column:
                     message = f"{listed([of_model[label], column])} are one label's. Remove one."
-                    raise Invalid.about("--labels", "duplicate_column", message)
+                    raise Invalid.about("--labels", Code.DUPLICATE_COLUMN, message)
         if whole := {model: of for model, of in found.items() if len(of) == len(labels)}:
             return whole
     message = (
         f"No model has a column for each label, such as {quoted(f'mymodel_{labels[0]}')}. "
         f"The columns are {listed(columns)}. If each label has a row, name its column with --label."
     )
-    raise Invalid.about("--labels", "missing_column", message)
+    raise Invalid.about("--labels", Code.MISSING_COLUMN, message)

@@ -5,6 +5,7 @@ import polars as pl
 from forecast_ledger.importers.gathering import whole
 from forecast_ledger.importers.history import places
 from forecast_ledger.importers.layout import Layout
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.times import to_micros
@@ -80,7 +81,7 @@ class TableEvents:
         if self._times is None:
             if not row_each:
                 message = "Name the columns that tell one event from another, or use --time."
-                raise Invalid.about("--id", "missing", message)
+                raise Invalid.about("--id", Code.MISSING, message)
             return f"{table.unit} " + table.lines.cast(pl.String)
         ids = dates.spell_days(self._times, table.reading.timezone or "UTC")
         if not row_each or ids.n_unique() == len(ids):
@@ -108,7 +109,7 @@ class TableEvents:
                 f"--id COLUMN,COLUMN.{advice}"
             )
 
-        self._table.refuse(values != shared, column, "inconsistent_event", disagreement)
+        self._table.refuse(values != shared, column, Code.INCONSISTENT_EVENT, disagreement)
         return shared.filter(self._firsts)
 
     def _outcomes(self, column: str) -> pl.Series:
@@ -123,7 +124,7 @@ class TableEvents:
             lone = occurred & flags.is_null()
             if lone.any() and not (~flags).any() and self.labels.is_in(["1"]).any():
                 advice = ", so 1 could be a label or a mark. Fill in the column on every row."
-                table.refuse(lone, column, "invalid_outcome", advice)
+                table.refuse(lone, column, Code.INVALID_OUTCOME, advice)
             if (occurred & ~flags).any():  # Had these been labels, each event would have just one.
                 return self._marked(column, self.labels, flags, occurred)
         return self._as_labels(column, cells.texts(table, column), gaps=True)
@@ -133,12 +134,12 @@ class TableEvents:
     ) -> pl.Series:
         """Outcomes from a column that has 1 beside the label that occurred, and 0 elsewhere."""
         advice = ", as have all its event's labels. Mark the one that occurred, or leave all blank."
-        self._table.refuse(~flags & ~occurred, column, "invalid_outcome", advice)
+        self._table.refuse(~flags & ~occurred, column, Code.INVALID_OUTCOME, advice)
         outcomes = cells.blank(labels, ~flags.fill_null(False))
         winners = self._rows.with_columns(won=outcomes).select(pl.col("won").max().over("event"))
         advice = ", but another row says that this label occurred. Correct one of them."
         self._table.refuse(
-            ~flags & (labels == winners.to_series()), column, "invalid_outcome", advice
+            ~flags & (labels == winners.to_series()), column, Code.INVALID_OUTCOME, advice
         )
         return outcomes
 
@@ -154,5 +155,7 @@ class TableEvents:
         )
         stated = cells.stated(self._table, column) if gaps else written
         advice = f", which is none of the {counted(len(known), 'label')}: {listed(known)}."
-        self._table.refuse(labels.is_null() & stated.is_not_null(), column, "unknown_label", advice)
+        self._table.refuse(
+            labels.is_null() & stated.is_not_null(), column, Code.UNKNOWN_LABEL, advice
+        )
         return labels

@@ -12,6 +12,7 @@ from forecast_ledger.importers.history import History, places, refuse_rows
 from forecast_ledger.importers.layout import Layout
 from forecast_ledger.importers.table import columns
 from forecast_ledger.importers.table.events import TableEvents
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.sent.studies import StudyKind
@@ -33,7 +34,7 @@ def expected_columns(layout: Layout) -> list[str]:
 
 def read_history(table: FileTable, layout: Layout, path: Path) -> History:
     if not len(table):
-        table.refuse_whole("empty_file", "has a header but no rows.")
+        table.refuse_whole(Code.EMPTY_FILE, "has a header but no rows.")
     table = table.only(gathering.meeting(table.cells, layout.where, table.unit, table.notes))
     layout = columns.settle(table, layout)
     _check(layout)
@@ -75,7 +76,7 @@ def _check(layout: Layout) -> None:
         ),
     ):
         if wrong:
-            raise Invalid.about(option, "not_allowed", message)
+            raise Invalid.about(option, Code.NOT_ALLOWED, message)
 
 
 def _of_models(table: FileTable, column: str, names: list[str]) -> FileTable:
@@ -106,7 +107,7 @@ def _stated(
         rows = rows.with_columns(model=models)
     stated = _stacked(table, rows, of_models)
     if layout.issued:
-        refuse_rows(stated.filter(pl.col("issued_at").is_null()), "missing", _UNDATED)
+        refuse_rows(stated.filter(pl.col("issued_at").is_null()), Code.MISSING, _UNDATED)
     if table.reading.percent:
         _refuse_mixed_scales(table, of_models, stated)
     return stated
@@ -141,7 +142,7 @@ def _refuse_mixed_scales(
             f"has nothing over 1 for {listed(low)}, which --percent would read as under 1%, but "
             "other models pass 10%. Put all on one scale, or write % after each percentage."
         )
-        table.refuse_whole("ambiguous_number", message)
+        table.refuse_whole(Code.AMBIGUOUS_NUMBER, message)
 
 
 def _note_gaps(table: FileTable, names: Sequence[str], blank: Mask) -> None:
@@ -161,4 +162,4 @@ def _refuse_lookalikes(table: FileTable, column: str, models: pl.Series) -> None
                 f", but an earlier one has {listed([other])}. Spell them alike or, if they are "
                 "two models, list every model with --models."
             )
-            table.refuse(models == model, column, "ambiguous_model", advice)
+            table.refuse(models == model, column, Code.AMBIGUOUS_MODEL, advice)

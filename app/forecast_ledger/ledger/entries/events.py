@@ -14,6 +14,7 @@ from forecast_ledger.ledger.entries.rows import IdLookup, OpenRows, fingerprint
 from forecast_ledger.ledger.entries.write import Admitted, BatchWrite
 from forecast_ledger.ledger.tables import LogTable
 from forecast_ledger.proofs import canonical
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Conflict, Faults, Invalid
 from forecast_ledger.records.sent.events import Event
@@ -103,7 +104,7 @@ class EventWrite(BatchWrite):
                     f"It closed at {format_instant(closes_at)}, so no one could forecast it. "
                     "Send a later time, or load history into a retrospective study."
                 )
-                faults.add(row, "closes_at", "event_closed", message)
+                faults.add(row, "closes_at", Code.EVENT_CLOSED, message)
             elif number is None:
                 new.append(row)
             elif row in changed:
@@ -111,7 +112,7 @@ class EventWrite(BatchWrite):
                     f"Event '{event}' is already defined otherwise, and cannot change. "
                     "Use another id, and void this event if it is wrong."
                 )
-                faults.add(row, "id", "already_defined", message)
+                faults.add(row, "id", Code.ALREADY_DEFINED, message)
         faults.refuse_if_any()
         rows = self._rows.only(new)
         return Admitted(len(new), sha256(rows.manifest()).digest(), {"events": rows.columns})
@@ -170,5 +171,5 @@ def _check(ledger: Ledger, events: Columns) -> None:
             faults.add_duplicate(row, of=first, field="id", what=f"event '{event}'")
         if not (rule or ledger.study.resolution_rule):
             message = "The study has no rule, so send one here, with `source` and `criteria`."
-            faults.add(row, "resolution_rule", "missing", message)
+            faults.add(row, "resolution_rule", Code.MISSING, message)
     faults.refuse_if_any()

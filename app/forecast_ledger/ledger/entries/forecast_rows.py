@@ -9,6 +9,7 @@ from forecast_ledger.ledger.entries.rows import (
 )
 from forecast_ledger.ledger.schedule import Schedule
 from forecast_ledger.ledger.state import Ledger
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Faults, Invalid
 from forecast_ledger.records.sent.prices import PRICE_FIELDS
@@ -80,12 +81,12 @@ def stored_forecasts(ids: IdLookup, rows: Rows) -> tuple[Columns, list[int]]:
 def _add_bad_time(faults: Faults, row: int, *, live: bool, closes_at: int) -> None:
     if live:
         message = "A live study takes the time from the server. Leave this out."
-        faults.add(row, "issued_at", "not_allowed", message)
+        faults.add(row, "issued_at", Code.NOT_ALLOWED, message)
     else:
         message = f"The event closed at {format_instant(closes_at)}. Leave out later forecasts."
-        faults.add(row, "issued_at", "issued_after_closing", message)
+        faults.add(row, "issued_at", Code.ISSUED_AFTER_CLOSING, message)
 
 
 def add_late_cutoff(faults: Faults, row: int, issued_at: int) -> None:
     message = f"Send a time no later than the forecast's own, {format_instant(issued_at)}."
-    faults.add(row, "data_cutoff", "cutoff_after_forecast", message)
+    faults.add(row, "data_cutoff", Code.CUTOFF_AFTER_FORECAST, message)

@@ -14,6 +14,7 @@ from forecast_ledger.ledger.tables import TableName
 from forecast_ledger.proofs.entries import SEED_BYTES
 from forecast_ledger.proofs.manifests import manifest_digest
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Conflict, Faults, Invalid, TooLarge
 from forecast_ledger.records.sent.forecasts import Forecast
@@ -72,13 +73,13 @@ class ForecastWrite(BatchWrite):
         faults = Faults(Conflict)
         for row, (event, closes_at) in enumerate(zip(events, self.closes_at, strict=True)):
             if now > closes_at:
-                code, why = "event_closed", f"closed at {format_instant(closes_at)}"
+                code, why = Code.EVENT_CLOSED, f"closed at {format_instant(closes_at)}"
             elif event not in resolved:
                 continue
             elif ledger.resolutions.status.values[resolved[event]] == VOID:
-                code, why = "event_void", "is void"
+                code, why = Code.EVENT_VOID, "is void"
             else:
-                code, why = "already_resolved", "has an outcome"
+                code, why = Code.ALREADY_RESOLVED, "has an outcome"
             message = f"Event '{ledger.events.ids[event]}' {why}. Send only open events."
             faults.add(row, "event", code, message)
         faults.refuse_if_any()
@@ -106,5 +107,5 @@ class ForecastWrite(BatchWrite):
             for row, (model, _, _) in enumerate(self._versions):
                 if model in taken:
                     message = f"'{model}' is a pool that a plan computes. Use another model id."
-                    faults.add(row, "model", "id_taken", message)
+                    faults.add(row, "model", Code.ID_TAKEN, message)
             faults.refuse_if_any()

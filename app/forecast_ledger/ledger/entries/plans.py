@@ -18,6 +18,7 @@ from forecast_ledger.proofs import canonical
 from forecast_ledger.proofs.entries import EntryKind
 from forecast_ledger.proofs.openings import array
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Conflict, TooLarge
 from forecast_ledger.records.sent.plans import LockedPlan, Plan
 from forecast_ledger.records.sent.studies import Study, StudyCreate
@@ -86,10 +87,10 @@ class PlanWrite(Write):
         )
         if taken := self.plan.pool_ids & models:
             message = f"'{min(taken)}' is one of the study's models. Give the pool another id."
-            raise Conflict.about("combinations", "id_taken", message)
+            raise Conflict.about("combinations", Code.ID_TAKEN, message)
         if taken := self.plan.named_models & ledger.plans.pool_ids:
             message = f"'{min(taken)}' is another plan's pool. To use it, define it here too."
-            raise Conflict.about("combinations", "id_taken", message)
+            raise Conflict.about("combinations", Code.ID_TAKEN, message)
 
 
 class StudyWrite(PlanWrite):

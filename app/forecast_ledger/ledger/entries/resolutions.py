@@ -19,6 +19,7 @@ from forecast_ledger.ledger.entries.write import Admitted, BatchWrite
 from forecast_ledger.ledger.schedule import Schedule
 from forecast_ledger.ledger.tables import LogTable
 from forecast_ledger.proofs import canonical
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Conflict, Faults, Invalid
 from forecast_ledger.records.sent.resolutions import Resolution, Status
@@ -87,7 +88,7 @@ class ResolutionWrite(BatchWrite):
         for row, known_at in enumerate(columns["known_at"]):
             if known_at is not None and known_at > now:
                 message = f"It is now {format_instant(now)}. Send a time that has passed, or none."
-                invalid.add(row, "known_at", "in_the_future", message)
+                invalid.add(row, "known_at", Code.IN_THE_FUTURE, message)
         invalid.refuse_if_any()
 
         conflicts, new = Faults(Conflict), []
@@ -96,7 +97,7 @@ class ResolutionWrite(BatchWrite):
             if standing is None:
                 if columns["correction"][row]:
                     message = f"Event '{name}' has no resolution. Remove `correction`."
-                    conflicts.add(row, "correction", "nothing_to_correct", message)
+                    conflicts.add(row, "correction", Code.NOTHING_TO_CORRECT, message)
             elif stored.fingerprint.values[standing] == columns["fingerprint"][row]:
                 continue
             elif not (columns["correction"][row] and columns["reason"][row]):
@@ -104,10 +105,10 @@ class ResolutionWrite(BatchWrite):
                     f"Event '{name}' already has a resolution. "
                     'To replace it, send "correction": true and a reason.'
                 )
-                conflicts.add(row, "event", "already_resolved", message)
+                conflicts.add(row, "event", Code.ALREADY_RESOLVED, message)
             if columns["status"][row] == "disputed" and now <= Schedule(ledger).closes_at[event]:
                 message = f"Event '{name}' is still open. Dispute it once it closes."
-                conflicts.add(row, "status", "event_open", message)
+                conflicts.add(row, "status", Code.EVENT_OPEN, message)
             new.append(row)
         conflicts.refuse_if_any()
         rows = self._rows.only(new)

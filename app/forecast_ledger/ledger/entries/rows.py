@@ -10,6 +10,7 @@ import orjson
 from forecast_ledger.kinds import kind_of
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.proofs.openings import array
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Faults
 from forecast_ledger.records.sent.studies import Study
 from forecast_ledger.records.times import from_micros
@@ -71,4 +72,4 @@ def optional_times(column: Sequence[int | None]) -> list[datetime | None]:
 
 def add_unknown_event(faults: Faults, row: int, event: str) -> None:
     message = f"The study has no event '{event}'. Check the id, or register the event first."
-    faults.add(row, "event", "unknown_event", message)
+    faults.add(row, "event", Code.UNKNOWN_EVENT, message)

@@ -1,13 +1,13 @@
 """Pages of a listing, and the rows of origins and losses."""
 
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from pydantic import Field
+from pydantic import Field, create_model
 
-from forecast_ledger.records.fields import Reply
+from forecast_ledger.records.fields import Number, Reply
 from forecast_ledger.records.queries import OriginState
 from forecast_ledger.records.results.common import AsOf, Exclusion
-from forecast_ledger.records.scores import Losses
+from forecast_ledger.records.scores import SCORES
 from forecast_ledger.records.times import Instant
 
 Item = TypeVar("Item")
@@ -61,7 +61,11 @@ class _ScoredForecast(Reply):
     outcome: bool | str
 
 
-class LossRow(Losses, _ScoredForecast):
-    """One model's forecast and losses at one scored origin."""
+_LOSSES: dict[str, Any] = dict.fromkeys(SCORES, (Number | None, None))
+_WithLosses = create_model("_WithLosses", __base__=_ScoredForecast, **_LOSSES)
+
+
+class LossRow(_WithLosses):  # type: ignore[misc, valid-type]
+    """One model's forecast at one scored origin, and its loss under each of the study's scores."""
 
     clipped: bool

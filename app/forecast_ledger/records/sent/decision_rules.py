@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import BENCHMARK, ModelId, Name, Record, fault
 from forecast_ledger.records.times import Duration
 
@@ -42,5 +43,5 @@ class DecisionRule(Record):
     @model_validator(mode="after")
     def _names_a_forecaster(self) -> Self:
         if self.model.startswith("@") and self.model != BENCHMARK:
-            raise fault("model", "invalid_text", f"Name a model, a pool or {BENCHMARK}.")
+            raise fault("model", Code.INVALID_TEXT, f"Name a model, a pool or {BENCHMARK}.")
         return self

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Name, Outcomes, Record, TagName, Text, Weight, fault
 from forecast_ledger.records.sent.studies import ResolutionRule
 from forecast_ledger.records.times import Instant
@@ -30,7 +31,7 @@ class Event(Record):
     def _resolves_after_closing(self) -> Self:
         if self.resolves_at < self.closes_at:
             message = "The outcome cannot be due before the event closes. Send a later time."
-            raise fault("resolves_at", "resolves_before_closing", message)
+            raise fault("resolves_at", Code.RESOLVES_BEFORE_CLOSING, message)
         return self
 
 

@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Name, Record, Reply, Roster, Slug, fault
 from forecast_ledger.records.times import Instant
 
@@ -24,13 +25,13 @@ class KeyCreate(Record):
     def _fits_its_role(self) -> Self:
         if self.role == "admin" and self.study is not None:
             message = "An admin key is for every study. Leave this out, or make an organiser key."
-            raise fault("study", "not_allowed", message)
+            raise fault("study", Code.NOT_ALLOWED, message)
         if self.role not in ("admin", "organiser") and self.study is None:
-            raise fault("study", "missing", f"Name the study that this {self.role} key is for.")
+            raise fault("study", Code.MISSING, f"Name the study that this {self.role} key is for.")
         if self.role == "model" and self.models is None:
-            raise fault("models", "missing", "List the models that this key speaks for.")
+            raise fault("models", Code.MISSING, "List the models that this key speaks for.")
         if self.role != "model" and self.models is not None:
-            raise fault("models", "not_allowed", "Only a model key has models. Leave this out.")
+            raise fault("models", Code.NOT_ALLOWED, "Only a model key has models. Leave this out.")
         return self
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import (
     BENCHMARK,
     Distinct,
@@ -82,7 +83,7 @@ class Combination(Record):
         if self.weights is not None and (
             len(self.weights) != len(self.members) or not any(self.weights)
         ):
-            raise fault("weights", "bad_weights", "Send one weight for each member, not all 0.")
+            raise fault("weights", Code.BAD_WEIGHTS, "Send one weight for each member, not all 0.")
         return self
 
 
@@ -168,14 +169,16 @@ class Plan(Record):
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
         if self.starts_at and self.ends_at and self.ends_at < self.starts_at:
-            raise fault("ends_at", "empty_window", "The window ends before it starts. Swap them.")
+            raise fault(
+                "ends_at", Code.EMPTY_WINDOW, "The window ends before it starts. Swap them."
+            )
         if not self.period:
-            raise fault("period", "invalid_duration", "Send a period longer than zero.")
+            raise fault("period", Code.INVALID_DURATION, "Send a period longer than zero.")
         pools = [pool.id for pool in self.combinations]
         models = {member for pool in self.combinations for member in pool.members}
         if len(set(pools)) < len(pools) or not models.isdisjoint(pools):
             message = "Give each pool an id of its own. A pool cannot be a member of a pool."
-            raise fault("combinations", "id_taken", message)
+            raise fault("combinations", Code.ID_TAKEN, message)
         return self
 
     @model_validator(mode="after")
@@ -184,13 +187,13 @@ class Plan(Record):
         for number, rule in enumerate(self.decision_rules):
             field = f"decision_rules.{number}"
             if rule.id in ids[:number]:
-                raise fault(f"{field}.id", "id_taken", "Give each rule an id of its own.")
+                raise fault(f"{field}.id", Code.ID_TAKEN, "Give each rule an id of its own.")
             if rule.market in self.pool_ids:
                 message = "A pool has no quotes. Name the model that sends `bid` and `ask`."
-                raise fault(f"{field}.market", "not_allowed", message)
+                raise fault(f"{field}.market", Code.NOT_ALLOWED, message)
             if rule.comparator not in {None, *ids} - {rule.id}:
                 message = "Name another of this plan's rules, or leave it out."
-                raise fault(f"{field}.comparator", "unknown_rule", message)
+                raise fault(f"{field}.comparator", Code.UNKNOWN_RULE, message)
         return self
 
 

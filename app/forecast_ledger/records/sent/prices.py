@@ -6,6 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, Typ
 from pydantic_core import PydanticCustomError
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Name
 
 BINARY_SIDES = ("yes", "no")
@@ -19,14 +20,14 @@ SMALLEST_BOOK = 0.8
 def _decimal(odds: float) -> float:
     if not 1 < odds <= LONGEST_ODDS:
         message = "Send decimal odds, above 1 and up to 1e9. For 3/2, or +150, send 2.5."
-        raise PydanticCustomError("invalid_odds", message)
+        raise PydanticCustomError(Code.INVALID_ODDS, message)
     return odds
 
 
 def _by_label(sent: object) -> object:
     if not isinstance(sent, dict):
         message = 'Send the odds of every outcome, by label. If binary: {"yes": 1.8, "no": 2.1}.'
-        raise PydanticCustomError("wrong_type", message)
+        raise PydanticCustomError(Code.WRONG_TYPE, message)
     return sent
 
 
@@ -34,7 +35,7 @@ def _whole_book(odds: dict[str, float]) -> dict[str, float]:
     # Sorted, so that the order of the labels cannot tip a sum that lies on the bound.
     if (book := sum(sorted(1 / price for price in odds.values()))) < SMALLEST_BOOK:
         raise PydanticCustomError(
-            "bad_sum",
+            Code.BAD_SUM,
             "The inverses of these add up to {book}, and a bookmaker's add up to about 1 or more. "
             "Send decimal odds for every outcome.",
             {"book": f"{book:.3g}"},
@@ -45,7 +46,7 @@ def _whole_book(odds: dict[str, float]) -> dict[str, float]:
 def _price(price: float) -> float:
     if not 0 <= price <= 1:
         message = "Send the price of a contract that pays 1, from 0 to 1. For 55 cents, send 0.55."
-        raise PydanticCustomError("invalid_price", message)
+        raise PydanticCustomError(Code.INVALID_PRICE, message)
     return price + 0.0  # The log does not tell -0.0 from 0.
 
 

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, GetPydanticSchema, model_validator
 
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Name, Record, Text, fault
 from forecast_ledger.records.times import Instant
 
@@ -39,14 +40,14 @@ class Resolution(Record):
         if self.status == "resolved":
             if self.outcome is None:
                 message = "Send the outcome, or a status of void or disputed with a reason."
-                raise fault("outcome", "missing", message)
+                raise fault("outcome", Code.MISSING, message)
             if self.source is None:
-                raise fault("source", "missing", "Say where the outcome came from.")
+                raise fault("source", Code.MISSING, "Say where the outcome came from.")
         elif self.outcome is not None:
             message = f"A {self.status} event has no outcome. Leave it out."
-            raise fault("outcome", "not_allowed", message)
+            raise fault("outcome", Code.NOT_ALLOWED, message)
         elif self.reason is None:
-            raise fault("reason", "missing", f"Say why the event is {self.status}.")
+            raise fault("reason", Code.MISSING, f"Say why the event is {self.status}.")
         return self
 
 

@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Name, Outcomes, Record, Slug, Text, fault
 from forecast_ledger.records.log import LogIdentity
 from forecast_ledger.records.sent.plans import LockedPlan, Plan
@@ -48,7 +49,7 @@ class Study(Record):
     def _only_history_is_declared(self) -> Self:
         if self.live and self.out_of_sample is not None:
             message = "A live study shows this by its log. Leave it out."
-            raise fault("out_of_sample", "not_allowed", message)
+            raise fault("out_of_sample", Code.NOT_ALLOWED, message)
         return self
 
     @property

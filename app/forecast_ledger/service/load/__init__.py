@@ -1,0 +1,1 @@
+"""Keeps one sender or reader from using up the process."""

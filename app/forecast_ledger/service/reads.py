@@ -1,0 +1,83 @@
+"""Reading a study as of some moment, off the event loop and within the reader's quota."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import TypeVar
+
+from forecast_ledger.analysis.report.assembly import report
+from forecast_ledger.analysis.report.reproduction import from_log
+from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.ledger.columns import Rows
+from forecast_ledger.ledger.schedule import sealed_from
+from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.ledger.tables import TableName
+from forecast_ledger.proofs.export import write_export
+from forecast_ledger.records.queries import AsOfQuery
+from forecast_ledger.records.results.reports import Report
+from forecast_ledger.records.sent.keys import Key
+from forecast_ledger.scoring.arrays import Ints
+from forecast_ledger.service.context import Chunks, Service
+from forecast_ledger.store import heads
+from forecast_ledger.store.append.open_study import OpenStudy
+from forecast_ledger.store.read import loading
+from forecast_ledger.store.read.event_texts import event_texts
+from forecast_ledger.store.read.log_reading import StoredEntry, read_log
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class StudyReader:
+    """A key, or a reader with none, that may read a study."""
+
+    service: Service
+    opened: OpenStudy
+    key: Key | None
+
+    async def analyse(self, query: AsOfQuery, work: Callable[[Snapshot], Value]) -> Value:
+        """Runs `work` off the event loop, on the study as of the moment asked for."""
+        async with self._turn():
+            head = await self.opened.head()
+            try:
+                return await self.service.analyse(lambda: work(self.opened.snapshot(head, query)))
+            finally:
+                self.service.study_cache.review(self.opened)
+
+    async def glance(self, query: AsOfQuery, work: Callable[[Snapshot], Value]) -> Value | None:
+        """The same with no lock taken, or None if the study has grown since it was last read.
+
+        The instant is not committed, so this can confirm a result but not date a new one.
+        """
+
+        def if_in_memory() -> Value | None:
+            head = self.opened.glance()
+            return work(self.opened.snapshot(head, query)) if head else None
+
+        async with self._turn():
+            return await self.service.analyse(if_in_memory)
+
+    async def export(self, query: AsOfQuery) -> Chunks:
+        service, study = self.service, self.opened.study
+        size, at = await self.analyse(query, lambda snapshot: (snapshot.position + 1, snapshot.at))
+        header = await asyncio.to_thread(service.signer.export_header, study.id, size, at)
+        head = await asyncio.to_thread(heads.read, service.database, study.id)
+        sealed = sealed_from(study, at)
+        stored = read_log(service.database, study, head, size=size, sealed_from=sealed)
+        items = (item.opening if isinstance(item, StoredEntry) else item for item in stored)
+        return write_export(header, items)
+
+    def fetch(self, table: TableName, columns: Sequence[str], numbers: Ints) -> Rows:
+        """Stored columns that a snapshot does not hold. It blocks, so call it within `analyse`."""
+        return loading.fetch(self.service.database, self.opened.study.id, table, columns, numbers)
+
+    def report(self, scope: Scope) -> Report:
+        """With a checkpoint of just the entries that it uses. Call it within `analyse`."""
+        snapshot, signer = scope.snapshot, self.service.signer
+        checkpoint = signer.checkpoint(snapshot.study.id, snapshot.position + 1)
+        reproduction = from_log(scope, checkpoint, signer.identity(snapshot.study.id).verifier_key)
+        return report(scope, reproduction, event_texts(self.service.database, snapshot))
+
+    def _turn(self) -> AbstractAsyncContextManager[None]:
+        return self.service.read_quotas.taking(self.key.id if self.key else None)

@@ -1,0 +1,59 @@
+"""Registering studies, and reading their definitions back."""
+
+import asyncio
+from hashlib import sha256
+
+from forecast_ledger.ledger.entries.plans import StudyWrite
+from forecast_ledger.records.fault_codes import Code
+from forecast_ledger.records.refusals import Conflict, Forbidden
+from forecast_ledger.records.sent.keys import Key
+from forecast_ledger.records.sent.studies import StudyCreate, StudyRead, StudySummary
+from forecast_ledger.service import permissions
+from forecast_ledger.service.context import Service
+from forecast_ledger.store import studies
+from forecast_ledger.store.append.open_study import OpenStudy
+
+
+def require_registrar(key: Key) -> None:
+    if key.role not in ("admin", "organiser") or key.study is not None:
+        raise Forbidden("Registering a study takes an admin key, or an organiser's with no study.")
+
+
+async def register_study(
+    service: Service, key: Key, registration: StudyCreate
+) -> tuple[StudyRead, bool]:
+    """The study, and whether it is new. To register the same one again is no fault."""
+    require_registrar(key)
+    write = StudyWrite(registration)
+    created = await asyncio.to_thread(studies.register, service.database, write, sent_by=key.id)
+    opened = await service.study_cache.open(write.study.id)
+    assert opened is not None
+    same = opened.registration.manifest == sha256(write.manifest()).digest()
+    if not (same and permissions.role_in(opened.registration, key)):
+        message = "Another study has this id, and a study cannot change. Choose another id."
+        raise Conflict.about("id", Code.ALREADY_DEFINED, message)
+    return await describe(service, opened), created
+
+
+async def list_studies(
+    service: Service, key: Key | None, *, offset: int, limit: int | None
+) -> list[StudySummary]:
+    """Those that a key, or a reader with none, may see, oldest first."""
+    found = await asyncio.to_thread(
+        studies.visible_to, service.database, key, offset=offset, limit=limit
+    )
+    return [registration.summary() for registration in found]
+
+
+async def describe(service: Service, opened: OpenStudy) -> StudyRead:
+    head = await opened.head()
+    plans = opened.ledger.plans.locked[: head.rows["plans"]]
+    return StudyRead(
+        **dict(opened.registration.summary()),
+        plan=plans[0],
+        plans=plans,
+        counts={
+            name: head.rows[name] for name in ("entries", "events", "forecasts", "resolutions")
+        },
+        log=await asyncio.to_thread(service.signer.identity, opened.study.id),
+    )

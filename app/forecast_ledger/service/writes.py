@@ -1,0 +1,85 @@
+"""Appending to a study: the one operation behind every route and form that does."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import Self
+
+from forecast_ledger.ledger.entries.plans import PlanWrite
+from forecast_ledger.ledger.entries.write import BatchWrite, Write
+from forecast_ledger.records import limits
+from forecast_ledger.records.fault_codes import Code
+from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.records.sent.keys import Key
+from forecast_ledger.records.sent.plans import Plan
+from forecast_ledger.records.validation import validate
+from forecast_ledger.service import permissions
+from forecast_ledger.service.batches import valid_columns
+from forecast_ledger.service.context import Service
+from forecast_ledger.service.parsing import Parts
+from forecast_ledger.store.append.committing import Submission
+from forecast_ledger.store.append.idempotency import Accepted, IdempotencyRecord
+from forecast_ledger.store.append.open_study import OpenStudy
+
+
+@dataclass(slots=True)
+class StudyWriter:
+    """A key that may add one type of entry to a study."""
+
+    service: Service
+    opened: OpenStudy
+    key: Key
+    entry_type: type[Write]
+
+    @classmethod
+    async def open(cls, service: Service, key: Key, study: str, entry_type: type[Write]) -> Self:
+        opened = await permissions.visible_study(service, key, study)
+        permissions.require_role(opened, key, entry_type.role, to=entry_type.action)
+        return cls(service, opened, key, entry_type)
+
+    async def submit(
+        self,
+        body: bytes,
+        parse: Callable[[], object],
+        *,
+        dry_run: bool = False,
+        idempotency_key: str | None = None,
+    ) -> Accepted:
+        """Returns once the records are durable.
+
+        `parse` gives them, and may run on another thread. `body` is the bytes that they came from,
+        which say how long that takes and whether a retry is the same request.
+        """
+        service, opened, key = self.service, self.opened, self.key
+        is_bulk = len(body) > limits.PROMPT_BODY_BYTES
+
+        def make() -> Submission:
+            parsed = parse()
+            if is_bulk and isinstance(parsed, Parts):
+                parsed = Parts(service.parsing.between(parsed.lists))
+            write, attempt = self._write(parsed), None
+            if idempotency_key:
+                attempt = IdempotencyRecord.of(
+                    sent_by=key.id, path=write.kind, idempotency_key=idempotency_key, body=body
+                )
+            return Submission(write, key.id, dry_run, attempt)
+
+        if not opened.ledger.head.size:
+            await opened.head()
+        known_events = len(opened.ledger.events)
+        try:
+            submission = await service.parse(body, make)
+        except Invalid as refusal:
+            # Another process may have registered the events that this one does not know yet.
+            unknown = any(fault.code == Code.UNKNOWN_EVENT for fault in refusal.faults)
+            if not unknown or (await opened.head()).rows["events"] == known_events:
+                raise
+            submission = await service.parse(body, make)
+        with nullcontext() if is_bulk else service.writers:
+            return await opened.submit(submission)
+
+    def _write(self, parsed: object) -> Write:
+        ledger, entry_type = self.opened.ledger, self.entry_type
+        if issubclass(entry_type, BatchWrite):
+            return entry_type(ledger, valid_columns(entry_type.record, parsed, self.key.models))
+        return PlanWrite(ledger.study, validate(Plan, parsed))
