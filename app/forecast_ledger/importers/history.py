@@ -11,7 +11,7 @@ import polars as pl
 from forecast_ledger.records import limits
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Fault, Invalid, Refusal
-from forecast_ledger.records.sent.studies import StudyKind
+from forecast_ledger.records.study_kinds import StudyKind
 from forecast_ledger.tables.dates import spell_instants
 from forecast_ledger.tables.table import FileTable, quoted
 

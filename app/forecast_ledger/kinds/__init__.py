@@ -3,7 +3,8 @@
 from forecast_ledger.kinds.binary import Binary
 from forecast_ledger.kinds.categorical import Categorical, Ordinal
 from forecast_ledger.kinds.kind import Kind
-from forecast_ledger.records.sent.studies import Study, StudyKind
+from forecast_ledger.records.sent.studies import Study
+from forecast_ledger.records.study_kinds import StudyKind
 
 _KINDS: dict[StudyKind, type[Kind]] = {
     "binary": Binary,

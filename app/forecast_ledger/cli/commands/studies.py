@@ -11,7 +11,7 @@ from forecast_ledger.cli.connecting import connect
 from forecast_ledger.cli.documents import failure, input_file, is_json, read_definition
 from forecast_ledger.cli.printing import Format, clean_exit, note, print_reply, print_table
 from forecast_ledger.cli.view_options import limit_option, output_options
-from forecast_ledger.records.sent.studies import StudyKind
+from forecast_ledger.records.study_kinds import StudyKind
 
 _OUTCOMES = """\
 # The labels, from lowest to highest if ordinal. Leave this out if each event lists its own.

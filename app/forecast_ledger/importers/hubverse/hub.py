@@ -17,7 +17,7 @@ from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
-from forecast_ledger.records.sent.studies import StudyKind
+from forecast_ledger.records.study_kinds import StudyKind
 from forecast_ledger.records.times import to_micros
 from forecast_ledger.tables.reader import read_named
 from forecast_ledger.tables.table import FileTable, listed

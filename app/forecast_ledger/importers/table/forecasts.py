@@ -15,7 +15,7 @@ from forecast_ledger.importers.table.events import TableEvents
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
-from forecast_ledger.records.sent.studies import StudyKind
+from forecast_ledger.records.study_kinds import StudyKind
 from forecast_ledger.scoring.arrays import Mask
 from forecast_ledger.tables import cells, dates
 from forecast_ledger.tables.table import FileTable, folded, listed

@@ -65,7 +65,7 @@ _LOSSES: dict[str, Any] = dict.fromkeys(SCORES, (Number | None, None))
 _WithLosses = create_model("_WithLosses", __base__=_ScoredForecast, **_LOSSES)
 
 
-class LossRow(_WithLosses):  # type: ignore[misc, valid-type]
+class LossRow(_WithLosses):
     """One model's forecast at one scored origin, and its loss under each of the study's scores."""
 
     clipped: bool

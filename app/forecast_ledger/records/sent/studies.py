@@ -8,9 +8,8 @@ from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Name, Outcomes, Record, Slug, Text, fault
 from forecast_ledger.records.log import LogIdentity
 from forecast_ledger.records.sent.plans import LockedPlan, Plan
+from forecast_ledger.records.study_kinds import StudyKind
 from forecast_ledger.records.times import Instant
-
-StudyKind = Literal["binary", "categorical", "ordinal"]
 
 
 class ResolutionRule(Record):
