@@ -246,10 +246,15 @@ def test_a_wrong_directory_is_no_clean_bill_of_health(tmp_path):
     assert "no ledger here" in result.stderr
 
 
-def test_a_sender_of_the_wrong_type_is_a_finding(open_site, request):
+def test_a_value_of_the_wrong_type_is_a_finding(open_site, request):
     site = open_site("sqlite")  # Only SQLite lets a column hold another type.
     request.addfinalizer(site.close)
-    study = season(site.serve())
-    blob = "UPDATE entries SET sent_by = CAST(sent_by AS BLOB) WHERE study = ? AND position = 2"
-    tamper(study, lambda connection, study: connection.exec_driver_sql(blob, (study,)))
-    assert faults(audit(site)) == [("rows_altered", 2)]
+    server = site.serve()
+    for change, where, fault in [
+        ("entries SET sent_by = CAST(sent_by AS BLOB)", "position = 2", (ROWS, 2)),
+        ("resolutions SET correction = 2", "correction", (DERIVED, 6)),
+    ]:
+        study = season(server)
+        with triggers_off(site) as connection:
+            connection.exec_driver_sql(f"UPDATE {change} WHERE study = ? AND {where}", (study.id,))
+        assert faults(audit(site, study.id)) == [fault]

@@ -1,5 +1,6 @@
 """A study's head row: the lock, the clock and the count of its rows."""
 
+from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -27,6 +28,13 @@ def read(database: Database, study: str) -> Head:
     """The last committed head. It waits for no writer. An unknown study has an empty one."""
     with database.reading() as connection:
         return _head(database, connection, _READ, study)
+
+
+def read_with_time(database: Database, study: str) -> Head:
+    """The same, with its clock moved up to the present. That time is not stored."""
+    with database.reading() as connection:
+        head = _head(database, connection, _READ, study)
+        return replace(head, clock=max(head.clock, database.now(connection)))
 
 
 def lock(database: Database, connection: sa.Connection, study: str) -> Head:

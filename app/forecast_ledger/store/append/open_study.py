@@ -4,7 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 from prometheus_client import Histogram
@@ -81,13 +81,9 @@ class OpenStudy:
 
         Its instant has not been committed, so it can confirm a result but not date a new one.
         """
-        head = heads.read(self._database, self.study.id)
-        if head.frontier != self.ledger.head.frontier or loading.rows_behind(
-            self.ledger, head, TABLES
-        ):
-            return None
-        with self._database.reading() as connection:
-            return replace(head, clock=max(head.clock, self._database.now(connection)))
+        head = heads.read_with_time(self._database, self.study.id)
+        is_same = head.frontier == self.ledger.head.frontier
+        return head if is_same and not loading.rows_behind(self.ledger, head, TABLES) else None
 
     def snapshot(self, head: Head, query: AsOfQuery) -> Snapshot:
         """Loads what only readers need. It blocks, but holds nothing that a writer waits for."""

@@ -122,18 +122,10 @@ class Packed:
 
 
 def _as_bytes(columns: list[sa.ColumnElement[Any]]) -> sa.ColumnElement[Any]:
-    """Their wire forms, end to end. Two integers go as one, since each call costs."""
-    fields: list[sa.ColumnElement[Any]] = []
-    while columns:
-        kinds = [type(column.type) for column in columns[:2]]
-        if kinds == [sa.Integer, sa.Integer]:
-            high, low, *columns = columns
-            high = sa.cast(high, sa.BigInteger).op("<<")(sa.literal_column("32"))
-            low = low.op("&")(sa.literal_column(str(2**32 - 1)))
-            fields.append(sa.func.int8send(high.op("|")(low)))
-        else:
-            first, *columns = columns
-            fields.append(sa.Function(_SENDERS[kinds[0]], first))
+    """The columns' binary forms, concatenated."""
+    fields: list[sa.ColumnElement[Any]] = [
+        sa.Function(_SENDERS[type(column.type)], column) for column in columns
+    ]
     return reduce(lambda left, right: left.op("||")(right), fields or [_NO_BYTES])
 
 

@@ -23,6 +23,7 @@ from forecast_ledger.store.db.database import (
 )
 
 _ROWS_PER_STATEMENT = 250
+_BOOLEANS = {0: False, 1: True}
 
 
 class Sqlite(Database):
@@ -91,13 +92,16 @@ class Sqlite(Database):
     def reader(self, query: Select) -> Read:
         dtypes = dtypes_of(query)
         layout = [(name, dtype or object) for name, dtype in dtypes.items()]
+        flags = [str(c.name) for c in query.selected_columns if isinstance(c.type, sa.Boolean)]
         compiled = query.compile(self._engine)
         sql, constants, order = str(compiled), compiled.params, compiled.positiontup or ()
 
         def read(connection: sa.Connection, values: Mapping[str, Any]) -> Rows:
             parameters = [values.get(name, constants[name]) for name in order]
             table = np.fromiter(_driver(connection).execute(sql, parameters), layout)
-            return {name: table[name] if dtypes[name] else table[name].tolist() for name in dtypes}
+            rows = {name: table[name] if dtypes[name] else table[name].tolist() for name in dtypes}
+            # Any value but 0 and 1 is passed on unchanged, for an audit to find.
+            return rows | {name: [_BOOLEANS.get(v, v) for v in rows[name]] for name in flags}
 
         return read
 

@@ -100,10 +100,7 @@ def fetch(
     with database.reading() as connection:
         if last - first + 1 == len(numbers):
             run = {"id": study, "first": first, "last": last}
-            rows = _reader(database, name, tuple(columns))(connection, run)
-            # SQLite gives these as 0 and 1.
-            flags = [column for column in columns if isinstance(table.c[column].type, sa.Boolean)]
-            return rows | {flag: list(map(bool, rows[flag])) for flag in flags}
+            return _reader(database, name, tuple(columns))(connection, run)
         query = sa.select(table.c.number, *(table.c[column] for column in columns))
         scattered = database.where_in(query.where(table.c.study == study), table.c.number)
         found = connection.execute(scattered, {"keys": numbers.tolist()})

@@ -1,13 +1,14 @@
 """Goes through a study's rows of one table in order, in chunks that are quick to work through."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 import sqlalchemy as sa
 
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.records.log import Unsound
-from forecast_ledger.store.db.database import Database
+from forecast_ledger.store.db.database import Database, Read
 
 UNREADABLE = (ValueError, TypeError, LookupError, ArithmeticError, AttributeError)
 """What stored values of the wrong type or range may raise."""
@@ -24,9 +25,7 @@ class StudyCursor:
     def __init__(self, database: Database, table: sa.Table, study: str, stop: int) -> None:
         self._database, self._key, self._stop = database, table.primary_key.columns[1], stop
         columns = [column for column in table.c if column.name != "study"]
-        query = sa.select(*columns).where(table.c.study == study).order_by(self._key)
-        query = query.where(self._key.between(sa.bindparam("first"), stop - 1))
-        self._read = database.reader(query.limit(sa.bindparam("most")))
+        self._read, self._bounds = _reader(database, table), {"id": study, "last": stop - 1}
         self._texts = [c.name for c in columns if isinstance(c.type, sa.Text | sa.LargeBinary)]
         self._rows: Rows = {column.name: [] for column in columns}
         self._chunk = _FIRST_CHUNK_ROWS
@@ -53,8 +52,9 @@ class StudyCursor:
 
     def _fetch(self) -> None:
         try:
+            wanted = {**self._bounds, "first": self._next_key, "most": self._chunk}
             with self._database.reading() as connection:
-                rows = self._read(connection, {"first": self._next_key, "most": self._chunk})
+                rows = self._read(connection, wanted)
             size = sum(sum(map(len, filter(None, rows[name]))) for name in self._texts)
         except UNREADABLE:
             message = f"The table {self._key.table.name} holds a value of the wrong type."
@@ -66,3 +66,13 @@ class StudyCursor:
         # The next rows are likely to be as wide as these.
         fitting = _CHUNK_BYTES // (_ROW_BYTES + size // self._chunk)
         self._chunk = min(fitting + 1, self._chunk * _CHUNK_GROWTH)
+
+
+@cache
+def _reader(database: Database, table: sa.Table) -> Read:
+    key = table.primary_key.columns[1]
+    query = sa.select(*(column for column in table.c if column.name != "study")).where(
+        table.c.study == sa.bindparam("id"),
+        key.between(sa.bindparam("first"), sa.bindparam("last")),
+    )
+    return database.reader(query.order_by(key).limit(sa.bindparam("most")))
