@@ -2,7 +2,6 @@
 
 from fastapi import Request
 
-from forecast_ledger.http.headers import header
 from forecast_ledger.http.pages import sessions
 from forecast_ledger.http.state import service_of
 from forecast_ledger.records.refusals import Unauthenticated
@@ -44,7 +43,7 @@ def _noted(request: Request, key: Key) -> Key:
 
 
 def _secret(request: Request) -> str | None:
-    authorization = header(request, b"authorization")
+    authorization = request.headers.get("authorization")
     if authorization is None:
         return None
     scheme, _, secret = authorization.partition(" ")

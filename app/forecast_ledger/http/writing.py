@@ -8,7 +8,6 @@ from pydantic import BaseModel
 
 from forecast_ledger.http import access, csv_bodies
 from forecast_ledger.http.bodies import read_body
-from forecast_ledger.http.headers import header
 from forecast_ledger.http.replies import JsonReply
 from forecast_ledger.http.state import service_of
 from forecast_ledger.ledger.entries.registry import BATCH_TYPES
@@ -78,12 +77,12 @@ async def _submit_csv(request: Request, writer: StudyWriter, body: bytes) -> Acc
 
 
 def _is_csv(request: Request) -> bool:
-    media_type = (header(request, b"content-type") or "").partition(";")[0]
+    media_type = request.headers.get("content-type", "").partition(";")[0]
     return media_type.strip().lower() in ("text/csv", "text/tab-separated-values")
 
 
 def _idempotency_key(request: Request) -> str | None:
-    value = header(request, b"idempotency-key")
+    value = request.headers.get("idempotency-key")
     if value is not None and not 0 < len(value) <= limits.IDEMPOTENCY_KEY_LENGTH:
         message = f"Send 1 to {limits.IDEMPOTENCY_KEY_LENGTH} characters, such as a UUID."
         raise Invalid.about("Idempotency-Key", Code.INVALID_TEXT, message)
