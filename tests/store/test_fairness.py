@@ -1,11 +1,18 @@
 """One sender's huge batches cannot make a rival late."""
 
-import time
-from concurrent.futures import ThreadPoolExecutor
+import asyncio
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
 
+from forecast_ledger.ledger.entries.forecasts import ForecastWrite
+from forecast_ledger.records.sent.forecasts import Forecast
+from forecast_ledger.service.batches import valid_columns
+from forecast_ledger.service.context import Service
+from forecast_ledger.service.permissions import authenticate
+from forecast_ledger.service.settings import Settings
+from forecast_ledger.store.append.committing import Submission
 from tests.support.studies import DAY, Study, event, forecast, ok
 
 EVENTS = [f"e{number}" for number in range(100)]
@@ -22,13 +29,23 @@ def open_study(server, plan=None):
 
 
 def test_a_small_request_overtakes_the_large_ones_that_are_waiting(server):
-    study = open_study(server)
-    with ThreadPoolExecutor(5) as threads, server.site.holding_lock(study.id):
-        large = [threads.submit(study.send, "forecasts", *batch(5100)) for _ in range(4)]
-        time.sleep(2)
-        small = threads.submit(study.send, "forecasts", forecast("e0", "rival", 0.5))
-        time.sleep(0.5)
-    assert small.result()["position"] < sorted(job.result()["position"] for job in large)[2]
+    study, site = open_study(server), server.site
+    settings = Settings(data_dir=site.data_dir, database_url=site.database_url)
+    batches = [*(batch(5100) for _ in range(4)), [forecast("e0", "rival", 0.5)]]
+
+    async def queue_in_order(service):
+        key = await authenticate(service, study.key)
+        opened = await service.study_cache.open(study.id)
+        await opened.head()
+        writes = [ForecastWrite(opened.ledger, valid_columns(Forecast, rows)) for rows in batches]
+        return await asyncio.gather(
+            *(opened.submit(Submission(write, key.id, False, None)) for write in writes)
+        )
+
+    with closing(Service(settings)) as service:
+        *large, small = [accepted.position for accepted in asyncio.run(queue_in_order(service))]
+    assert large == sorted(large)
+    assert small < large[1]
 
 
 @pytest.mark.parametrize("deadline", [DAY, 2 * DAY], ids=["origin", "closing"])

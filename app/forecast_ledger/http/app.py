@@ -31,7 +31,7 @@ from forecast_ledger.service.stamping import stamping
 
 def create_server() -> ASGIApp:
     """What one server process runs. `startup.prepare` must have run."""
-    return Observed(Shortcut(create_app(), prefix="/v1", routes=writes.router.routes))
+    return Observed(create_app())
 
 
 def create_app() -> FastAPI:
@@ -51,6 +51,8 @@ def create_app() -> FastAPI:
         app.include_router(subject.router, prefix="/v1", responses=refusals)
     for subject in (health, routes, sign_in):
         app.include_router(subject.router)
+    # Each middleware wraps those added before it, so any that is added below sees the writes too.
+    app.add_middleware(Shortcut, prefix="/v1", routes=writes.router.routes)
     problems.install(app)
     openapi.install(app)
     return app

@@ -36,6 +36,7 @@ class Download(StreamingResponse):
                 async with asyncio.timeout(limits.DOWNLOAD_WAIT_SECONDS):
                     turn = self._service.download_quotas.taking(scope.get("key_id"))
                     await held.enter_async_context(turn)
+                    await held.enter_async_context(self._service.download_places)
             except TimeoutError:
                 raise Unavailable("Too many downloads are in progress. Retry shortly.") from None
             # If the reader hangs up, what these hold would wait for the garbage collector.

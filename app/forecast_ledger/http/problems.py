@@ -43,12 +43,8 @@ def install(app: FastAPI) -> None:
 
     @app.exception_handler(Exception)
     async def unexpected(request: Request, error: Exception) -> Response:
-        return internal_error(request)
-
-
-def internal_error(request: Request | None = None) -> Response:
-    detail = "The server failed, and its log says why. Please tell its operator."
-    return _problem(500, "internal_error", detail, [], request)
+        detail = "The server failed, and its log says why. Please tell its operator."
+        return _problem(500, "internal_error", detail, [], request)
 
 
 def head_too_large() -> Response:

@@ -12,7 +12,7 @@ from forecast_ledger.records.refusals import Refusal
 
 
 class Shortcut:
-    """FastAPI's routing and dependency solving cost more than recording one forecast does.
+    """Middleware that skips FastAPI's routing, which costs more than recording one forecast does.
 
     The routes given here must take only the request, and return a response. They stay in the
     application too, which documents them.
@@ -34,9 +34,6 @@ class Shortcut:
                     response = await route.endpoint(Request(scope, receive))
                 except Refusal as refusal:
                     response = problems.describe(refusal)
-                except Exception:
-                    await problems.internal_error()(scope, receive, send)
-                    raise  # For uvicorn to log, as FastAPI would.
                 await response(scope, receive, send)
                 return
         await self._app(scope, receive, send)

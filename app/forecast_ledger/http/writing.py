@@ -18,6 +18,7 @@ from forecast_ledger.records.queries import Query, WriteOptions
 from forecast_ledger.records.refusals import Forbidden, Invalid, NotFound, TooLarge
 from forecast_ledger.records.sent.keys import Key
 from forecast_ledger.records.validation import validate
+from forecast_ledger.service.context import Effort
 from forecast_ledger.service.load.body_quotas import BodyQuota
 from forecast_ledger.service.parsing import parse_json
 from forecast_ledger.service.writes import StudyWriter
@@ -64,7 +65,7 @@ async def _submit_csv(request: Request, writer: StudyWriter, body: bytes) -> Acc
     # Even a small table takes milliseconds, and the first loads a library: too long for the loop.
     binary = writer.opened.study.binary
     read = partial(csv_bodies.read_csv, body, kind, options, writer.key, binary=binary)
-    rows = await writer.service.parse(body, read, slow=True)
+    rows = await writer.service.parse(max(Effort.of(body), Effort.MODERATE), read)
     # Under other options the same bytes are other rows, and so not a retry.
     meant = options.model_dump_json(exclude={"dry_run"}).encode() + body
     with csv_bodies.naming_lines(rows.lines):

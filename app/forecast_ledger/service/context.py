@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
+from enum import IntEnum
 from functools import partial
 from typing import TypeVar
 
@@ -23,6 +24,23 @@ Chunks = Generator[bytes, None, None]
 _QUICK_BODY_BYTES = 16 * 1024
 
 
+class Effort(IntEnum):
+    """How long a body takes to parse, which decides where that is done."""
+
+    SLIGHT = 0
+    """On the event loop."""
+    MODERATE = 1
+    """In a thread."""
+    BULK = 2
+    """In a thread that gives way to smaller writes."""
+
+    @classmethod
+    def of(cls, body: bytes) -> "Effort":
+        if len(body) <= _QUICK_BODY_BYTES:
+            return cls.SLIGHT
+        return cls.MODERATE if len(body) <= limits.PROMPT_BODY_BYTES else cls.BULK
+
+
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -33,10 +51,8 @@ class Service:
         self.body_budget, self.writers = BodyBudget(), Writers()
         self._reading, self.parsing = Throttle(self.writers), Throttle(self.writers)
         # Apart, so that a long download holds up no other read.
-        self.read_quotas, self.download_quotas = (
-            ReadQuotas(limits.READS),
-            ReadQuotas(limits.DOWNLOADS),
-        )
+        self.read_quotas, self.download_quotas = ReadQuotas(), ReadQuotas()
+        self.download_places = asyncio.Semaphore(limits.DOWNLOADS)
         self.known_keys = LRUCache[bytes, Key](10_000)
         # Separate pools, so that neither heavy reads nor huge bodies queue ahead of a small write.
         self._analysts = ThreadPoolExecutor(4, thread_name_prefix="analyse")
@@ -53,11 +69,10 @@ class Service:
     async def close_chunks(self, chunks: Chunks) -> None:
         await _on(self._downloader, chunks.close)  # There, it follows any chunk still being made.
 
-    async def parse(self, body: bytes, work: Callable[[], Value], *, slow: bool = False) -> Value:
-        """`slow` work is kept off the event loop however short the body is."""
-        if len(body) <= _QUICK_BODY_BYTES and not slow:
+    async def parse(self, effort: Effort, work: Callable[[], Value]) -> Value:
+        if effort is Effort.SLIGHT:
             return work()
-        if len(body) <= limits.PROMPT_BODY_BYTES:
+        if effort is Effort.MODERATE:
             return await _on(self._parsers, work)
         return await _on(self._bulk_parsers, partial(self.parsing.run, work))
 

@@ -7,7 +7,6 @@ from typing import Self
 
 from forecast_ledger.ledger.entries.plans import PlanWrite
 from forecast_ledger.ledger.entries.write import BatchWrite, Write
-from forecast_ledger.records import limits
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.sent.keys import Key
@@ -15,7 +14,7 @@ from forecast_ledger.records.sent.plans import Plan
 from forecast_ledger.records.validation import validate
 from forecast_ledger.service import permissions
 from forecast_ledger.service.batches import valid_columns
-from forecast_ledger.service.context import Service
+from forecast_ledger.service.context import Effort, Service
 from forecast_ledger.service.parsing import Parts
 from forecast_ledger.store.append.committing import Submission
 from forecast_ledger.store.append.idempotency import Accepted, IdempotencyRecord
@@ -51,7 +50,8 @@ class StudyWriter:
         which say how long that takes and whether a retry is the same request.
         """
         service, opened, key = self.service, self.opened, self.key
-        is_bulk = len(body) > limits.PROMPT_BODY_BYTES
+        effort = Effort.of(body)
+        is_bulk = effort is Effort.BULK
 
         def make() -> Submission:
             parsed = parse()
@@ -68,13 +68,13 @@ class StudyWriter:
             await opened.head()
         known_events = len(opened.ledger.events)
         try:
-            submission = await service.parse(body, make)
+            submission = await service.parse(effort, make)
         except Invalid as refusal:
             # Another process may have registered the events that this one does not know yet.
             unknown = any(fault.code == Code.UNKNOWN_EVENT for fault in refusal.faults)
             if not unknown or (await opened.head()).rows["events"] == known_events:
                 raise
-            submission = await service.parse(body, make)
+            submission = await service.parse(effort, make)
         with nullcontext() if is_bulk else service.writers:
             return await opened.submit(submission)
 

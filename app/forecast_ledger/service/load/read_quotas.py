@@ -12,8 +12,7 @@ from forecast_ledger.records.refusals import Unavailable
 class ReadQuotas:
     """Readers with no key count as one reader."""
 
-    def __init__(self, places: int) -> None:
-        self._places = asyncio.Semaphore(places)
+    def __init__(self) -> None:
         self._reads = Counter[str | None]()
         self._gates: dict[str | None, asyncio.Semaphore] = {}
 
@@ -24,7 +23,7 @@ class ReadQuotas:
         self._reads[key_id] += 1
         try:
             gate = self._gates.setdefault(key_id, asyncio.Semaphore(limits.AT_ONCE_PER_KEY))
-            async with gate, self._places:
+            async with gate:
                 yield
         finally:
             self._reads[key_id] -= 1
