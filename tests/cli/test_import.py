@@ -8,8 +8,9 @@ from datetime import UTC, datetime
 import pytest
 from pytest import approx
 
-from forecast_ledger.client import Client, parts
-from forecast_ledger.client.connection import Connection
+from forecast_ledger.client import Client
+from forecast_ledger.client.loads import parts
+from forecast_ledger.client.transport.connection import Connection
 from forecast_ledger.records.refusals import Unavailable
 from tests.support.benchmark_files import LABELS, forecastbench, hub, model_output, oracle
 from tests.support.file_commands import fails, importing, scores, substance, succeeds, write

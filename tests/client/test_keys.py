@@ -13,7 +13,7 @@ from forecast_ledger.client import (
     UnexpectedReply,
     destination,
 )
-from forecast_ledger.client.destination import DEFAULT_URL
+from forecast_ledger.client.transport.destination import DEFAULT_URL
 from tests.support.proxy import Proxy, answer
 from tests.support.servers import ADMIN_KEY
 from tests.support.studies import Study, event

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from forecast_ledger import Client, LoadInterrupted
 from forecast_ledger.client import Conflict, IdempotencyKeyReused, Invalid
-from forecast_ledger.client.parts import split
+from forecast_ledger.client.loads.parts import split
 from forecast_ledger.records import limits
 from tests.support.clients import faults_of
 from tests.support.proxy import after, drop_reply, forward

@@ -12,7 +12,7 @@ import click
 
 from forecast_ledger import Client
 from forecast_ledger.cli.main import main
-from forecast_ledger.client import destination
+from forecast_ledger.client.transport import destination
 from tests.support.requirements import ROOT
 from tests.support.servers import ADMIN_KEY
 from tests.support.studies import DAY, Study
@@ -81,7 +81,8 @@ def test_every_command_has_a_page_and_examples_with_options_that_exist():
     assert "events define" in found
     for name, command in found.items():
         examples = re.findall(rf"forecast-ledger {name}\b(.*)", command.help)
-        known = {flag for p in command.params for flag in (*p.opts, *p.secondary_opts)}
+        parameters = command.get_params(click.Context(command))
+        known = {flag for p in parameters for flag in (*p.opts, *p.secondary_opts)}
         assert re.search(rf"(`|forecast-ledger ){name}\b", manual), name
         assert examples, name
         assert set(re.findall(r"--[a-z-]+", " ".join(examples))) <= known, name

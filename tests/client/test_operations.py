@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from forecast_ledger.client import NoAnswer
-from forecast_ledger.client.proving import _tile_path
+from forecast_ledger.client.operations.proving import _tile_path
 from forecast_ledger.proofs.notes import Checkpoint, VerifierKey
 from forecast_ledger.proofs.receipts import SignedReceipt
 from forecast_ledger.proofs.tiles import Tile

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from forecast_ledger import Client
 from forecast_ledger.cli.main import main
-from forecast_ledger.client import connection, destination
+from forecast_ledger.client.transport import connection, destination
 from tests.support.proxy import Proxy
 from tests.support.servers import ADMIN_KEY
 

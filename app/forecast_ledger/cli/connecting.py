@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from forecast_ledger.cli.printing import clean_exit, progress_bars
+from forecast_ledger.cli.printing import clean_exit, format_option, progress_bars
 
 if TYPE_CHECKING:
     from forecast_ledger.client import Client
@@ -48,6 +48,10 @@ connection_options = options(
         help="The API key. Prefer LEDGER_KEY, which other users cannot see.  "
         "[default: LEDGER_KEY, or the default server's admin.key]",
     ),
+)
+output_options = options(format_option, connection_options)
+limit_option = click.option(
+    "--limit", type=click.IntRange(1), metavar="N", help="Only this many rows. By default, all."
 )
 
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from forecast_ledger.client import Client
 from forecast_ledger.client.errors import LoadInterrupted
-from forecast_ledger.client.parts import Checked
+from forecast_ledger.client.loads.parts import Checked
 from forecast_ledger.client.tables import Table
 from forecast_ledger.importers import admission
 from forecast_ledger.importers.diff import Novelty, novelty

@@ -1,4 +1,4 @@
-"""The entry point, which loads only the command that was asked for."""
+"""The entry point, which gathers the commands."""
 
 import atexit
 import gc
@@ -9,26 +9,20 @@ import click
 
 from forecast_ledger.cli import commands
 
-# A trailing underscore keeps a module's name from being a keyword, as `import` would be.
-_MODULES = {
-    module.name.removesuffix("_").replace("_", "-"): f"{commands.__name__}.{module.name}"
-    for module in pkgutil.iter_modules(commands.__path__)
-}
 
-
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(_MODULES)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            return None
-        command: click.Command = importlib.import_module(_MODULES[cmd_name]).command
-        return command
+def _commands() -> dict[str, click.Command]:
+    found: dict[str, click.Command] = {}
+    for entry in pkgutil.walk_packages(commands.__path__, f"{commands.__name__}."):
+        module = importlib.import_module(entry.name)
+        if hasattr(module, "command"):
+            found[module.command.name] = module.command
+        elif hasattr(module, "commands"):
+            found |= module.commands.commands
+    return found
 
 
 @click.group(
-    cls=_Commands,
+    commands=_commands(),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="forecast-ledger")

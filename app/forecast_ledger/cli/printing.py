@@ -13,7 +13,7 @@ import click
 if TYPE_CHECKING:
     from rich.progress import TaskID
 
-    from forecast_ledger.client.loading import Progress
+    from forecast_ledger.client.loads.loading import Progress
     from forecast_ledger.client.replies import Printed
     from forecast_ledger.client.tables import Table
     from forecast_ledger.records.fields import Columns
@@ -37,6 +37,12 @@ def print_leaderboard(board: "Leaderboard", format: Format) -> None:
     from forecast_ledger.client.replies import Leaderboard
 
     print_reply(Leaderboard.model_construct(**dict(board)), format)
+
+
+def print_result(result: Any, format: Format) -> None:
+    from forecast_ledger.client.tables import Table
+
+    (print_table if isinstance(result, Table) else print_reply)(result, format)
 
 
 def print_reply(reply: "Printed", format: Format) -> None:

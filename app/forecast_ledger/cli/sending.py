@@ -6,7 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from forecast_ledger.cli.connecting import client_option, connect, options
+from forecast_ledger.cli.connecting import (
+    client_option,
+    connect,
+    options,
+    output_options,
+)
 from forecast_ledger.cli.documents import input_file, is_json, parse_json, read_bytes
 from forecast_ledger.cli.printing import (
     Format,
@@ -18,13 +23,12 @@ from forecast_ledger.cli.printing import (
     refusal_text,
 )
 from forecast_ledger.cli.reading_options import reading_options
-from forecast_ledger.cli.view_options import output_options
 from forecast_ledger.records import limits
 from forecast_ledger.records.fault_codes import Code
 
 if TYPE_CHECKING:
     from forecast_ledger.client import Client, Load
-    from forecast_ledger.client.parts import RowKind
+    from forecast_ledger.client.loads.parts import RowKind
     from forecast_ledger.records.refusals import Invalid
 
 retry_options = options(
@@ -66,7 +70,7 @@ def send(
 ) -> None:
     """`keywords` go to the client's method for this kind of row."""
     from forecast_ledger.client import LoadInterrupted
-    from forecast_ledger.client.organising import request_key
+    from forecast_ledger.client.operations.organising import request_key
     from forecast_ledger.records.refusals import Invalid
 
     with connect() as client:

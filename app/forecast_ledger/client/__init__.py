@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from forecast_ledger.client.errors import LoadInterrupted, NoAnswer, UnexpectedReply, Unreachable
-from forecast_ledger.client.receipts import Load
+from forecast_ledger.client.loads.receipts import Load
 from forecast_ledger.client.tables import Table
 from forecast_ledger.records.log import CannotSign
 from forecast_ledger.records.refusals import (

@@ -1,13 +1,12 @@
 """The client, put together from its operations."""
 
-from forecast_ledger.client.deciding import Deciding
-from forecast_ledger.client.listing import Listing
-from forecast_ledger.client.proving import Proving
-from forecast_ledger.client.recording import Recording
-from forecast_ledger.client.results import Results
+from forecast_ledger.client.operations.listing import Listing
+from forecast_ledger.client.operations.proving import Proving
+from forecast_ledger.client.operations.recording import Recording
+from forecast_ledger.client.operations.results import Results
 
 
-class Client(Recording, Listing, Results, Deciding, Proving):
+class Client(Recording, Listing, Results, Proving):
     """A connection to a ledger. It may be shared between threads.
 
     client = Client()  # LEDGER_URL and LEDGER_KEY

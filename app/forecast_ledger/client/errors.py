@@ -14,7 +14,7 @@ from forecast_ledger.records.refusals import Fault, Problem, Refusal
 if TYPE_CHECKING:
     import httpx
 
-    from forecast_ledger.client.receipts import Load
+    from forecast_ledger.client.loads.receipts import Load
 
 _BY_STATUS: dict[int, type[Refusal]] = {
     kind.status: kind

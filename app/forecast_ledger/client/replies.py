@@ -5,13 +5,14 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from forecast_ledger.client.frames import Tabular
-from forecast_ledger.present.columns import leaderboard_columns, pair_columns
+from forecast_ledger.present.columns import decision_columns, leaderboard_columns, pair_columns
 from forecast_ledger.present.markdown import markdown
 from forecast_ledger.present.sections.report import document
 from forecast_ledger.present.views.board import board_text
 from forecast_ledger.present.views.calibrations import calibration_text, reliability_rows
 from forecast_ledger.present.views.comparisons import comparison_text, pairs_text
 from forecast_ledger.present.views.conditionals import conditional_text
+from forecast_ledger.present.views.decisions import decisions_text
 from forecast_ledger.present.views.sensitivities import sensitivity_text
 from forecast_ledger.present.views.studies import plan_text, study_text
 from forecast_ledger.records.fields import Columns
@@ -20,6 +21,7 @@ from forecast_ledger.records.results import (
     common,
     comparisons,
     conditionals,
+    decisions,
     leaderboards,
     reports,
     sensitivities,
@@ -110,6 +112,13 @@ class Sensitivity(Printed, sensitivities.Sensitivity):
 
     def to_columns(self) -> Columns:
         return _columns([variation.model_dump() for variation in self.variations], self)
+
+
+class Decisions(Printed, decisions.Decisions):
+    __str__ = decisions_text
+
+    def to_columns(self) -> Columns:
+        return decision_columns(self)
 
 
 class Report(Printed, reports.Report):

@@ -7,14 +7,14 @@ from typing import Any, Self
 
 import orjson
 
-from forecast_ledger.client.connection import Connection
-from forecast_ledger.client.destination import Destination
 from forecast_ledger.client.errors import UnexpectedReply
-from forecast_ledger.client.loading import Progress
-from forecast_ledger.client.parsing import Parsed, decode, parse
-from forecast_ledger.client.receipts import ReceiptFile
+from forecast_ledger.client.loads.loading import Progress
+from forecast_ledger.client.loads.receipts import ReceiptFile
+from forecast_ledger.client.loads.values import Unfit, plain
 from forecast_ledger.client.tables import Table
-from forecast_ledger.client.values import Unfit, plain
+from forecast_ledger.client.transport.connection import Connection
+from forecast_ledger.client.transport.destination import Destination
+from forecast_ledger.client.transport.parsing import Parsed, decode, parse
 from forecast_ledger.records import limits
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import SLUG_PATTERN

@@ -7,7 +7,7 @@ from typing import Any, Generic, Self, TypeVar, overload
 from pydantic import BaseModel
 
 from forecast_ledger.client.frames import TIME_COLUMNS, Tabular, as_times
-from forecast_ledger.client.parsing import build
+from forecast_ledger.client.transport.parsing import build
 from forecast_ledger.present import terminal
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.phrases import counted

@@ -1,4 +1,7 @@
-"""What a reader can ask for. These are the query parameters of the HTTP interface."""
+"""What a reader can ask for. These are the query parameters of the HTTP interface.
+
+Each is also a keyword of the client and an option of a command, whose help is its description.
+"""
 
 from collections.abc import Callable
 from typing import Annotated, Literal
@@ -30,6 +33,7 @@ def _one_fault(value: object, parse: Callable[[object], object]) -> object:
         raise PydanticCustomError(Code.INVALID_NUMBER, message) from None
 
 
+OneEvent = Annotated[Name | None, Field(description="Only this event.")]
 OtherClip = Annotated[Clip | Literal["none"], WrapValidator(_one_fault)]
 
 
@@ -56,14 +60,18 @@ class AsOfQuery(Query):
     """A moment in a study's past. With neither field, it is now."""
 
     position: int | None = Field(None, ge=0, description="As of this entry and its time.")
-    at: Instant | None = Field(None, description="As of this instant.")
+    at: Instant | None = Field(
+        None, description="As of this instant, such as 2027-07-01T06:00:00Z."
+    )
 
 
 class View(AsOfQuery):
     """Which origins a result is about, and under which plan."""
 
-    plan: int = Field(1, ge=1)
-    lead_time: Duration | None = Field(None, description="By default, the plan's first.")
+    plan: int = Field(1, ge=1, description="The number of the plan.")
+    lead_time: Duration | None = Field(
+        None, description="Such as P7D. By default, the plan's first."
+    )
     tag: list[TagFilter] = Field(
         [],
         max_length=100,
@@ -138,17 +146,17 @@ class CalibrationQuery(View):
 
 
 class LossesQuery(View, Paged):
-    event: Name | None = None
+    event: OneEvent = None
     model: Name | None = Field(None, description="A ranked model, or `@benchmark`.")
 
 
 class OriginsQuery(View, Paged):
-    event: Name | None = None
+    event: OneEvent = None
     state: OriginState | None = None
 
 
 class EventsQuery(AsOfQuery, Paged):
-    event: Name | None = None
+    event: OneEvent = None
     model: Name | None = Field(None, description="Only events that this model has forecast.")
     state: Literal[EventState, "overdue", "owed"] | None = Field(
         None,
@@ -157,13 +165,13 @@ class EventsQuery(AsOfQuery, Paged):
 
 
 class ForecastsQuery(AsOfQuery, Paged):
-    event: Name | None = None
-    model: Name | None = None
+    event: OneEvent = None
+    model: Name | None = Field(None, description="Only this model.")
     state: EventState | None = Field(None, description="The state of the forecast's event.")
 
 
 class ResolutionsQuery(AsOfQuery, Paged):
-    event: Name | None = None
+    event: OneEvent = None
     state: Status | None = Field(None, description="The resolution's own status.")
 
 

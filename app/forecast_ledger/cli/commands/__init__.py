@@ -1,4 +1,4 @@
-"""One module for each command, named after it, with the click command as `command`.
+"""The commands. Each module has one as `command`, or several in a group named `commands`.
 
-A module imports what it needs only when its command runs, so that `--help` is quick.
+Every run loads all these modules, so they import what is slow only inside a command.
 """

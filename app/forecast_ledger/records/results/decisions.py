@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Field
 
 from forecast_ledger.records.fields import Name, Reply
-from forecast_ledger.records.queries import Paged, Tabular, View
+from forecast_ledger.records.queries import OneEvent, Paged, Tabular, View
 from forecast_ledger.records.results.common import Interval, Reason, Result
 from forecast_ledger.records.sent.decision_rules import DecisionRule
 from forecast_ledger.records.sent.plans import AnytimeMethod
@@ -33,8 +33,8 @@ class DecisionsQuery(View, Tabular):
 
 
 class TradesQuery(View, Paged):
-    rule: Name | None = None
-    event: Name | None = None
+    rule: Name | None = Field(None, description="Only this rule's trades.")
+    event: OneEvent = None
     state: TradeState | None = None
 
 

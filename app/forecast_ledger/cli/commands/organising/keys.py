@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from forecast_ledger.cli.connecting import connect, connection_options
+from forecast_ledger.cli.connecting import connect, connection_options, limit_option, output_options
 from forecast_ledger.cli.printing import Format, note, print_reply, print_table, print_text
-from forecast_ledger.cli.view_options import limit_option, output_options
 
 if TYPE_CHECKING:
     from forecast_ledger.records.sent.keys import Role

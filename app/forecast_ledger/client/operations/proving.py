@@ -3,17 +3,16 @@
 import os
 import uuid
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 import httpx
 
-from forecast_ledger.client.queries import Moment
 from forecast_ledger.client.session import Session, parameters, study_path
 from forecast_ledger.records.log import ConsistencyProof, InclusionProof, LogStatus
 
 
 class Proving(Session):
-    def export(self, study: str, path: str | os.PathLike[str], **moment: Unpack[Moment]) -> Path:
+    def export(self, study: str, path: str | os.PathLike[str], **moment: Any) -> Path:
         """Saves the study as one file that `verify` reads. The file appears whole or not at all."""
         target = Path(path).expanduser()
         partial = target.with_name(f".{uuid.uuid4().hex}.part")

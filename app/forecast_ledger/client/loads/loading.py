@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from forecast_ledger.client.connection import Connection
 from forecast_ledger.client.errors import (
     LoadInterrupted,
     NoAnswer,
     UnexpectedReply,
     renumbered,
 )
-from forecast_ledger.client.parsing import parse
-from forecast_ledger.client.parts import Part, RowKind, subdivide
-from forecast_ledger.client.receipts import Load, Receipt, ReceiptFile
+from forecast_ledger.client.loads.parts import Part, RowKind, subdivide
+from forecast_ledger.client.loads.receipts import Load, Receipt, ReceiptFile
+from forecast_ledger.client.transport.connection import Connection
+from forecast_ledger.client.transport.parsing import parse
 from forecast_ledger.records import limits
 from forecast_ledger.records.refusals import (
     Conflict,

@@ -9,14 +9,13 @@ import click
 from forecast_ledger.cli.connecting import connect, connection_options
 from forecast_ledger.cli.documents import failure
 from forecast_ledger.cli.printing import note
-from forecast_ledger.cli.view_options import moment_options
+from forecast_ledger.cli.queries import QueryCommand
 
 
-@click.command("export")
+@click.command("export", cls=QueryCommand, records=["queries.AsOfQuery"])
 @click.argument("study")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path), required=False)
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
-@moment_options
 @connection_options
 def command(study: str, file: Path | None, force: bool, **moment: Any) -> None:
     """Save a study as one file that anyone can verify.

@@ -10,7 +10,6 @@ from typing import Any
 
 import httpx
 
-from forecast_ledger.client.destination import Destination
 from forecast_ledger.client.errors import (
     NoAnswer,
     UnexpectedReply,
@@ -18,6 +17,7 @@ from forecast_ledger.client.errors import (
     origin_of,
     refusal_in,
 )
+from forecast_ledger.client.transport.destination import Destination
 from forecast_ledger.records.refusals import DeadlineNear, Refusal, Unauthenticated
 
 _NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)

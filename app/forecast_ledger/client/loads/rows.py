@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from forecast_ledger.client.values import Unfit, instant, native, plain, text
+from forecast_ledger.client.loads.values import Unfit, instant, native, plain, text
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import CellOptions
 from forecast_ledger.records.refusals import Faults, Invalid

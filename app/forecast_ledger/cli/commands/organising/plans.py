@@ -4,11 +4,10 @@ from pathlib import Path
 
 import click
 
-from forecast_ledger.cli.connecting import connect
+from forecast_ledger.cli.connecting import connect, output_options
 from forecast_ledger.cli.documents import input_file, read_definition
 from forecast_ledger.cli.printing import Format, note, print_reply, print_table
 from forecast_ledger.cli.sending import retry_options
-from forecast_ledger.cli.view_options import output_options
 
 
 @click.group("plans")

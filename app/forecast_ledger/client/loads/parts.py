@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import orjson
 
-from forecast_ledger.client.rows import Row
+from forecast_ledger.client.loads.rows import Row
 from forecast_ledger.records import limits
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Faults, Invalid

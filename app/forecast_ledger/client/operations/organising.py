@@ -7,9 +7,9 @@ from typing import Any
 
 from forecast_ledger.client import replies
 from forecast_ledger.client.errors import NoAnswer
-from forecast_ledger.client.parsing import parse
 from forecast_ledger.client.session import Session, document, segment, study_path
 from forecast_ledger.client.tables import Table
+from forecast_ledger.client.transport.parsing import parse
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.sent.keys import Key, Role

@@ -7,10 +7,9 @@ from typing import get_args
 
 import click
 
-from forecast_ledger.cli.connecting import connect
+from forecast_ledger.cli.connecting import connect, limit_option, output_options
 from forecast_ledger.cli.documents import failure, input_file, is_json, read_definition
 from forecast_ledger.cli.printing import Format, clean_exit, note, print_reply, print_table
-from forecast_ledger.cli.view_options import limit_option, output_options
 from forecast_ledger.records.study_kinds import StudyKind
 
 _OUTCOMES = """\
@@ -50,7 +49,7 @@ def new(file: Path, kind: str, retrospective: bool) -> None:
     """
     if is_json(file):
         raise failure(file, "The starter is TOML, for its comments. End its name with .toml.")
-    starter = Template((Path(__file__).parents[1] / "starter.toml").read_text("utf-8")).substitute(
+    starter = Template(Path(__file__).with_name("starter.toml").read_text("utf-8")).substitute(
         id=re.sub("[^a-z0-9_]+", "-", file.stem.lower()).strip("-_")[:64],
         kind=kind,
         outcomes="" if kind == "binary" else _OUTCOMES,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from forecast_ledger.client.parts import RowKind
+from forecast_ledger.client.loads.parts import RowKind
 from forecast_ledger.records import receipts
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Invalid, Refusal, Unavailable

@@ -3,11 +3,11 @@
 from datetime import datetime, tzinfo
 from typing import TypedDict, Unpack
 
-from forecast_ledger.client.loading import Loader
-from forecast_ledger.client.organising import Organising, request_key
-from forecast_ledger.client.parts import Checked, Part, RowKind, split
-from forecast_ledger.client.receipts import Load
-from forecast_ledger.client.rows import Row, Rows, prepare
+from forecast_ledger.client.loads.loading import Loader
+from forecast_ledger.client.loads.parts import Checked, Part, RowKind, split
+from forecast_ledger.client.loads.receipts import Load
+from forecast_ledger.client.loads.rows import Row, Rows, prepare
+from forecast_ledger.client.operations.organising import Organising, request_key
 from forecast_ledger.client.session import study_path
 from forecast_ledger.records.sent.events import EventRead
 from forecast_ledger.records.times import format_instant

@@ -14,13 +14,13 @@ from forecast_ledger.cli.evidence import (
     read_sent,
 )
 from forecast_ledger.cli.printing import clean_exit, print_json, print_leaderboard, print_text
-from forecast_ledger.cli.view_options import view_options
+from forecast_ledger.cli.queries import QueryCommand
 
 if TYPE_CHECKING:
     from forecast_ledger.records.results.verification import Verification
 
 
-@click.command("verify")
+@click.command("verify", cls=QueryCommand, records=["queries.View"])
 @click.argument("export", type=click.File("rb"))
 @click.option(
     "--key",
@@ -40,7 +40,6 @@ if TYPE_CHECKING:
 @click.option("--sent-as", metavar="MODEL", help="The model of rows in --sent that leave it out.")
 @click.option("--not-before", metavar="TIME", help="Refuse an export of an earlier instant.")
 @evidence_options
-@view_options
 def command(
     export: BinaryIO,
     keys: tuple[str, ...],
@@ -77,7 +76,7 @@ def command(
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--not-before") from None
     with clean_exit():
-        view = validate(View, {name: value for name, value in asked.items() if value is not None})
+        view = validate(View, asked)
         try:
             trusted = [VerifierKey.parse(key) for key in keys]
             kept = read_kept(kept_files, trusted) + [read_sent(*pair, sent_as) for pair in sent]

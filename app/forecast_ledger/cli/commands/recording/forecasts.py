@@ -1,20 +1,14 @@
 """`forecast-ledger forecasts`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from forecast_ledger.cli.connecting import connect
-from forecast_ledger.cli.printing import Format, print_table
+from forecast_ledger.cli.queries import result_command
 from forecast_ledger.cli.sending import file_arguments, send, sending_options
-from forecast_ledger.cli.view_options import (
-    EVENT_STATES,
-    event_option,
-    limit_option,
-    model_option,
-    moment_options,
-    output_options,
-)
+
+if TYPE_CHECKING:
+    from forecast_ledger.client import Client
 
 
 @click.group("forecasts")
@@ -49,15 +43,8 @@ def submit(**settings: Any) -> None:
     send("forecasts", **settings)
 
 
-@command.command("list")
-@click.argument("study")
-@event_option
-@model_option
-@click.option("--state", type=click.Choice(EVENT_STATES), help="The state of the event.")
-@limit_option
-@moment_options
-@output_options
-def list_(study: str, format: Format, **query: Any) -> None:
+@result_command(command, "list", "queries.ForecastsQuery")
+def list_(client: "Client", study: str, **query: Any) -> object:
     """List forecasts as they were sent.
 
     Until an event closes, only the key that sent a forecast sees its probabilities.
@@ -67,6 +54,4 @@ def list_(study: str, format: Format, **query: Any) -> None:
       forecast-ledger forecasts list rain --model emos
       forecast-ledger forecasts list rain --format csv
     """
-    with connect() as client:
-        forecasts = client.list_forecasts(study, **query)
-    print_table(forecasts, format)
+    return client.list_forecasts(study, **query)

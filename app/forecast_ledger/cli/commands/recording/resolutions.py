@@ -1,18 +1,14 @@
 """`forecast-ledger resolutions`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from forecast_ledger.cli.connecting import connect
-from forecast_ledger.cli.printing import Format, print_table
+from forecast_ledger.cli.queries import result_command
 from forecast_ledger.cli.sending import file_arguments, send, sending_options
-from forecast_ledger.cli.view_options import (
-    event_option,
-    limit_option,
-    moment_options,
-    output_options,
-)
+
+if TYPE_CHECKING:
+    from forecast_ledger.client import Client
 
 
 @click.group("resolutions")
@@ -44,14 +40,8 @@ def submit(**settings: Any) -> None:
     send("resolutions", **settings)
 
 
-@command.command("list")
-@click.argument("study")
-@event_option
-@click.option("--state", type=click.Choice(["resolved", "void", "disputed"]))
-@limit_option
-@moment_options
-@output_options
-def list_(study: str, format: Format, **query: Any) -> None:
+@result_command(command, "list", "queries.ResolutionsQuery")
+def list_(client: "Client", study: str, **query: Any) -> object:
     """List every resolution, including those that were corrected.
 
     \b
@@ -59,6 +49,4 @@ def list_(study: str, format: Format, **query: Any) -> None:
       forecast-ledger resolutions list rain --state void
       forecast-ledger resolutions list rain --format csv
     """
-    with connect() as client:
-        resolutions = client.list_resolutions(study, **query)
-    print_table(resolutions, format)
+    return client.list_resolutions(study, **query)

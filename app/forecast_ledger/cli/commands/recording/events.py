@@ -1,19 +1,14 @@
 """`forecast-ledger events`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from forecast_ledger.cli.connecting import connect
-from forecast_ledger.cli.printing import Format, print_table
+from forecast_ledger.cli.queries import result_command
 from forecast_ledger.cli.sending import file_arguments, send, sending_options
-from forecast_ledger.cli.view_options import (
-    EVENT_STATES,
-    event_option,
-    limit_option,
-    moment_options,
-    output_options,
-)
+
+if TYPE_CHECKING:
+    from forecast_ledger.client import Client
 
 
 @click.group("events")
@@ -45,15 +40,8 @@ def define(**settings: Any) -> None:
     send("events", **settings)
 
 
-@command.command("list")
-@click.argument("study")
-@event_option
-@click.option("--model", metavar="ID", help="Only events that this model has forecast.")
-@click.option("--state", type=click.Choice(EVENT_STATES))
-@limit_option
-@moment_options
-@output_options
-def list_(study: str, format: Format, **query: Any) -> None:
+@result_command(command, "list", "queries.EventsQuery")
+def list_(client: "Client", study: str, **query: Any) -> object:
     """List events and where they stand.
 
     \b
@@ -61,37 +49,27 @@ def list_(study: str, format: Format, **query: Any) -> None:
       forecast-ledger events list rain --state open
       forecast-ledger events list rain --format csv
     """
-    with connect() as client:
-        events = client.list_events(study, **query)
-    print_table(events, format)
+    return client.list_events(study, **query)
 
 
-@command.command("owed")
-@click.argument("study")
+@result_command(command, "owed")
 @click.argument("model")
-@output_options
-def owed(study: str, model: str, format: Format) -> None:
+def owed(client: "Client", study: str, model: str) -> object:
     """List the open events that a model has yet to forecast.
 
     \b
     Example:
       forecast-ledger events owed rain emos
     """
-    with connect() as client:
-        events = client.owed(study, model)
-    print_table(events, format)
+    return client.owed(study, model)
 
 
-@command.command("overdue")
-@click.argument("study")
-@output_options
-def overdue(study: str, format: Format) -> None:
+@result_command(command, "overdue")
+def overdue(client: "Client", study: str) -> object:
     """List the events whose outcome is due and has not been sent.
 
     \b
     Example:
       forecast-ledger events overdue rain
     """
-    with connect() as client:
-        events = client.overdue(study)
-    print_table(events, format)
+    return client.overdue(study)

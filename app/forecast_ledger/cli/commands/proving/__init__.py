@@ -1,0 +1,1 @@
+"""The commands that fetch evidence from a server, and check it."""

@@ -1,0 +1,1 @@
+"""The commands that send rows to a study, and list them."""

@@ -1,0 +1,1 @@
+"""Reaching a server, trying again, and reading its replies."""
