@@ -11,9 +11,15 @@ import subprocess
 import uuid
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 import pytest
+from click.testing import CliRunner
+from pydantic import Field
 
+from forecast_ledger.cli import installation
+from forecast_ledger.cli.queries import QueryCommand
+from forecast_ledger.records import queries
 from tests.support.clients import UNPRINTABLE
 from tests.support.proxy import drop_reply, forward
 from tests.support.servers import COMMAND
@@ -122,7 +128,7 @@ def test_faults_name_lines_of_a_table_and_rows_of_json(run, study):
         ("7", "yy"),
     ]
     save("f.csv", HEADER + "00,m,0.5,1,1\n\n00,m,0.6,1,1\n")
-    assert "Lines 2 and 4 are both" in run(f"forecasts submit {study.id} f.csv", status=1).stderr
+    assert "lines 2 and 4, event: Two" in run(f"forecasts submit {study.id} f.csv", status=1).stderr
     save("f.json", json.dumps([forecast("00", "m", 0.5), forecast("01", "m", 70)]))
     assert "Row 1, probability" in run(f"forecasts submit {study.id} f.json", status=1).stderr
     assert "for tables" in run(f"forecasts submit {study.id} f.json --percent", status=2).stderr
@@ -237,3 +243,44 @@ def test_an_interrupt_says_how_to_finish(run, proxy, study):
     assert (process.returncode, "Traceback" in said) == (1, False)
     run(f"{line} {re.search('--idempotency-key .+', said)[0]}")
     assert study.counts()["forecasts"] == 2
+
+
+def test_a_light_installation_has_the_server_read_csv(run, study, monkeypatch):
+    monkeypatch.setattr(installation, "is_light", lambda: True)
+    line = f"forecasts submit {study.id} f.csv --model é --data-version 01"
+    save("f.csv", "event;probability;model_version\n00;70;é\n\n01;20;\n".encode("cp1252"))
+    assert "--encoding cp1252" in run(line, status=1).stderr
+    line += " --encoding cp1252 --percent"
+    said = run(line, status=1).stderr
+    assert re.match(r"Error: model_version: Line 4: .* use --model-version", said)
+    assert "Would store 2" in run(f"{line} --model-version 2 --dry-run").stdout
+    for version, status in (("2", 0), ("2", 0), ("3", 1)):
+        run(f"{line} --model-version {version} --idempotency-key k", status=status)
+    fields = ("model", "probability", "model_version", "data_version")
+    assert [tuple(map(row.get, fields)) for row in study.items("forecasts")] == [
+        ("é", 0.7, "é", "01"),
+        ("é", 0.2, "2", "01"),
+    ]
+    save("f.csv", b"PK\x03\x04")
+    assert "pip install" in run(line, status=1).stderr
+
+
+def test_a_field_of_a_query_record_is_an_option(monkeypatch):
+    class Asked(queries.Query):
+        depth: int = Field(3, ge=1, description="How `deep`.")
+        strict: bool = True
+        side: list[Literal["a", "b"]] = Field([])
+
+    monkeypatch.setattr(queries, "Asked", Asked, raising=False)
+    given = []
+    command = QueryCommand("c", records=["queries.Asked"], callback=lambda **q: given.append(q))
+    for line in ("", "--depth 2 --no-strict --side a --side b", "--depth 0", "--side c"):
+        CliRunner().invoke(command, line)
+    assert given == [{}, {"depth": 2, "strict": False, "side": ("a", "b")}]
+    assert "How deep.  [default: 3]" in CliRunner().invoke(command, "--help").output
+
+
+def test_advice_on_a_plus_sign_goes_only_to_a_url_that_lost_one(run, study):
+    lost = study.server.get(f"/v1/studies/{study.id}/events?at=2020-01-01T06:00:00+01:00")
+    assert "%2B" in lost.json()["detail"]
+    assert "%2B" not in run(f"events list {study.id} --at yesterday", status=1).stderr

@@ -73,14 +73,14 @@ def test_an_invalid_row_outranks_a_conflict_in_an_earlier_part(client, study):
 
 
 def test_duplicates_in_different_parts_are_refused(client, study):
-    with pytest.raises(Invalid, match="Rows 1 and 9 are both by 'm' for 'e1'"):
+    with pytest.raises(Invalid, match="Rows 1 and 9, event: Two rows are both by 'm' for 'e1'"):
         client.submit_forecasts(study.id, changed(r9={"event": "e1"}))
     assert stored(study) == []
 
 
 def test_a_duplicate_that_leaves_out_the_keys_model_is_refused(proxy, study):
     key = study.new_key("model", models=["m"])["key"]
-    with pytest.raises(Invalid, match="Rows 1 and 9 are both"):
+    with pytest.raises(Invalid, match="Rows 1 and 9, event: Two rows are both"):
         Client(proxy.url, key, batch_rows=4).submit_forecasts(
             study.id, changed(r9={"event": "e1", "model": None})
         )
@@ -91,7 +91,7 @@ def test_a_duplicate_that_spells_out_the_closing_time_is_refused(client, server)
     study = Study(server, mode="retrospective")
     study.send("events", *(event(f"e{i}", PAST) for i in range(10)))
     closing = PAST.astimezone(timezone(2 * HOUR)).isoformat()
-    with pytest.raises(Invalid, match="Rows 1 and 9 are both"):
+    with pytest.raises(Invalid, match="Rows 1 and 9, event: Two rows are both"):
         client.submit_forecasts(study.id, changed(r9={"event": "e1", "issued_at": closing}))
     earlier = changed(r9={"event": "e1", "issued_at": PAST - HOUR})
     assert client.submit_forecasts(study.id, earlier).count == 10
@@ -117,7 +117,7 @@ def test_a_large_load_just_before_the_deadline_gets_in_once(
 
 def test_rows_that_the_server_names_in_a_message_are_the_callers_too(proxy, study):
     key = study.new_key("model", models=["m"])["key"]
-    with pytest.raises(Invalid, match="Rows 5 and 6 are both"):
+    with pytest.raises(Invalid, match="Rows 5 and 6, event: Two rows are both"):
         Client(proxy.url, key, batch_rows=4).submit_forecasts(
             study.id, changed(r6={"event": "e5", "model": None})
         )

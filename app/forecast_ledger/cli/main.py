@@ -4,10 +4,11 @@ import atexit
 import gc
 import importlib
 import pkgutil
+from typing import Any
 
 import click
 
-from forecast_ledger.cli import commands
+from forecast_ledger.cli import commands, installation
 
 
 def _commands() -> dict[str, click.Command]:
@@ -21,11 +22,37 @@ def _commands() -> dict[str, click.Command]:
     return found
 
 
+class _Main(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ImportError as error:
+            if not installation.is_light():
+                raise
+            raise click.ClickException(
+                f"This needs the full package, for {error.name or 'a library'}. "
+                + installation.GET_THE_FULL_PACKAGE
+            ) from None
+
+
+def _print_version(context: click.Context, option: click.Parameter, asked: bool) -> None:
+    if asked:
+        click.echo(installation.name_and_version())
+        context.exit()
+
+
 @click.group(
+    cls=_Main,
     commands=_commands(),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@click.version_option(package_name="forecast-ledger")
+@click.option(
+    "--version",
+    is_flag=True,
+    expose_value=False,
+    callback=_print_version,
+    help="Show the version and exit.",
+)
 def main() -> None:
     """A pre-registered, append-only ledger that compares probability forecasts fairly."""
     # Imports and rows are many new objects and few cycles, so collecting often only costs time,

@@ -163,7 +163,6 @@ def clean_exit(lines: Sequence[int] | None = None) -> Iterator[None]:
 
 
 def refusal_text(refusal: "Refusal", lines: Sequence[int] | None = None) -> str:
-    from forecast_ledger.client.errors import renumbered
     from forecast_ledger.present.terminal import printable
     from forecast_ledger.records import limits
 
@@ -173,8 +172,7 @@ def refusal_text(refusal: "Refusal", lines: Sequence[int] | None = None) -> str:
     if lines is None:
         texts = list(map(str, faults))
     else:
-        faults = [renumbered(fault, lines.__getitem__, unit="Lines") for fault in faults]
-        texts = [str(f) if f.row is None else f"line{str(f).removeprefix('row')}" for f in faults]
+        texts = [fault.renumbered(lines.__getitem__).text("line") for fault in faults]
     if len(texts) == 1:
         return printable(texts[0])
     count = f"{len(texts)}{' or more' if len(texts) >= limits.FAULTS_SHOWN else ''}"

@@ -1,18 +1,20 @@
 """Sends the rows of a file, and says in the file's own terms what went wrong."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from forecast_ledger.cli import installation
 from forecast_ledger.cli.connecting import (
     client_option,
     connect,
     options,
     output_options,
 )
-from forecast_ledger.cli.documents import input_file, is_json, parse_json, read_bytes
+from forecast_ledger.cli.documents import failure, input_file, is_json, parse_json, read_bytes
 from forecast_ledger.cli.printing import (
     Format,
     clean_exit,
@@ -30,6 +32,8 @@ if TYPE_CHECKING:
     from forecast_ledger.client import Client, Load
     from forecast_ledger.client.loads.parts import RowKind
     from forecast_ledger.records.refusals import Invalid
+
+_WORKBOOK_OR_PARQUET = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15")
 
 retry_options = options(
     click.option("--dry-run", is_flag=True, help="Check everything and store nothing."),
@@ -76,16 +80,20 @@ def send(
     with connect() as client:
         key = request_key(idempotency_key)
         go_on = f"To finish without storing a row twice, run it again with --idempotency-key {key}"
-        rows, lines = _read(client, study, kind, file, reading)
-        writes: dict[RowKind, Callable[..., Load]] = {
-            "events": client.define_events,
-            "forecasts": client.submit_forecasts,
-            "resolutions": client.resolve_events,
-        }
-        zone = reading.get("timezone")
+        lines: Sequence[int] | None = None
+        if installation.is_light() and not is_json(file):
+            write = partial(_send_unread, client, study, kind, file, **reading)
+        else:
+            rows, lines = _read(client, study, kind, file, reading)
+            writes: dict[RowKind, Callable[..., Load]] = {
+                "events": client.define_events,
+                "forecasts": client.submit_forecasts,
+                "resolutions": client.resolve_events,
+            }
+            write = partial(writes[kind], study, rows, timezone=reading.get("timezone"))
         with clean_exit(lines):
             try:
-                load = writes[kind](study, rows, timezone=zone, idempotency_key=key, **keywords)
+                load = write(idempotency_key=key, **keywords)
             except LoadInterrupted as stop:
                 cause = refusal_text(stop.cause, lines)
                 raise click.ClickException(f"{cause}\n{stop.summary}\n{go_on}") from None
@@ -109,19 +117,54 @@ def _read(
     client: "Client", study: str, kind: "RowKind", file: Path, reading: dict[str, Any]
 ) -> tuple[Any, Sequence[int] | None]:
     """The rows, and unless they are plain JSON, the line of each."""
-    from forecast_ledger.tables.rows import read_rows
-
     if is_json(file):
         if unused := sorted(reading.keys() - {"timezone"}):
             flag = unused[0].replace("_", "-")
             raise click.UsageError(f"--{flag} is for tables. A .json file is sent as it is.")
         return parse_json(file, read_bytes(file)), None
+    from forecast_ledger.tables.rows import read_rows
+
     binary = client.get_study(study).binary if kind != "events" else None
     source = read_bytes(file) if str(file) == "-" else file
     read = read_rows(source, kind, binary=binary, **reading)
     for remark in read.notes:
         note(remark)
     return read.records, read.lines
+
+
+def _send_unread(
+    client: "Client",
+    study: str,
+    kind: "RowKind",
+    file: Path,
+    *,
+    encoding: str = "utf-8",
+    **keywords: Any,
+) -> "Load":
+    """The light client has no reader of tables, so it has the server read CSV."""
+    from forecast_ledger.records.refusals import Refusal
+
+    content = read_bytes(file, limits.CSV_BYTES + 1)
+    is_csv = "sheet" not in keywords and not content.startswith(_WORKBOOK_OR_PARQUET)
+    if (
+        not is_csv
+        or file.suffix.lower() in (".jsonl", ".ndjson")
+        or len(content) > limits.CSV_BYTES
+    ):
+        can = f"The light client sends .json files, and CSV of up to {limits.CSV_BYTES >> 20} MiB."
+        raise failure(file, f"{can} {installation.GET_THE_FULL_PACKAGE}")
+    try:
+        text = content.decode(encoding)
+    except (LookupError, UnicodeError):
+        advice = "Save it as UTF-8, or name its encoding, such as --encoding cp1252."
+        raise failure(file, f"It cannot be read as {encoding}. {advice}") from None
+    try:
+        return client.send_csv(study, kind, text, **keywords)
+    except Refusal as refusal:
+        if not refusal.faults:
+            raise
+        # The server's messages give lines, beside which rows counted from 0 would confuse.
+        raise refusal.of([fault.renumbered(lambda _: None) for fault in refusal.faults]) from None
 
 
 def _print_load(load: "Load", format: Format) -> None:

@@ -1,6 +1,5 @@
 """What can go wrong between a client and a server, and a server's refusals as exceptions."""
 
-import re
 from collections.abc import Callable
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
@@ -9,7 +8,7 @@ from pydantic import ValidationError
 
 from forecast_ledger.records import refusals
 from forecast_ledger.records.log import CannotSign
-from forecast_ledger.records.refusals import Fault, Problem, Refusal
+from forecast_ledger.records.refusals import Problem, Refusal
 
 if TYPE_CHECKING:
     import httpx
@@ -32,7 +31,6 @@ _BY_CODE = {
     kind.code: kind for kind in (refusals.DeadlineNear, refusals.IdempotencyKeyReused, CannotSign)
 }
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
-_PAIR_OF_ROWS = re.compile(r"^Rows (\d+) and (\d+)")
 
 
 class Unreachable(Refusal):
@@ -98,19 +96,8 @@ def refusal_in(response: "httpx.Response") -> Refusal:
             return UnexpectedReply(f"{said}. A key never follows a redirect: use the final URL.")
         return UnexpectedReply(f"{said}, and not as a ledger does. Check the URL and any proxy.")
     kind = _BY_CODE.get(problem.code) or _BY_STATUS.get(status, UnexpectedReply)
-    # The client writes its own URLs, so advice on how to spell one would only mislead.
-    return kind(problem.detail.partition(" In a URL,")[0], problem.errors)
+    return kind(problem.detail, problem.errors)
 
 
 def origin_of(url: "httpx.URL") -> str:
     return f"{url.scheme}://{url.netloc.decode()}"
-
-
-def renumbered(fault: Fault, number: Callable[[int], int], *, unit: str = "Rows") -> Fault:
-    """The fault with its row, and the rows that its message names, counted another way."""
-    if fault.row is None:
-        return fault
-    message = _PAIR_OF_ROWS.sub(
-        lambda pair: f"{unit} {number(int(pair[1]))} and {number(int(pair[2]))}", fault.message
-    )
-    return fault.model_copy(update={"row": number(fault.row), "message": message})

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from fastapi import Request
 
 from forecast_ledger.records.file_options import CellOptions, Reading
-from forecast_ledger.records.queries import WriteOptions
+from forecast_ledger.records.queries import Query, WriteOptions
 from forecast_ledger.records.refusals import Refusal
 from forecast_ledger.records.sent.keys import Key
 from forecast_ledger.records.validation import validate
@@ -14,8 +14,23 @@ from forecast_ledger.service.batches import hold_to_models
 from forecast_ledger.tables.rows import FileRows, RowKind
 
 
-class CsvOptions(WriteOptions, CellOptions):
-    pass
+class SharedFields(Query):
+    """Values for the rows that lack them. They are checked as part of each row."""
+
+    model: str | None = None
+    model_version: str | None = None
+    data_version: str | None = None
+    data_cutoff: str | None = None
+    source: str | None = None
+
+
+class CsvOptions(WriteOptions, CellOptions, SharedFields):
+    def shared(self) -> dict[str, str]:
+        return self.model_dump(include=set(SharedFields.model_fields), exclude_none=True)
+
+    def meaning(self) -> bytes:
+        """Under other options the same bytes are other rows, and so not a retry."""
+        return self.model_dump_json(include={*CellOptions.model_fields, *self.shared()}).encode()
 
 
 def csv_options(request: Request) -> CsvOptions:
@@ -30,13 +45,16 @@ def read_csv(
     from forecast_ledger.tables import cells, record_columns
     from forecast_ledger.tables.reader import read_table
 
-    reading = Reading(**options.model_dump(exclude={"dry_run"}), request=True)
+    reading = Reading(**options.model_dump(include=set(CellOptions.model_fields)), request=True)
     table = read_table(body, reading, record_columns.FIELDS[kind])
     lines = table.lines.to_list()
     if kind == "forecasts" and key.models and (column := table.find("model")):
         with naming_lines(lines):  # A model that is not the key's outranks any fault in a cell.
             hold_to_models([{"model": name} for name in cells.texts(table, column)], key.models)
-    return FileRows(record_columns.records_of(table, kind, binary=binary), lines, table.notes)
+    records = record_columns.records_of(table, kind, binary=binary)
+    if shared := options.shared():
+        records = [shared | record for record in records]
+    return FileRows(records, lines, table.notes)
 
 
 @contextmanager

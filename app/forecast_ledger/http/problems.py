@@ -1,5 +1,6 @@
 """Turns every failure into an RFC 9457 problem, or into a page for a browser."""
 
+import re
 from http import HTTPStatus
 from typing import Any, cast
 
@@ -10,11 +11,11 @@ from starlette.exceptions import HTTPException
 
 from forecast_ledger.http.pages import browsers
 from forecast_ledger.records import limits
-from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Fault, Problem, Refusal, TooLarge
 from forecast_ledger.records.validation import refusal_of
 
 MEDIA_TYPE = "application/problem+json"
+_SPACE_FOR_PLUS = re.compile(r":\d\d(\.\d+)? \d\d:\d\d$")  # As a URL turns 06:00+01:00.
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 
 
@@ -27,7 +28,7 @@ def install(app: FastAPI) -> None:
     async def bad_parameter(request: Request, error: RequestValidationError) -> Response:
         details = [cast(ErrorDetails, {**item, "loc": item["loc"][1:2]}) for item in error.errors()]
         refusal = refusal_of(details)
-        if any(fault.code == Code.INVALID_TIME for fault in refusal.faults):
+        if any(_SPACE_FOR_PLUS.search(str(item["input"])) for item in details):
             refusal.detail += " In a URL, write + as %2B."
         return describe(refusal, request)
 

@@ -66,11 +66,9 @@ async def _submit_csv(request: Request, writer: StudyWriter, body: bytes) -> Acc
     binary = writer.opened.study.binary
     read = partial(csv_bodies.read_csv, body, kind, options, writer.key, binary=binary)
     rows = await writer.service.parse(max(Effort.of(body), Effort.MODERATE), read)
-    # Under other options the same bytes are other rows, and so not a retry.
-    meant = options.model_dump_json(exclude={"dry_run"}).encode() + body
     with csv_bodies.naming_lines(rows.lines):
         return await writer.submit(
-            meant,
+            options.meaning() + body,
             lambda: rows.records,
             dry_run=options.dry_run,
             idempotency_key=_idempotency_key(request),

@@ -1,6 +1,6 @@
 """Everything the ledger can refuse, each with a stable code, and the reply that describes it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import ClassVar, Self
 
 from pydantic import BaseModel, Field
@@ -16,11 +16,24 @@ class Fault(BaseModel):
     field: str | None
     code: str
     message: str = Field(description="What is wrong, and what to send instead.")
+    other_row: int | None = Field(
+        None, description="The row that it repeats, if any.", exclude_if=lambda row: row is None
+    )
 
     def __str__(self) -> str:
-        place = [f"row {self.row}"] if self.row is not None else []
+        return self.text()
+
+    def text(self, unit: str = "row") -> str:
+        place = [f"{unit} {self.row}"] if self.row is not None else []
+        if self.other_row is not None:
+            place = [f"{unit}s {self.row} and {self.other_row}"]
         place += [self.field] if self.field else []
         return f"{', '.join(place)}: {self.message}" if place else self.message
+
+    def renumbered(self, number: Callable[[int], int | None]) -> Self:
+        """The same fault with its rows counted another way, such as by their lines in a file."""
+        rows = self.model_dump(include={"row", "other_row"}, exclude_none=True)
+        return self.model_copy(update={name: number(row) for name, row in rows.items()})
 
 
 class Problem(BaseModel):
@@ -135,9 +148,13 @@ class Faults:
         return len(self._found) >= limits.FAULTS_SHOWN
 
     def add_duplicate(self, row: int, *, of: int, field: str, what: str) -> None:
-        message = f"Rows {of} and {row} are both {what}. Send one of them."
-        for at_fault in (of, row):
-            self.add(at_fault, field, Code.DUPLICATE_ROW, message)
+        code, message = Code.DUPLICATE_ROW, f"Two rows are both {what}. Send one of them."
+        pair = [
+            Fault(row=at_fault, other_row=other, field=field, code=code, message=message)
+            for at_fault, other in ((of, row), (row, of))
+        ]
+        if self.extend(pair):
+            self.refuse_if_any()
 
     def refuse_if_any(self) -> None:
         if self._found:

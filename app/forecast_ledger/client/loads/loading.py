@@ -7,7 +7,6 @@ from forecast_ledger.client.errors import (
     LoadInterrupted,
     NoAnswer,
     UnexpectedReply,
-    renumbered,
 )
 from forecast_ledger.client.loads.parts import Part, RowKind, subdivide
 from forecast_ledger.client.loads.receipts import Load, Receipt, ReceiptFile
@@ -114,7 +113,8 @@ class Loader:
             response = self.connection.request(
                 "POST",
                 self.path,
-                query=None if key else {"dry_run": True},
+                query=part.query if key else {**part.query, "dry_run": True},
+                media_type=part.media_type,
                 body=part.body,
                 idempotency_key=key,
                 urgent=self.kind == "forecasts",
@@ -122,7 +122,7 @@ class Loader:
         except Refusal as refusal:
             if not (part.start and refusal.faults):
                 raise
-            faults = [renumbered(fault, part.start.__add__) for fault in refusal.faults]
+            faults = [fault.renumbered(part.start.__add__) for fault in refusal.faults]
             raise type(refusal).of(faults) from None
         return parse(Receipt, response.content)
 

@@ -1,7 +1,7 @@
 """Cuts a load into requests that fit the server's limits."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import orjson
@@ -32,6 +32,8 @@ class Part:
     start: int
     stop: int
     body: bytes
+    media_type: str = "application/json"
+    query: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,14 @@
 """Sending events, forecasts and resolutions."""
 
 from datetime import datetime, tzinfo
-from typing import TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 from forecast_ledger.client.loads.loading import Loader
 from forecast_ledger.client.loads.parts import Checked, Part, RowKind, split
 from forecast_ledger.client.loads.receipts import Load
 from forecast_ledger.client.loads.rows import Row, Rows, prepare
 from forecast_ledger.client.operations.organising import Organising, request_key
-from forecast_ledger.client.session import study_path
+from forecast_ledger.client.session import parameters, study_path
 from forecast_ledger.records.sent.events import EventRead
 from forecast_ledger.records.times import format_instant
 
@@ -61,6 +61,25 @@ class Recording(Organising):
         """Records outcomes, voids, disputes and corrections. Exact repeats are skipped."""
         shared = {"source": source, "data_version": data_version}
         return self._load(study, "resolutions", resolutions, shared, **options)
+
+    def send_csv(
+        self,
+        study: str,
+        kind: RowKind,
+        content: bytes | str,
+        *,
+        dry_run: bool = False,
+        idempotency_key: str | None = None,
+        **query: Any,
+    ) -> Load:
+        """Sends the text of a CSV file in one request, for the server to read.
+
+        `query` says how to read it, as `timezone` does, or fills a field, as `model_version` does.
+        """
+        body = content.encode() if isinstance(content, str) else content
+        whole = Part(0, 0, body, "text/csv", parameters(query))  # Only the server counts its rows.
+        loader = self._loader(study, kind, [whole], idempotency_key)
+        return loader.check() if dry_run else loader.store()
 
     def send_checked(
         self,

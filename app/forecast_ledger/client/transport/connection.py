@@ -48,6 +48,7 @@ class Connection:
         *,
         query: Mapping[str, Any] | None = None,
         body: bytes | None = None,
+        media_type: str = "application/json",
         idempotency_key: str | None = None,
         repeatable: bool = True,
         urgent: bool = False,
@@ -60,7 +61,7 @@ class Connection:
         """
         headers = self._authorization()
         if body is not None:
-            headers["Content-Type"] = "application/json"
+            headers["Content-Type"] = media_type
         if idempotency_key is not None:
             headers["Idempotency-Key"] = idempotency_key
         request = self._http.build_request(
