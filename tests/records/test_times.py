@@ -1,12 +1,18 @@
+import importlib
+import pkgutil
+import re
 from datetime import UTC, datetime, timedelta, timezone
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic import TypeAdapter
 
 from forecast_ledger.analysis.listings.cells import instants
-from forecast_ledger.records import times
+from forecast_ledger.records import results, times
+from forecast_ledger.records.fields import Reply
+from forecast_ledger.records.times import ReplyDuration
 
 offsets = st.integers(-1439, 1439).map(lambda minutes: timezone(timedelta(minutes=minutes)))
 naive = [datetime(year, 1, 1, tzinfo=UTC).replace(tzinfo=None) for year in (1001, 8999)]
@@ -46,3 +52,26 @@ def test_durations_have_one_spelling(sent, kept):
 def test_other_durations_are_refused(sent):
     with pytest.raises(ValueError, match="ISO 8601"):
         times.parse_duration(sent)
+
+
+def replies(kind=Reply):
+    for reply in kind.__subclasses__():
+        yield reply
+        yield from replies(reply)
+
+
+def test_no_reply_holds_its_times_to_the_limits_of_inputs():
+    for module in pkgutil.iter_modules(results.__path__):
+        importlib.import_module(f"{results.__name__}.{module.name}")
+    limited = [
+        f"{reply.__name__}.{name}"
+        for reply in replies()
+        for name, field in reply.model_fields.items()
+        if re.search("parse_instant|parse_duration", repr([field.annotation, field.metadata]))
+    ]
+    assert limited == []
+
+
+def test_a_reply_reads_back_a_duration_longer_than_any_input():
+    adapter, long = TypeAdapter(ReplyDuration), timedelta(days=2_900_000, microseconds=1)
+    assert adapter.validate_json(adapter.dump_json(long)) == long

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from forecast_ledger.records.fields import Reply
 from forecast_ledger.records.refusals import Refusal
-from forecast_ledger.records.times import Instant
+from forecast_ledger.records.times import ReplyInstant
 
 
 class CannotSign(Refusal):
@@ -28,7 +28,9 @@ class LogIdentity(Reply):
 class Timestamping(Reply):
     enabled: bool = Field(description="This server has a timestamp authority.")
     size: int = Field(description="How many entries the latest timestamp covers.")
-    stamped_at: Instant | None = Field(description="When those entries are proven to exist by.")
+    stamped_at: ReplyInstant | None = Field(
+        description="When those entries are proven to exist by."
+    )
     problem: str | None = Field(description="Why the last request to the authority failed.")
 
 

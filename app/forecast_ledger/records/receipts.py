@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from forecast_ledger.records.fields import Reply
-from forecast_ledger.records.times import Instant
+from forecast_ledger.records.times import ReplyInstant
 
 
 class Receipt(Reply):
@@ -11,7 +11,7 @@ class Receipt(Reply):
 
     study: str
     position: int | None = Field(None, description="The entry's place in the study's log.")
-    recorded_at: Instant | None = None
+    recorded_at: ReplyInstant | None = None
     count: int = Field(description="The number of new rows.")
     skipped: int = Field(0, description="The number of rows that repeat what is stored.")
     dry_run: bool = False

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Annotated
 
-from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
+from pydantic import AfterValidator, BeforeValidator, PlainSerializer, WithJsonSchema
 from pydantic_core import PydanticCustomError
 
 from forecast_ledger.records import limits
@@ -107,9 +107,10 @@ Instant = Annotated[
     BeforeValidator(parse_instant),
     WithJsonSchema({"type": "string", "format": "date-time"}),
 ]
-Duration = Annotated[
-    timedelta,
-    BeforeValidator(parse_duration),
-    PlainSerializer(format_duration, when_used="json"),
-    WithJsonSchema({"type": "string", "pattern": _DURATION, "examples": ["P1D"]}),
-]
+_AS_TEXT = PlainSerializer(format_duration, when_used="json")
+_DURATION_SCHEMA = WithJsonSchema({"type": "string", "pattern": _DURATION, "examples": ["P1D"]})
+Duration = Annotated[timedelta, BeforeValidator(parse_duration), _AS_TEXT, _DURATION_SCHEMA]
+
+# Sums and differences of what users send can lie beyond its limits, so replies have none.
+ReplyInstant = Annotated[datetime, AfterValidator(lambda instant: instant.astimezone(UTC))]
+ReplyDuration = Annotated[timedelta, _AS_TEXT, _DURATION_SCHEMA]

@@ -7,7 +7,7 @@ from pydantic import Field
 from forecast_ledger.records.fields import Number, Reply
 from forecast_ledger.records.scores import Score
 from forecast_ledger.records.sent.plans import Benchmark, LockedPlan
-from forecast_ledger.records.times import Duration, Instant
+from forecast_ledger.records.times import ReplyDuration, ReplyInstant
 
 Exclusion = Literal[
     "filtered", "outside_window", "before_lock", "before_registration", "known_early"
@@ -31,7 +31,7 @@ class AsOf(Reply):
     """The prefix of the log and the instant that a result is a function of."""
 
     position: int = Field(description="The last entry used.")
-    at: Instant
+    at: ReplyInstant
 
 
 class Change(Reply):
@@ -48,7 +48,7 @@ class Result(Reply):
     pre_registered: bool = Field(description="False for a retrospective study.")
     exploratory: bool = Field(description="The view is not one that the plan registered.")
     final: bool = Field(description="The result will never change.")
-    final_at: Instant | None = Field(description="When it is final, given the events so far.")
+    final_at: ReplyInstant | None = Field(description="When it is final, given the events so far.")
     plan: LockedPlan = Field(description="In a what-if, with the changes made.")
     what_if: dict[str, Change] = Field(
         {},
@@ -56,7 +56,7 @@ class Result(Reply):
         exclude_if=lambda changes: not changes,
     )
     plans_tried: int = Field(description="How many plans the study has.")
-    lead_time: Duration
+    lead_time: ReplyDuration
     filters: dict[str, list[str]] = Field(description="Filters and what-ifs, as parameters.")
     as_of: AsOf
 

@@ -12,7 +12,7 @@ from forecast_ledger.records.queries import Variance
 from forecast_ledger.records.results.common import Interval, Reason, Result
 from forecast_ledger.records.scores import Score
 from forecast_ledger.records.sent.plans import AnytimeMethod
-from forecast_ledger.records.times import Instant
+from forecast_ledger.records.times import ReplyInstant
 
 
 class DieboldMariano(Reply):
@@ -35,7 +35,7 @@ class DieboldMariano(Reply):
 class AnytimePoint(Reply):
     """The sequence once the first `periods` periods had fallen due."""
 
-    start: Instant = Field(description="Of the last of those periods.")
+    start: ReplyInstant = Field(description="Of the last of those periods.")
     periods: int
     estimate: float
     interval: Interval | None
@@ -66,7 +66,7 @@ class Anytime(Reply):
 class DifferencePoint(Reply):
     """One period, or in a long study a run of consecutive periods."""
 
-    start: Instant
+    start: ReplyInstant
     periods: int
     origins: int
     weight: float

@@ -12,7 +12,7 @@ from forecast_ledger.records.queries import OneEvent, Paged, Tabular, View
 from forecast_ledger.records.results.common import Interval, Reason, Result
 from forecast_ledger.records.sent.decision_rules import DecisionRule
 from forecast_ledger.records.sent.plans import AnytimeMethod
-from forecast_ledger.records.times import Instant
+from forecast_ledger.records.times import ReplyInstant
 
 Action = Literal[
     "excluded",
@@ -58,7 +58,7 @@ class ProfitTest(Reply):
 class NetPoint(Reply):
     """The totals once everything that settled up to an instant had settled."""
 
-    at: Instant
+    at: ReplyInstant
     trades: int
     gross: float
     net: float
@@ -107,7 +107,7 @@ class TradeRow(Reply):
 
     rule: str
     event: str
-    origin: Instant
+    origin: ReplyInstant
     label: str | None = Field(description="The outcome on which it pays. Null for a binary yes.")
     side: Literal["buy", "sell"]
     contracts: float
@@ -118,7 +118,7 @@ class TradeRow(Reply):
     quote_position: int = Field(description="The entry that holds the quote.")
     state: TradeState
     outcome: bool | str | None
-    settled_at: Instant | None
+    settled_at: ReplyInstant | None
     gross: float | None
     costs: float
     net: float | None

@@ -15,7 +15,7 @@ from forecast_ledger.records.results.common import (
     Scores,
 )
 from forecast_ledger.records.sent.plans import AnytimeMethod
-from forecast_ledger.records.times import Duration
+from forecast_ledger.records.times import ReplyDuration
 
 
 class BenchmarkRow(Reply):
@@ -34,7 +34,9 @@ class ModelRow(Reply):
     missing: int = Field(description="Resolved origins at which it has no forecast.")
     filled: int = Field(description="Scored origins at which it took the benchmark's forecast.")
     clipped: int = Field(description="Scored forecasts whose log loss the clip changed.")
-    median_age: Duration | None = Field(description="Of its scored forecasts, at their origins.")
+    median_age: ReplyDuration | None = Field(
+        description="Of its scored forecasts, at their origins."
+    )
     infinite_at: list[str] = Field(description="The first ten events with infinite log loss.")
     skill_interval: Interval | None = Field(None, description="For skill on the primary score.")
     advantage_interval: Interval | None = Field(

@@ -8,7 +8,7 @@ from forecast_ledger.records.fields import Number, Reply
 from forecast_ledger.records.queries import OriginState
 from forecast_ledger.records.results.common import AsOf, Exclusion
 from forecast_ledger.records.scores import SCORES
-from forecast_ledger.records.times import Instant
+from forecast_ledger.records.times import ReplyInstant
 
 Item = TypeVar("Item")
 
@@ -38,7 +38,7 @@ class OriginRow(Reply):
     """What became of one origin."""
 
     event: str
-    origin: Instant
+    origin: ReplyInstant
     state: OriginState
     excluded_by: Exclusion | None
     missing: list[str] = Field(
@@ -48,14 +48,14 @@ class OriginRow(Reply):
 
 class _ScoredForecast(Reply):
     event: str
-    origin: Instant
+    origin: ReplyInstant
     model: str
     probability: float | None = None
     probabilities: dict[str, float] | None = Field(None, description="Divided by their sum.")
     filled: bool = Field(description="The model had no forecast, so this is the benchmark's.")
     model_version: str | None
     data_version: str | None
-    issued_at: Instant | None
+    issued_at: ReplyInstant | None
     position: int | None = Field(description="The entry that holds the forecast.")
     weight: float
     outcome: bool | str

@@ -16,7 +16,7 @@ from forecast_ledger.records.results.sensitivities import Sensitivity
 from forecast_ledger.records.scores import Score
 from forecast_ledger.records.sent.plans import Benchmark
 from forecast_ledger.records.sent.studies import ResolutionRule, Study
-from forecast_ledger.records.times import Duration, Instant
+from forecast_ledger.records.times import ReplyDuration, ReplyInstant
 
 
 class Cut(Reply):
@@ -36,27 +36,27 @@ class Counts(Reply):
 
 
 class Spread(Reply):
-    least: Duration
-    median: Duration
-    most: Duration
+    least: ReplyDuration
+    median: ReplyDuration
+    most: ReplyDuration
 
 
 class PlanTried(Reply):
     number: int
-    locked_at: Instant
+    locked_at: ReplyInstant
     primary_score: Score
     benchmark: Benchmark
     clip: float | None
-    starts_at: Instant | None
-    ends_at: Instant | None
+    starts_at: ReplyInstant | None
+    ends_at: ReplyInstant | None
     roster_size: int | None = Field(description="Null if every model that forecasts competes.")
 
 
 class EventDefinition(Reply):
     id: str
     question: str | None = Field(description="Null if the source has none.")
-    closes_at: Instant
-    resolves_at: Instant
+    closes_at: ReplyInstant
+    resolves_at: ReplyInstant
     outcomes: list[str] | None = Field(description="Its first twenty labels.")
     outcome_count: int
     weight: float
@@ -73,8 +73,8 @@ class Events(Reply):
     """All of the study's events, whether or not the view scores them."""
 
     total: int
-    first_closes_at: Instant | None
-    last_closes_at: Instant | None
+    first_closes_at: ReplyInstant | None
+    last_closes_at: ReplyInstant | None
     horizon: Spread | None = Field(description="From closing until the outcome is due.")
     definitions: list[EventDefinition] = Field(description="Evenly spaced through the log.")
     rules: list[RuleUse] = Field(description="The commonest first.")
@@ -140,7 +140,7 @@ class Report(Result):
     """Its size is bounded whatever the study's. `cuts` says what was left out."""
 
     definition: Study
-    registered_at: Instant
+    registered_at: ReplyInstant
     plans: list[PlanTried]
     models_tried: int = Field(
         description="Every model that has sent a forecast or that a plan names, and every pool."

@@ -7,7 +7,7 @@ from forecast_ledger.records.log import Finding
 from forecast_ledger.records.results.common import Caveat
 from forecast_ledger.records.results.decisions import Decisions
 from forecast_ledger.records.results.leaderboards import Leaderboard
-from forecast_ledger.records.times import Instant
+from forecast_ledger.records.times import ReplyInstant
 
 
 class Exported(Reply):
@@ -17,7 +17,7 @@ class Exported(Reply):
     origin: str
     size: int
     root: str
-    at: Instant = Field(description="The instant that the export is signed as being of.")
+    at: ReplyInstant = Field(description="The instant that the export is signed as being of.")
     opened: int = Field(description="Forecasts whose rows are in the export.")
     sealed: int = Field(description="Forecasts whose events were still open at that instant.")
     kept: list[str] = Field(description="The checkpoints and receipts that the log agrees with.")

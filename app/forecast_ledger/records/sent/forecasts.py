@@ -4,7 +4,7 @@ from pydantic import Field
 
 from forecast_ledger.records.fields import ModelId, Name, Probabilities, Probability, Record, Reply
 from forecast_ledger.records.sent.prices import PRICE_FIELDS, Odds, Quoted
-from forecast_ledger.records.times import Instant
+from forecast_ledger.records.times import Instant, ReplyInstant
 
 VALUE_FIELDS = ("probability", "probabilities", *PRICE_FIELDS)
 """What a forecast may be sent as, and so what is sealed."""
@@ -45,8 +45,8 @@ class ForecastRead(Reply):
     ask: float | dict[str, float] | None = None
     model_version: str
     data_version: str
-    data_cutoff: Instant | None
-    issued_at: Instant
+    data_cutoff: ReplyInstant | None
+    issued_at: ReplyInstant
     position: int
-    recorded_at: Instant
+    recorded_at: ReplyInstant
     sent_by: str = Field(description="The id of the key that sent it.")

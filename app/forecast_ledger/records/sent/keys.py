@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Name, Record, Reply, Roster, Slug, fault
-from forecast_ledger.records.times import Instant
+from forecast_ledger.records.times import ReplyInstant
 
 Role = Literal["admin", "organiser", "model", "resolver", "analyst"]
 
@@ -43,8 +43,8 @@ class Key(Reply):
     study: str | None
     models: list[str] | None
     label: str | None
-    created_at: Instant
-    revoked_at: Instant | None = None
+    created_at: ReplyInstant
+    revoked_at: ReplyInstant | None = None
 
 
 class KeyIssued(Key):
