@@ -1,7 +1,7 @@
 """The base of all records, and the kinds of value that their fields hold."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable
+from collections.abc import Hashable
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchema
@@ -11,7 +11,7 @@ from forecast_ledger.records import limits
 from forecast_ledger.records.fault_codes import Code
 
 BENCHMARK = "@benchmark"
-SUM_TOLERANCE = 0.005
+SLACK_PER_LABEL, MOST_SLACK = 0.005, 0.05
 
 # Control characters, line separators, and the marks that reorder the text around them.
 _UNPRINTABLE = r"\u0000-\u001f\u007f-\u009f\u2028-\u202e\u2066-\u2069"
@@ -40,17 +40,20 @@ def fault(field: str, code: Code, message: str) -> PydanticCustomError:
     return PydanticCustomError(code, "{message}", {"field": field, "message": message})
 
 
-def is_distribution(probabilities: Collection[float]) -> bool:
-    # The extra slack admits a sum of exactly 0.995, whichever way its terms were rounded.
-    return abs(sum(probabilities) - 1) <= SUM_TOLERANCE + 1e-12
+def is_distribution(total: Any, count: Any) -> Any:
+    """Whether so many probabilities may have this sum. It takes arrays too."""
+    # The extra slack admits a sum that lies on the bound, whichever way its terms were rounded.
+    error = abs(total - 1) - 1e-12
+    return (error <= count * SLACK_PER_LABEL) & (error <= MOST_SLACK)
 
 
 def _sums_to_one(probabilities: dict[str, float]) -> dict[str, float]:
-    if not is_distribution(probabilities.values()):
+    if not is_distribution(total := sum(probabilities.values()), len(probabilities)):
+        slack = min(len(probabilities) * SLACK_PER_LABEL, MOST_SLACK)
         raise PydanticCustomError(
             Code.BAD_SUM,
             "These add up to {total}. Send probabilities whose sum is within {slack} of 1.",
-            {"total": f"{sum(probabilities.values()):.6g}", "slack": SUM_TOLERANCE},
+            {"total": f"{total:.6g}", "slack": f"{slack:.3g}"},
         )
     return probabilities
 
