@@ -276,7 +276,7 @@ def test_a_header_of_many_blanks_does_not_multiply_the_table():
     assert peak < 20 << 20
 
 
-def test_a_far_off_cell_is_named_and_its_empty_space_is_never_read():
+def test_a_far_off_cell_does_not_make_its_empty_space_be_read():
     saved = io.BytesIO()
     with xlsxwriter.Workbook(saved) as book:
         table, notes = book.add_worksheet("table"), book.add_worksheet("notes")
@@ -285,9 +285,27 @@ def test_a_far_off_cell_is_named_and_its_empty_space_is_never_read():
         table.write_blank("XFD1048576", None, book.add_format({"bold": True}))
         notes.write("A1", "Notes")
         notes.write("AB200000", "stray")
-    with pytest.raises(TooLarge, match="'notes' reaches to row 200000 and column AB"):
+    assert read(saved.getvalue()).records == RECORDS
+
+
+def test_a_sheet_that_spans_too_many_cells_is_refused():
+    saved = io.BytesIO()
+    with xlsxwriter.Workbook(saved) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["event"] * 5000)
+        sheet.write(0, 11_000, "stray")
+    with pytest.raises(TooLarge, match="stray cells"):
         read(saved.getvalue())
-    assert read(saved.getvalue(), sheet="table").records == RECORDS
+
+
+def test_reading_leaves_the_csv_module_as_it_was():
+    read(CLEAN)
+    assert csv.field_size_limit() == 131_072
+
+
+def test_a_quotation_mark_within_a_cell_is_part_of_it():
+    text = 'event,model\n5\'10",a ""b\n "x, ""y""",m\n'
+    assert [tuple(r.values()) for r in read(text).records] == [("5'10\"", 'a ""b'), ('x, "y"', "m")]
 
 
 def test_a_month_is_its_first_day():

@@ -31,7 +31,7 @@ def read_parquet(data: bytes, reading: Reading) -> FileTable:
 
 def _as_text(column: pl.Series) -> pl.Series:
     if column.dtype.is_nested() or column.dtype in (pl.Duration, pl.Binary):
-        return pl.Series([_spelled(value) for value in column.to_list()], dtype=pl.String)
+        return pl.Series([spelled(value) for value in column.to_list()], dtype=pl.String)
     if column.dtype.is_float():
         return column.cast(pl.String).str.strip_suffix(".0")
     if column.dtype == pl.Datetime:
@@ -47,7 +47,7 @@ def without_midnight(column: pl.Series) -> pl.Series:
     return column if short.str.contains(r"^\d{4}-\d\d-\d\d \d\d:").any() else short
 
 
-def _spelled(value: object) -> str | None:
+def spelled(value: object) -> str | None:
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, float):
@@ -87,7 +87,7 @@ def table_of(objects: dict[int, Any], reading: Reading, *, unit: str) -> FileTab
     headers.check_width(len(names))
     body = pl.DataFrame(
         [
-            pl.Series(str(number), [_spelled(row.get(name)) for row in objects.values()], pl.String)
+            pl.Series(str(number), [spelled(row.get(name)) for row in objects.values()], pl.String)
             for number, name in enumerate(names)
         ]
     )
