@@ -1,10 +1,11 @@
-"""Reads CSV and its relatives."""
+"""Reads CSV and its relatives.
 
-import csv
-import io
+polars parses every cell. It expects strict quoting, pads a short row in silence and counts no
+lines, so text that is not plainly one full row a line is first put in order, row by row.
+"""
+
 import re
-from collections.abc import Iterator, Set
-from itertools import islice
+from collections.abc import Sequence, Set
 
 import polars as pl
 
@@ -20,72 +21,62 @@ _SEPARATORS = ",;\t|"
 _SAMPLE_LENGTH = 1 << 20
 _REGULAR_WIDTH = 100
 _REQUEST_COLUMNS = limits.OUTCOMES + 200
-_RULE = re.compile(r"[-=_ ]{3,}")
-
-csv.field_size_limit(limits.BODY_BYTES)
+_LINE_END = r"\r\n?|\n"
+_ROW = r'(?:"[^"]*"|[^"\r\n])*(?:\r\n?|\n)'
 
 
 def read_delimited(text: str, reading: Reading, expected: Set[str]) -> FileTable:
-    separator, start = _find_layout(text, expected)
+    separator, top = _find_header(text, expected)
     if reading.request:
         _check_size(text, separator)
-    stream = io.StringIO(text[:_SAMPLE_LENGTH], newline="")
-    *above, (header_line, header) = islice(_rows(stream, separator), start + 1)
+    *above, (line, header) = top
     headers.check_width(len(header), _REQUEST_COLUMNS if reading.request else headers.COLUMNS)
     notes = headers.notes_on_title(above, header, "line")
 
-    rest, width = text[stream.tell() :], len(header)
-    if _is_regular(rest, separator, width):
-        schema = {str(number): pl.String for number in range(width)}
-        body = pl.read_csv(rest.encode(), has_header=False, separator=separator, schema=schema)
-        first = header_line + len(re.findall(r"\r\n?|\n", ",".join(header))) + 1
-        lines = pl.int_range(first, first + len(body), eager=True)
+    line += len(re.findall(_LINE_END, ",".join(filter(None, header))))
+    rest = "".join(re.split(_LINE_END, text, maxsplit=line)[line:])
+    if _is_regular(rest, separator, len(header)):
+        body = _parse(rest, separator, len(header))
+        lines = pl.int_range(line + 1, line + 1 + len(body), eager=True)
     else:
-        rows = islice(_rows(io.StringIO(text, newline=""), separator), start + 1, None)
-        cells, numbers = _even_rows(rows, header, notes, reading)
-        header = header[: len(cells[0])] if cells else header
-        schema = {str(number): pl.String for number in range(len(header))}
-        body, lines = pl.DataFrame(cells, schema, orient="row"), pl.Series(numbers, dtype=pl.Int64)
-    _check_rows(len(body), reading)
+        rows = _rows(_requoted(text, separator, strict=True), separator)
+        rows = _even(rows.filter(pl.col("line") > line), separator, header, notes)
+        header = header[: rows["width"][0]] if len(rows) else header
+        body, lines = _parse(_joined(rows), separator, len(header)), rows["line"]
+    if reading.request and len(body) > limits.ROWS:
+        raise TooLarge(f"The body has over {limits.ROWS:,} rows. Send less in one request.")
     return FileTable(*headers.tidy(body, header, lines), reading, separator=separator, notes=notes)
 
 
-def _find_layout(text: str, expected: Set[str]) -> tuple[str, int]:
-    """The separator that gives the likeliest header, and the number of rows above that header."""
-    layouts = []
-    for separator in _SEPARATORS:
-        sample = io.StringIO(text[:_SAMPLE_LENGTH], newline="")
-        reader = csv.reader(sample, delimiter=separator, skipinitialspace=True)
-        rows = list(islice(reader, headers.SEARCHED_ROWS))
-        start = headers.find_header(rows, expected)
-        hits, width = headers.likeness(rows[start], expected)
-        layouts.append(((hits, width > 1, -start, width), separator, start))
+def _parse(text: str, separator: str, width: int) -> pl.DataFrame:
+    # The blank first row gives the width, and keeps polars from looking for a compressed file.
+    return pl.read_csv(
+        f'""{separator * (width - 1)}\n{text}'.encode(),
+        has_header=False,
+        separator=separator,
+        infer_schema=False,
+        truncate_ragged_lines=True,
+    ).slice(1)
+
+
+def _find_header(text: str, expected: Set[str]) -> tuple[str, Sequence[tuple[int, headers.Row]]]:
+    """The separator that gives the likeliest header, and the numbered rows down to that."""
+    sample, layouts = text[:_SAMPLE_LENGTH], []
+    for separator in [mark for mark in _SEPARATORS if mark in sample] or ",":
+        rows = _rows(_requoted(sample, separator), separator).head(headers.SEARCHED_ROWS)
+        rows = rows.filter(pl.col("width").cum_sum() - pl.col("width") < headers.SCANNED_CELLS)
+        cells = _parse(_joined(rows), separator, min(max(rows["width"]), headers.COLUMNS + 1))
+        top = [row[:width] for row, width in zip(cells.rows(), rows["width"], strict=True)]
+        start = headers.find_header(top, expected)
+        hits, width = headers.likeness(top[start], expected)
+        numbered = list(zip(rows["line"], top[: start + 1], strict=False))
+        layouts.append(((hits, width > 1, -start, width), separator, numbered))
     return max(layouts, key=lambda layout: layout[0])[1:]
 
 
-def _rows(stream: io.StringIO, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row, with the line on which it starts."""
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for row in reader:
-            yield line, row
-            line = reader.line_num + 1
-    except csv.Error:
-        message = (
-            f"Line {line} has a quotation mark that is not closed at the end of its cell. "
-            'Close it, and write a quotation mark within a quoted cell as "".'
-        )
-        raise Invalid.about(None, Code.MALFORMED_CSV, message) from None
-
-
 def _is_regular(text: str, separator: str, width: int) -> bool:
-    """Whether each line is one full row, plainly quoted.
-
-    polars reads such text ten times faster than `csv`, but cannot tell a short row from a row with
-    blanks, nor say which line is at fault.
-    """
-    if not 1 < width <= _REGULAR_WIDTH or text.startswith("\ufeff"):
+    """Whether each line is one full row, strictly quoted."""
+    if not 1 < width <= _REGULAR_WIDTH:
         return False
     between = rf"\x{ord(separator):02x}"
     cell = rf'(?:"(?:[^"\r\n]|"")*"|[^"\r\n{between}]*)'
@@ -93,44 +84,66 @@ def _is_regular(text: str, separator: str, width: int) -> bool:
     return bool(pl.Series([text]).str.contains(rf"\A(?:{row}\r?\n)+(?:{row})?\z").item())
 
 
-def _even_rows(
-    rows: Iterator[tuple[int, list[str]]], header: list[str], notes: list[str], reading: Reading
-) -> tuple[list[list[str]], list[int]]:
+def _requoted(text: str, separator: str, *, strict: bool = False) -> str:
+    """With no space before a quoted cell, and with quotes round a cell such as 5'10"."""
+    ends = rf"{re.escape(separator)}\r\n"
+
+    def mended(cell: re.Match[str]) -> str:
+        if strict and not cell[1] and cell[2].startswith('"'):
+            message = (
+                f"Line {len(re.findall(_LINE_END, text[: cell.start()])) + 1} has a quotation mark "
+                "that is not closed at the end of its cell. Close it, and write a quotation mark "
+                'within a quoted cell as "".'
+            )
+            raise Invalid.about(None, Code.MALFORMED_CSV, message)
+        return cell[1] or '"{}"'.format(cell[2].replace('"', '""'))
+
+    cell = rf'(?<![^{ends}]) *+(?:("(?:[^"]++|"")*+")(?![^{ends}])|([^{ends}"]*+"[^{ends}]*+))'
+    return re.sub(cell, mended, text) if '"' in text else text
+
+
+def _rows(text: str, separator: str) -> pl.DataFrame:
+    """The text, first line and number of cells of each row of strictly quoted text."""
+    row, breaks = pl.col("row"), pl.col("row").str.count_matches(_LINE_END).cast(pl.Int64)
+    rows: pl.Series = pl.Series([text + "\n"]).str.extract_all(_ROW).item()
+    return rows.to_frame("row").select(
+        row.str.strip_chars_end("\r\n"),
+        line=breaks.cum_sum() - breaks + 1,
+        width=row.str.replace_all('"[^"]*"', "").str.count_matches(separator, literal=True) + 1,
+    )
+
+
+def _joined(rows: pl.DataFrame) -> str:
+    return str((rows["row"] + "\n").str.join("").item())
+
+
+def _even(
+    rows: pl.DataFrame, separator: str, header: headers.Row, notes: list[str]
+) -> pl.DataFrame:
     """A row of another width is refused, since there is no telling which cells have moved.
 
-    Only blank cells at the end may differ from the header, and then alike on every row. Short rows
-    are not padded, or a header of many blanks would multiply the size of the table.
+    Only blank cells at the end may differ from the header, and then alike on every row.
     """
-    width, cells, lines, remarks = len(header), [], list[int](), []
-    named = max((number for number, name in enumerate(header, 1) if name.strip()), default=0)
-    usual = None
-    for line, row in rows:
-        if not "".join(row).strip():
-            continue
-        if len(row) == 1 < width and (row[0].startswith("#") or _RULE.fullmatch(row[0])):
-            remarks.append(line)
-            continue
-        usual = usual or len(row)
-        if len(row) == width != usual:
-            raise _ragged(lines[0], usual, width)
-        if len(row) != width:
-            if len(row) != usual or len(row) < named or "".join(row[width:]).strip():
-                raise _ragged(line, len(row), width)
-            row = row[:width]
-        cells.append(row)
-        lines.append(line)
-        _check_rows(len(cells), reading)
-    if remarks:
+    row, width, between = pl.col("row"), pl.col("width"), rf"\x{ord(separator):02x}"
+    blank = rf'(?:"\s*"|[\s--{between}]*)'
+    rows = rows.filter(~row.str.contains(rf"^{blank}(?:{between}{blank})*$"))
+    remark = (width == 1) & (len(header) > 1) & row.str.contains(r'^[ "]*#|^[-=_ ]{3,}$')
+    if len(remarks := rows.filter(remark)["line"]):
         notes.append(f"Left out {counted(len(remarks), 'comment line')}, from line {remarks[0]}.")
-    return cells, lines
-
-
-def _ragged(line: int, count: int, width: int) -> Invalid:
-    message = (
-        f"Line {line} has {counted(count, 'cell')}, but the header has {width}. Give it one for "
-        "each column, quote a cell that holds the separator, or remove a line that is not data."
-    )
-    return Invalid.about(None, Code.RAGGED_ROW, message)
+    rows = rows.filter(~remark)
+    named = max((n for n, name in enumerate(header, 1) if name and name.strip()), default=0)
+    spare = row.str.extract(rf"((?:{between}{blank})*)$").str.count_matches(between)
+    odd = rows.filter(width != len(header))
+    if len(odd) == len(rows):
+        odd = odd.filter((width != width.first()) | (width < named) | (width - spare > len(header)))
+    if len(odd):
+        message = (
+            f"Line {odd['line'][0]} has {counted(odd['width'][0], 'cell')}, but the header has "
+            f"{len(header)}. Give it one for each column, quote a cell that holds the separator, "
+            "or remove a line that is not data."
+        )
+        raise Invalid.about(None, Code.RAGGED_ROW, message)
+    return rows
 
 
 def _check_size(text: str, separator: str) -> None:
@@ -141,8 +154,3 @@ def _check_size(text: str, separator: str) -> None:
     ):
         if count > limit:
             raise TooLarge(f"The body has over {limit:,} {what}. Send less in one request.")
-
-
-def _check_rows(count: int, reading: Reading) -> None:
-    if reading.request and count > limits.ROWS:
-        raise TooLarge(f"The body has over {limits.ROWS:,} rows. Send less in one request.")

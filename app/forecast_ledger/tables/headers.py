@@ -13,13 +13,13 @@ from forecast_ledger.records.refusals import Invalid, TooLarge
 from forecast_ledger.tables.table import folded, quoted
 
 SEARCHED_ROWS = 100
+SCANNED_CELLS = 20_000
 COLUMNS = 12_000
 UNNAMED = "(column {})"
 
 Row = Sequence[str | None]
 
 _LONGEST = 500
-_SCANNED_CELLS = 20_000
 _NUMBER = re.compile(r"[-+]?[\d.,]+%?")
 
 
@@ -39,7 +39,7 @@ def find_header(rows: Sequence[Row], expected: Set[str]) -> int:
     scores = [
         likeness(row, expected)
         for row, size in zip(rows, sizes, strict=False)
-        if size < _SCANNED_CELLS
+        if size < SCANNED_CELLS
     ]
     widths = sorted(width for _, width in scores if width)
     usual = widths[len(widths) // 2] if widths else 0
