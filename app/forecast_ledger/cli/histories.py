@@ -8,10 +8,10 @@ from typing import Any
 from forecast_ledger.analysis.sample.what_if import built_in_benchmark
 from forecast_ledger.cli.printing import note, progress_bars
 from forecast_ledger.importers import sources
+from forecast_ledger.importers.admission import snapshot_of
 from forecast_ledger.importers.gathering import choose
 from forecast_ledger.importers.history import History
 from forecast_ledger.importers.layout import Layout
-from forecast_ledger.importers.snapshots import snapshot_of
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading

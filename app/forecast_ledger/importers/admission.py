@@ -1,14 +1,25 @@
-"""Puts a history before the ledger's own rules, in memory, so that no server need be asked."""
+"""Puts a history into a ledger in memory, under the ledger's own rules, with no server.
+
+To make a record of each of a million rows would take far longer than to score them. So each
+column's distinct values go before their field's own validator, and the real writes then see every
+row that one refused, and rows of each shape that the rules across fields can tell apart.
+"""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any
 
 import polars as pl
+from pydantic import BaseModel
+from pydantic_core import SchemaValidator, ValidationError, core_schema
 
+from forecast_ledger.importers import stored_rows
 from forecast_ledger.importers.history import (
-    BATCH,
-    PLACE,
     History,
+    Record,
     blaming,
     event_records,
     forecast_records,
@@ -19,122 +30,126 @@ from forecast_ledger.ledger.entries.events import EventWrite
 from forecast_ledger.ledger.entries.forecasts import ForecastWrite
 from forecast_ledger.ledger.entries.plans import StudyWrite
 from forecast_ledger.ledger.entries.resolutions import ResolutionWrite
-from forecast_ledger.ledger.entries.write import Write
+from forecast_ledger.ledger.entries.write import BatchWrite
+from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.ledger.state import Ledger
-from forecast_ledger.ledger.tables import ADMISSION_TABLES
 from forecast_ledger.records import limits
-from forecast_ledger.records.fields import NAME_PATTERN
-from forecast_ledger.records.refusals import Refusal
-from forecast_ledger.records.sent.events import Event
-from forecast_ledger.records.sent.forecasts import Forecast
-from forecast_ledger.records.sent.resolutions import Resolution
+from forecast_ledger.records.fields import is_distribution
 from forecast_ledger.records.sent.studies import StudyCreate
+from forecast_ledger.records.times import from_micros, to_micros
 from forecast_ledger.records.validation import validate_rows
 
 SENDER = "file"
+
+_OF_WHOLE_ROWS = ("event", "model", "probabilities", "outcome")
+_LATEST = to_micros(datetime(9999, 1, 1, tzinfo=UTC))
 
 
 def now() -> int:
     return time.time_ns() // 1000
 
 
-def new_ledger(registration: StudyCreate, at: int) -> Ledger:
-    write = StudyWrite(registration)
-    ledger = Ledger(write.study)
-    append(ledger, write, now=at, sent_by=SENDER)
+def checked_events(history: History, registration: StudyCreate, at: int) -> Ledger:
+    """A new study that holds just the events, or what it would answer to any of the rows."""
+    study = StudyWrite(registration)
+    ledger, events, forecasts = Ledger(study.study), history.events, history.forecasts
+    append(ledger, study, now=at, sent_by=SENDER)
+
+    def offer(
+        write: type[BatchWrite],
+        rows: pl.DataFrame,
+        records: Callable[[pl.DataFrame], list[Record]],
+        *telling: pl.Expr,
+    ) -> None:
+        choices = [*telling, *_refused_values(write.record, rows), pl.int_range(pl.len()) == 0]
+        chosen = rows.filter(pl.any_horizontal(choices))
+        with blaming(chosen):
+            write(ledger, validate_rows(write.record, records(chosen))).admit(ledger, at)
+
+    if events.is_empty():
+        return ledger
+    nested = [pl.col(name).is_null() for name in events.columns if "." in name]
+    shapes = [pl.struct(nested).is_first_distinct()] if nested else []
+    offer(EventWrite, events, event_records, *shapes, _some(_after("closes_at", "resolves_at")))
+    append(ledger, stored_rows.events(events), now=at, sent_by=SENDER)
+
+    numbers, telling = history.event_numbers, [pl.col("model").is_first_distinct()]
+    if forecasts["issued_at"].count():
+        forecasts = forecasts.with_columns(events["closes_at"].gather(numbers))
+        telling += [
+            _some(_after("issued_at", "closes_at")),
+            _some(pl.col("issued_at").is_not_null()),
+        ]
+    if history.kind != "binary":
+        forecasts = forecasts.with_columns(events["outcomes"].gather(numbers))
+        stated = forecasts["probabilities"].list
+        summed = pl.Series(is_distribution(stated.sum().to_numpy(), stated.len().to_numpy()))
+        telling += [_some(pl.lit(~summed)), _some(pl.col("labels") != pl.col("outcomes"))]
+    if len(forecasts):
+        offer(ForecastWrite, forecasts, forecast_records, *telling)
+    if len(resolved := history.resolved):
+        known = pl.col("outcomes").list.contains(pl.col("outcome"))
+        telling = [] if history.kind == "binary" else [_some(~known)]
+        offer(ResolutionWrite, resolved, lambda r: resolution_records(r, history.kind), *telling)
     return ledger
 
 
-def check(history: History, registration: StudyCreate) -> None:
-    """Raises what a new study would answer to these rows, naming their places in the files."""
-    ledger = new_ledger(registration, now())
+def snapshot_of(history: History, registration: StudyCreate, *, at: int | None = None) -> Snapshot:
+    """The study at an instant, by default now.
 
-    def admit(write: Write) -> None:
-        append(ledger, write, now=now(), sent_by=SENDER, keep=ADMISSION_TABLES)
-
-    for rows in history.events.iter_slices(BATCH):
-        with blaming(rows):
-            admit(EventWrite(ledger, validate_rows(Event, event_records(rows))))
-    for rows in history.forecasts.iter_slices(BATCH):
-        with blaming(rows):
-            admit(ForecastWrite(ledger, validate_rows(Forecast, forecast_records(rows))))
-    for rows in history.resolved.iter_slices(BATCH):
-        with blaming(rows):
-            records = resolution_records(rows, history.kind)
-            admit(ResolutionWrite(ledger, validate_rows(Resolution, records)))
-
-
-def check_quickly(history: History, registration: StudyCreate, *, all_events: bool = False) -> None:
-    """As `check`, but it goes through every row only if one of the most extreme is refused."""
-    few = _extremes(history)
-    try:
-        check(replace(history, forecasts=few.forecasts) if all_events else few, registration)
-    except Refusal:
-        check(history, registration)
-        raise
-
-
-def _extremes(history: History) -> History:
-    """The few rows among which one is refused if any of the history is.
-
-    Every rule that a reader has not already met is a bound, a pattern of text, a set of labels or
-    a ban on repeats. So these are the rows at each end of each quantity, those that break a pattern
-    or a set, and a pair of repeats. What the rules are, and what is said of a row, is `check`'s.
+    Where it is not known when outcomes fell due, each is due as its event closes, and all count.
     """
-    events, forecasts = history.events, history.forecasts
-    of_event = {"closes_at": "closes_at"} if forecasts["issued_at"].count() else {}
-    of_event |= {} if history.kind == "binary" else {"outcomes": "outcomes"}
-    joined = forecasts
-    if of_event:
-        about = events.select(event="id", **of_event)
-        joined = forecasts.join(about, on="event", how="left", maintain_order="left")
-
-    of_forecasts = [*_ends(forecasts.drop("event", "model")), pl.col("model").arg_unique()]
-    of_events = [*_ends(events), *_least_and_most(pl.col("resolves_at") - pl.col("closes_at"))]
-    identity = [pl.col("event"), pl.col("model")]
-    if "closes_at" in of_event:
-        identity.append(pl.col("issued_at").fill_null(pl.col("closes_at")))
-        of_forecasts += _least_and_most(pl.col("closes_at") - pl.col("issued_at"))
-    if "outcomes" in of_event:
-        of_forecasts += _least_and_most(pl.col("probabilities").list.sum())
-        of_forecasts.append(_firsts(pl.col("labels").list.sort() != pl.col("outcomes").list.sort()))
-        of_events.append(pl.col("outcomes").list.join("\0").arg_unique())
-        of_events.append(
-            _firsts(
-                ~pl.col("outcomes").list.contains(pl.col("outcome"))
-                & pl.col("outcome").is_not_null()
-            )
-        )
-
-    if (hashes := joined.select(identity).hash_rows()).n_unique() < len(hashes):
-        of_forecasts.append(_firsts(pl.lit(hashes) == hashes.filter(hashes.is_duplicated())[0]))
-
-    forecasts = forecasts[_rows(joined, of_forecasts)]
-    needed = pl.col("id").is_in(forecasts["event"].implode()).arg_true()
-    return History(history.kind, events[_rows(events, [*of_events, needed])], forecasts, [])
+    closes_at = pl.col("closes_at").fill_null(0)
+    events = history.events.with_columns(closes_at, pl.col("resolves_at").fill_null(closes_at))
+    if at is None:
+        last = 0 if history.has_horizon else int(events["resolves_at"].to_numpy().max()) + 1
+        at = max(now(), last)
+    history = replace(history, events=events)
+    ledger = checked_events(history, registration, at - 3)
+    for write in stored_rows.forecasts(history), stored_rows.resolutions(history):
+        append(ledger, write, now=at - 3, sent_by=SENDER)
+    return Snapshot(ledger, ledger.head.size - 1, at)
 
 
-def _ends(frame: pl.DataFrame) -> list[pl.Expr]:
-    ends = []
-    for column in frame.drop(PLACE):
-        values = pl.col(column.name)
-        if not column.count():
+def _after(one: str, other: str) -> pl.Expr:
+    return pl.col(one) > pl.col(other)
+
+
+def _some(wanted: pl.Expr) -> pl.Expr:
+    """As many of these rows as a refusal can name."""
+    return wanted & (wanted.cum_sum() <= limits.FAULTS_SHOWN)
+
+
+def _refused_values(record: type[BaseModel], rows: pl.DataFrame) -> list[pl.Expr]:
+    """The rows with a value that its field refuses. A number's only rules are its bounds."""
+    found = []
+    for column in rows:
+        field, _, key = column.name.partition(".")
+        if field not in record.model_fields or field in _OF_WHOLE_ROWS or not column.count():
             continue
-        if column.dtype == pl.String:
-            ends += [values.str.len_chars().arg_max(), _firsts(~values.str.contains(NAME_PATTERN))]
-        elif column.dtype.is_numeric():
-            ends += _least_and_most(values)
-    return ends
+        if column.dtype.is_numeric():
+            values = pl.Series([column.min(), column.max()])
+        else:
+            values = column.drop_nulls().unique()
+        sent: list[Any] = values.to_list()
+        if field.endswith("_at"):
+            sent = [from_micros(min(micros, _LATEST)) for micros in sent]
+        elif field == "resolution_rule":
+            sent = [{"source": "-", "criteria": "-", key: value} for value in sent]
+        elif key:
+            sent = [{key: value} for value in sent]
+        try:
+            _validator(record, field).validate_python(sent)
+        except ValidationError as error:
+            refused = values.gather(sorted({int(fault["loc"][0]) for fault in error.errors()}))
+            found.append(_some(pl.col(column.name).is_in(refused.implode())))
+    return found
 
 
-def _least_and_most(values: pl.Expr) -> list[pl.Expr]:
-    return [values.arg_min(), values.arg_max()]
-
-
-def _firsts(wrong: pl.Expr) -> pl.Expr:
-    return wrong.arg_true().head(limits.FAULTS_SHOWN)
-
-
-def _rows(frame: pl.DataFrame, choices: list[pl.Expr]) -> pl.Series:
-    chosen = [frame.select(choice.cast(pl.Int64).alias("row")).to_series() for choice in choices]
-    return pl.concat(chosen).drop_nulls().unique().sort()
+@cache
+def _validator(record: type[BaseModel], field: str) -> SchemaValidator:
+    schema: Any = record.__pydantic_core_schema__
+    while "fields" not in schema:
+        schema = schema["schema"]
+    values = core_schema.list_schema(schema["fields"][field]["schema"])
+    return SchemaValidator(values, {"allow_inf_nan": False})

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import orjson
@@ -12,6 +13,7 @@ from forecast_ledger.records import limits
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Fault, Invalid, Refusal
 from forecast_ledger.records.study_kinds import StudyKind
+from forecast_ledger.scoring.arrays import Ints
 from forecast_ledger.tables.dates import spell_instants
 from forecast_ledger.tables.table import FileTable, quoted
 
@@ -78,6 +80,11 @@ class History:
     def has_horizon(self) -> bool:
         """Whether it is known when each outcome fell due."""
         return not self.events["resolves_at"].has_nulls()
+
+    @cached_property
+    def event_numbers(self) -> Ints:
+        """For each forecast, the row of its event."""
+        return self.forecasts["event"].cast(pl.Enum(self.events["id"])).to_physical().to_numpy()
 
     @property
     def resolved(self) -> pl.DataFrame:

@@ -1,20 +1,15 @@
-"""A history as a retrospective study in memory, for the analysis that a server would run."""
+"""A checked history as the columns that a ledger stores."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from forecast_ledger.importers import admission
 from forecast_ledger.importers.history import History
-from forecast_ledger.ledger.appending import append
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.entries.write import Admitted, Write
-from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.ledger.tables import TableName
-from forecast_ledger.records.sent.studies import StudyCreate
 
 
 class _Checked(Write):
@@ -39,26 +34,7 @@ class _Resolutions(_Checked):
     kind = "resolutions"
 
 
-def snapshot_of(history: History, registration: StudyCreate, *, at: int | None = None) -> Snapshot:
-    """The study at an instant, by default now.
-
-    Where it is not known when outcomes fell due, each is due as its event closes, and all count.
-    """
-    closes_at = pl.col("closes_at").fill_null(0)
-    events = history.events.with_columns(closes_at, pl.col("resolves_at").fill_null(closes_at))
-    admission.check_quickly(replace(history, events=events), registration)
-
-    if at is None:
-        last = 0 if history.has_horizon else int(events["resolves_at"].to_numpy().max()) + 1
-        at = max(admission.now(), last)
-    ledger = admission.new_ledger(registration, at - 3)
-    writes = _events(events), _forecasts(history, events), _resolutions(history, events)
-    for write in writes:
-        append(ledger, write, now=at - 3, sent_by=admission.SENDER)
-    return Snapshot(ledger, ledger.head.size - 1, at)
-
-
-def _events(events: pl.DataFrame) -> Write:
+def events(events: pl.DataFrame) -> Write:
     rows = {
         "id": events["id"].to_list(),
         **{name: events[name].to_numpy() for name in ("closes_at", "resolves_at", "weight")},
@@ -95,9 +71,9 @@ def _objects(events: pl.DataFrame, prefix: str) -> list[str | None]:
     return events.select("{" + joined + "}").to_series().to_list()
 
 
-def _forecasts(history: History, events: pl.DataFrame) -> Write:
+def forecasts(history: History) -> Write:
+    events, numbers = history.events, history.event_numbers
     forecasts, names = history.forecasts, ["model", "model_version", "data_version"]
-    numbers = forecasts["event"].cast(pl.Enum(events["id"])).to_physical().to_numpy()
     varying = [name for name in names if (forecasts[name] != forecasts[name].first()).any()]
     firsts = pl.col("row").min().over(varying or "model")
     first_rows = forecasts.with_row_index("row").select(firsts).to_series().to_numpy()
@@ -118,8 +94,8 @@ def _forecasts(history: History, events: pl.DataFrame) -> Write:
     return _Forecasts(len(forecasts), {"versions": versions, "forecasts": rows})
 
 
-def _resolutions(history: History, events: pl.DataFrame) -> Write:
-    resolved = events.with_row_index("number").filter(pl.col("outcome").is_not_null())
+def resolutions(history: History) -> Write:
+    resolved = history.events.with_row_index("number").filter(pl.col("outcome").is_not_null())
     if history.kind == "binary":
         outcomes = (resolved["outcome"] == "true").cast(pl.Int16)
     else:
