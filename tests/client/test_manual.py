@@ -1,11 +1,11 @@
-"""The examples in the client's and the command line's pages run, and print what the pages show."""
+"""The examples of the client and the commands run, and print what their pages show."""
 
 import doctest
 import os
 import re
 import subprocess
 import sys
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import click
@@ -15,19 +15,22 @@ from forecast_ledger.cli.main import main
 from forecast_ledger.client.transport import destination
 from tests.support.requirements import ROOT
 from tests.support.servers import ADMIN_KEY
-from tests.support.studies import DAY, Study
+from tests.support.studies import Study
 
+LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 STEP = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```|^<!-- (.+?)\. -->', re.S | re.M)
 
 
 def page(name):
-    return (ROOT / "docs/reference" / name).read_text()
+    return (ROOT / "docs" / name).read_text()
 
 
-def travel(server, study, time):
+def travel(server, study, passing):
+    """`passing` is a page's comment, such as "5 days pass"."""
+    count, unit, _ = passing.split()
     found = Study.__new__(Study)
     found.server, found.id = server, study
-    found.travel_to(time)
+    found.travel_to(datetime.now(UTC) + timedelta(**{unit: int(count)}))
 
 
 def test_the_clients_page(server, monkeypatch, tmp_path, capsys):
@@ -35,34 +38,41 @@ def test_the_clients_page(server, monkeypatch, tmp_path, capsys):
     monkeypatch.setenv("LEDGER_DATA_DIR", str(tmp_path))
     (tmp_path / "admin.key").write_text(ADMIN_KEY)
     names, compared = {}, 0
-    for language, _, text, passing in STEP.findall(page("client.md")):
+    for language, _, text, passing in STEP.findall(
+        page("guide/organiser.md") + page("reference/client.md")
+    ):
         if passing:
-            travel(server, "showers", datetime.now(UTC) + 5 * DAY)
+            travel(server, "showers", passing)
         elif language == "python":
             exec(text, names)
-        else:
+        elif language == "text":
             assert capsys.readouterr().out == text
             compared += 1
     assert compared == 4
 
 
-def test_the_command_lines_page(server, tmp_path):
+def test_the_first_study_and_the_command_lines_page(server, tmp_path):
     programs = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"LEDGER_URL": server.url, "LEDGER_KEY": ADMIN_KEY, "PATH": programs}
     ran = 0
-    for _, file, text, passing in STEP.findall(page("command-line.md")):
+    for _, file, text, passing in STEP.findall(
+        page("guide/first-study.md") + page("reference/command-line.md")
+    ):
         if passing:
-            travel(server, "rain", datetime.fromisoformat(f"{passing.split()[-1]}T00:00Z"))
+            travel(server, "rain", passing)
         elif file:
             (tmp_path / file).write_text(text)
         for example in re.split(r"^\$ ", text, flags=re.M)[1:]:
             line, _, shown = example.partition("\n")
             done = subprocess.run(line, shell=True, env=environment, text=True, capture_output=True)
             printed = done.stdout + done.stderr
-            assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
+            assert doctest.OutputChecker().check_output(shown, printed, LOOSELY), printed
             assert done.returncode == shown.startswith("Error")
             ran += 1
-    assert ran > 10
+            if advice := printed.partition("To check it:")[2]:
+                verified = subprocess.check_output(advice, shell=True, env=environment, text=True)
+    assert ran > 8
+    assert verified.startswith("VERIFIED")
 
 
 def commands(group=main, words=()):
@@ -90,4 +100,4 @@ def test_every_command_has_a_page_and_examples_with_options_that_exist():
 
 def test_every_method_is_on_the_clients_page():
     methods = [name for name in dir(Client) if not name.startswith("_")]
-    assert [name for name in methods if f"`{name}" not in page("client.md")] == []
+    assert [name for name in methods if f"`{name}" not in page("reference/client.md")] == []

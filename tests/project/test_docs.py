@@ -3,8 +3,10 @@
 import os
 import re
 import subprocess
+from itertools import pairwise
 
 import pytest
+from markdown_it import MarkdownIt
 
 from forecast_ledger.http.app import create_app
 from forecast_ledger.records.fault_codes import Code
@@ -17,8 +19,8 @@ from forecast_ledger.service.settings import Settings
 from tests.support.requirements import ROOT
 from tests.support.servers import ADMIN_KEY
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-MANUAL = "\n".join(page.read_text() for page in PAGES)
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+MANUAL = "\n".join(page.read_text() for page in PAGES if page.name != "CHANGELOG.md")
 
 
 def block(page, language):
@@ -27,13 +29,19 @@ def block(page, language):
     )[1]
 
 
-def test_every_field_setting_and_fault_code_is_documented():
+def test_every_field_and_setting_is_documented():
     names = {
         name for kind in (Study, Plan, Event, Forecast, Resolution) for name in kind.model_fields
     }
-    names |= {f"LEDGER_{name.upper()}" for name in Settings.model_fields} | set(Code)
-    assert "duplicate_row" in names
+    names |= {f"LEDGER_{name.upper()}" for name in Settings.model_fields}
+    assert "closes_at" in names
     assert {name for name in names if not re.search(f'[`"]{name}[`"]', MANUAL)} == set()
+
+
+def test_the_page_of_errors_lists_the_fault_codes_and_no_others():
+    faults = (ROOT / "docs/reference/errors.md").read_text().partition("\n## ")[2]
+    cells = re.findall(r"(?m)^(?:\| [\d, ]+ )?\| ((?:`\w+`,? )+)\|", faults)
+    assert set(re.findall(r"\w+", " ".join(cells))) == set(Code)
 
 
 def test_every_operation_is_documented():
@@ -46,10 +54,29 @@ def test_every_operation_is_documented():
     } == set()
 
 
+def inline_parts(page):
+    """Each run of text outside code blocks, with the kind of block that holds it."""
+    tokens = MarkdownIt().enable("table").parse(page.read_text())
+    return [(block.type, text.children) for block, text in pairwise(tokens) if text.children]
+
+
+def anchors(page):
+    """As GitHub makes them from headings."""
+    headings = (parts for block, parts in inline_parts(page) if block == "heading_open")
+    texts = ("".join(part.content for part in parts).lower() for parts in headings)
+    return {re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in texts}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_a_file_and_a_heading_that_exist(page):
+    def is_broken(link):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        return not target.exists() or (anchor and anchor not in anchors(target))
+
+    parts = (part for _, parts in inline_parts(page) for part in parts)
+    links = filter(None, (part.attrGet("href") or part.attrGet("src") for part in parts))
+    assert [link for link in links if not link.startswith("http") and is_broken(link)] == []
 
 
 def test_the_first_study_can_be_sent_with_curl_and_read_in_sql(site):

@@ -1,14 +1,19 @@
 """The examples in the README and the guides, run as they are written."""
 
+import json
+import os
 import re
 import shlex
+import shutil
 import subprocess
+import sys
+from pathlib import Path
 
 from pytest import approx
 
-from tests.support.requirements import ROOT
+from tests.support.requirements import ROOT, lacking
 from tests.support.servers import COMMAND
-from tests.support.studies import DAY, Study, event
+from tests.support.studies import DAY, Study, event, forecast
 
 
 def follow(page, study, monkeypatch, **names):
@@ -52,3 +57,19 @@ def test_the_readme_s_file_is_scored(tmp_path):
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert re.search(r"1 +emos +0.0967", run.stdout), run.stdout + run.stderr
     assert "emos" in (tmp_path / "rain.html").read_text()
+
+
+def test_a_sceptic_follows_the_guide(site, tmp_path):
+    if not shutil.which("jq"):
+        lacking("jq is not installed.")
+    study = Study(site.serve(), id="rain")
+    study.send("events", event("e", study.start + DAY))
+    (tmp_path / "sent.json").write_text(json.dumps([forecast("e", "emos", 0.7)]))
+    programs = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    settings = {"LEDGER_URL": study.server.url, "LEDGER_KEY": study.key, "NO_PROXY": "*"}
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/guide/sceptic.md").read_text(), re.S)
+    environment = os.environ | settings | {"PATH": programs}
+    printed = subprocess.check_output(
+        ["sh", "-ec", "".join(blocks)], cwd=tmp_path, env=environment, text=True
+    )
+    assert len(re.findall("(?m)^VERIFIED", printed)) == 2

@@ -68,12 +68,12 @@ def from_a_git_url(project, folder):
     return f"git+{source.as_uri()}" + ("#subdirectory=packaging/client" if project == LIGHT else "")
 
 
-def install(package, folder):
+def install(package, folder, *options):
     """Installs into a clean environment, or the one from the last call, and gives its programs."""
     venv, pins = folder / "venv", ("--constraint", ROOT / "requirements-dev.txt")
     if not venv.exists():
         run(*UV, "venv", "--python", sys.executable, venv, cwd=folder)
-    run(*UV, "pip", "install", "--python", venv, *pins, package, cwd=folder)
+    run(*UV, "pip", "install", "--python", venv, *pins, *options, package, cwd=folder)
     return venv / "bin"
 
 
@@ -84,7 +84,8 @@ def test_the_light_client_has_the_same_version_and_asks_for_no_other_versions_of
     )
     for name in ("version", "requires-python", "scripts"):
         assert light[name] == full[name]
-    assert {need for need in light["dependencies"] if ";" not in need} < set(full["dependencies"])
+    needs = light["dependencies"] + light["optional-dependencies"]["receipts"]
+    assert {need for need in needs if ";" not in need} < set(full["dependencies"])
 
 
 @pytest.mark.slow
@@ -106,7 +107,7 @@ def test_it_serves_with_only_its_declared_dependencies(package, light_first, tmp
 @pytest.mark.slow
 @pytest.mark.parametrize("package", [from_a_wheel, from_an_sdist, from_a_git_url])
 def test_the_light_client_is_small(package, tmp_path):
-    programs = install(package(LIGHT, tmp_path), tmp_path)
+    programs = install(package(LIGHT, tmp_path), tmp_path, "--compile-bytecode")  # As pip does.
     [libraries] = programs.parent.glob("lib/*/site-packages")
     assert sum(file.stat().st_size for file in libraries.rglob("*") if file.is_file()) < 40e6
     assert not {"numpy", "polars", "sqlalchemy"} & {path.name for path in libraries.iterdir()}
@@ -130,6 +131,7 @@ def test_a_forecasters_day_with_the_light_client(tmp_path, open_site):
     (tmp_path / "f.csv").write_text("event;probability\na;75%\n")
     sent = command("forecasts submit STUDY f.csv --model-version 1 --data-version 1")
     assert "Stored 1 forecast" in sent
+    install(f"{LIGHT}[receipts]", tmp_path)
     run(programs / "python", "-c", DAILY_JOB, study.id, cwd=tmp_path, env=env)
 
     study.travel_to(study.start + 3 * DAY)

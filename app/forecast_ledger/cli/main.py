@@ -30,8 +30,7 @@ class _Main(click.Group):
             if not installation.is_light():
                 raise
             raise click.ClickException(
-                f"This needs the full package, for {error.name or 'a library'}. "
-                + installation.GET_THE_FULL_PACKAGE
+                f"This needs the full package ({error}). {installation.GET_THE_FULL_PACKAGE}"
             ) from None
 
 
