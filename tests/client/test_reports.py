@@ -28,8 +28,8 @@ def test_the_client(client, study):
 def test_the_commands(run, study):
     board = run(f"leaderboard {study.id} --benchmark base-rate --clip 0.2").stdout
     assert "EXPLORATORY" in board
-    assert "against the base rate, log loss clipped at 0.2" in board
+    assert "against the base rate, with log loss clipped at 0.2" in board
     assert "The fit favours 'a' when 'x' is below" in run(f"conditional {study.id} a b").stdout
     assert "With benchmark fill matching" in run(f"sensitivity {study.id}").stdout
-    assert run(f"report {study.id}").stdout.startswith("# A test\n\n## Summary\n")
+    assert run(f"report {study.id}").stdout.startswith("# A test\n\n> Not pre-registered.")
     assert '"models_tried": 2' in run(f"report {study.id} --format json").stdout

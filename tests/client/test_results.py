@@ -28,16 +28,17 @@ def rows_of(result):
 
 def test_the_board_says_who_is_best_and_what_that_rests_on(run, client, study):
     text = run(f"leaderboard {study.id}").stdout
-    sharp, contrary = (line.split() for line in text.splitlines()[5:7])
+    sharp, contrary = (line.split() for line in text.splitlines()[8:10])
     brier = study.board()["models"][0]["scores"]["brier"]
-    assert (sharp[:3], sharp[-2:]) == (["1", "sharp", f"{brier:.4f}"], ["1", "better"])
-    assert contrary[-2:] == ["2", "worse"]
+    assert sharp[:5] == ["1", "1", "sharp", "(best)", f"{brier:.4f}"]
+    assert (sharp[-2], contrary[:2], contrary[-2]) == ("better", ["2", "2"], "worse")
     for said in (
         "NOT PRE-REGISTERED",
-        "Best: sharp. The others are shown to be worse (90% confidence).",
+        "sharp is the best ranked model.",
+        "Claims about rank hold at 90%.",
         "Shown to beat the benchmark: sharp.",
         "rest on 80 periods and hold for one look. They are not confirmatory.",
-        "Unranked: dropout (low coverage, 10.0% covered).",
+        "dropout  It forecast too few origins     10.0%",
     ):
         assert said in text
     assert text.splitlines()[:-1] == repr(client.leaderboard(study.id)).splitlines()[:-1]
@@ -47,9 +48,9 @@ def test_a_lead_that_may_be_luck_is_not_called(client, server):
     draw = random.Random(2)
     models = {name: [draw.uniform(0.45, 0.55) for _ in range(40)] for name in "ab"}
     text = str(client.leaderboard(history(server, [True, False] * 20, models).id))
-    assert "Too close to call" in text
-    assert "No model has been shown to beat the benchmark." in text
-    assert "Best" not in text
+    assert "leads; the data cannot tell it from" in text
+    assert "No model is shown to beat the benchmark." in text
+    assert "the best" not in text
 
 
 def test_a_verdict_that_is_missing_has_its_reason(client, server):
@@ -57,7 +58,7 @@ def test_a_verdict_that_is_missing_has_its_reason(client, server):
     text = str(client.leaderboard(study.id))
     assert "Infinity" in text
     assert "No verdict for a: a loss is infinite." in text
-    assert "Best" not in text
+    assert "the best" not in text
 
 
 def test_results_with_nothing_scored_print_in_every_format(run, server):

@@ -6,7 +6,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from forecast_ledger.present.document import Code, Document, Paragraph, Section, TableBlock
+from forecast_ledger.present.document import Code, Document, Paragraph, Section, Table
 from forecast_ledger.present.markdown import markdown
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -15,9 +15,9 @@ TEXTS = st.lists(st.sampled_from(PIECES), min_size=1).map("".join).filter(str.st
 
 
 def laid_out(text):
-    table = TableBlock([text, "b"], [[text, text]])
-    blocks = [Paragraph(text), Paragraph(text, warning=True), table, Code(text)]
-    return markdown(Document(text, [Section("id", text, blocks)]))
+    table = Table.of([{text: text, "b": text}])
+    blocks = [Paragraph(text), Paragraph(text, "caveat"), table, Code(text)]
+    return markdown(Document(text, [Section(text, blocks)]))
 
 
 @given(TEXTS)

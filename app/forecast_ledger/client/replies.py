@@ -1,20 +1,17 @@
 """The server's replies, with what a person at a prompt wants: they print, and become frames."""
 
+from collections.abc import Callable
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from forecast_ledger.client.frames import Tabular
 from forecast_ledger.present.columns import decision_columns, leaderboard_columns, pair_columns
+from forecast_ledger.present.document import Document
 from forecast_ledger.present.markdown import markdown
-from forecast_ledger.present.sections.report import document
-from forecast_ledger.present.views.board import board_text
-from forecast_ledger.present.views.calibrations import calibration_text, reliability_rows
-from forecast_ledger.present.views.comparisons import comparison_text, pairs_text
-from forecast_ledger.present.views.conditionals import conditional_text
-from forecast_ledger.present.views.decisions import decisions_text
-from forecast_ledger.present.views.sensitivities import sensitivity_text
-from forecast_ledger.present.views.studies import plan_text, study_text
+from forecast_ledger.present.sections import board, calibration, report, sensitivity, study, trading
+from forecast_ledger.present.sections.comparisons import comparison, conditional, pairs
+from forecast_ledger.present.terminal import text
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.results import (
     calibrations,
@@ -32,6 +29,10 @@ _LABELS = {"lead_time", "pre_registered", "exploratory", "final"}
 _NOT_IN_A_ROW = {*common.Result.model_fields, "anytime", "diebold_mariano", "by_period"}
 
 
+def printing(document: Callable[[Any], Document]) -> Callable[[Any], str]:
+    return lambda reply: text(document(reply))
+
+
 class Printed(Tabular, BaseModel):
     """A reply whose text is its repr too, and which is one row unless it says otherwise."""
 
@@ -45,11 +46,11 @@ class Printed(Tabular, BaseModel):
 
 
 class Study(Printed, studies.StudyRead):
-    __str__ = study_text
+    __str__ = printing(study.document)
 
 
 class LockedPlan(Printed, plans.LockedPlan):
-    __str__ = plan_text
+    __str__ = printing(study.plan)
 
 
 class KeyIssued(Printed, keys.KeyIssued):
@@ -62,14 +63,14 @@ class KeyIssued(Printed, keys.KeyIssued):
 
 
 class Leaderboard(Printed, leaderboards.Leaderboard):
-    __str__ = board_text
+    __str__ = printing(board.document)
 
     def to_columns(self) -> Columns:
         return leaderboard_columns(self)
 
 
 class Comparison(Printed, comparisons.Comparison):
-    __str__ = comparison_text
+    __str__ = printing(comparison)
 
     def to_columns(self) -> Columns:
         """One row, with the figures of both tests."""
@@ -81,22 +82,27 @@ class Comparison(Printed, comparisons.Comparison):
 
 
 class PairTable(Printed, comparisons.PairTable):
-    __str__ = pairs_text
+    __str__ = printing(pairs)
 
     def to_columns(self) -> Columns:
         return pair_columns(self)
 
 
 class Calibration(Printed, calibrations.Calibration):
-    __str__ = calibration_text
+    __str__ = printing(calibration.document)
 
     def to_columns(self) -> Columns:
         """The reliability table: one row for each bin of each outcome."""
-        return _columns(list(map(_with_ends, reliability_rows(self))), self)
+        rows = [
+            _with_ends({"model": self.model, "outcome": label, **row.model_dump()})
+            for label, curves in calibration.curves_by_label(self).items()
+            for row in curves.bins or ()
+        ]
+        return _columns(rows, self)
 
 
 class Conditional(Printed, conditionals.Conditional):
-    __str__ = conditional_text
+    __str__ = printing(conditional)
 
     def to_columns(self) -> Columns:
         """One row for the constant and one for each covariate, with the test's figures on each."""
@@ -108,14 +114,14 @@ class Conditional(Printed, conditionals.Conditional):
 
 
 class Sensitivity(Printed, sensitivities.Sensitivity):
-    __str__ = sensitivity_text
+    __str__ = printing(sensitivity.document)
 
     def to_columns(self) -> Columns:
         return _columns([variation.model_dump() for variation in self.variations], self)
 
 
 class Decisions(Printed, decisions.Decisions):
-    __str__ = decisions_text
+    __str__ = printing(trading.document)
 
     def to_columns(self) -> Columns:
         return decision_columns(self)
@@ -123,7 +129,7 @@ class Decisions(Printed, decisions.Decisions):
 
 class Report(Printed, reports.Report):
     def __str__(self) -> str:
-        return markdown(document(self))
+        return markdown(report.document(self))
 
     def _repr_markdown_(self) -> str:
         """For a notebook."""

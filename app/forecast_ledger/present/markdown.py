@@ -1,9 +1,21 @@
 """Lays a document out as CommonMark, with GitHub's tables. Whatever users wrote stays text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from forecast_ledger.present.document import Block, Code, Document, Paragraph, TableBlock
+from forecast_ledger.present import standing
+from forecast_ledger.present.document import (
+    Block,
+    Code,
+    Document,
+    Facts,
+    Paragraph,
+    Section,
+    Table,
+    numeric,
+    shown,
+)
+from forecast_ledger.present.terminal import printable
 
 _MARKUP = re.compile(
     r"[\\`*\[\]<>&|~#$^{}]"
@@ -12,39 +24,42 @@ _MARKUP = re.compile(
     re.IGNORECASE,
 )
 _LIST_MARKER = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?!\S))")
-# Control characters, and the marks that reorder the text around them.
-_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def markdown(document: Document) -> str:
-    parts = [f"# {_text(document.title)}"]
-    for section in document.sections:
-        parts += [f"## {_text(section.title)}", *map(_block, section.blocks)]
-    return "\n\n".join(parts) + "\n"
+    first = []
+    if about := document.about:
+        stamps = ". ".join(standing.STAMPS[stamp] for stamp in standing.stamps(about))
+        first.append(Paragraph(f"{stamps}. {standing.terms(about)}", "caveat"))
+    first += map(Paragraph, document.answer or ())
+    blocks = _blocks(shown([*first, *document.blocks], charts=False), depth=2)
+    return "\n\n".join([f"# {_text(document.title)}", *blocks]) + "\n"
 
 
-def _block(block: Block) -> str:
-    match block:
-        case Paragraph(text, warning):
-            line = _LIST_MARKER.sub(r"\1\\\2", _text(text))
-            return f"> {line}" if warning else line
-        case TableBlock(header, rows):
-            rule = ["---:" if numeric else "---" for numeric in block.numeric]
-            lines = [map(_text, header), rule, *(map(_text, row) for row in rows)]
-            return "\n".join(map(_row, lines))
-        case Code(text):
-            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-            return "\n".join([fence, _printable(text).removesuffix("\n"), fence])
+def _blocks(blocks: Iterable[Block], depth: int) -> Iterator[str]:
+    for block in blocks:
+        match block:
+            case Section(title, inner):
+                yield f"{'#' * depth} {_text(title)}"
+                yield from _blocks(inner, depth + 1)
+            case Paragraph(text, look):
+                yield "> " * (look == "caveat") + _LIST_MARKER.sub(r"\1\\\2", _text(text))
+            case Table():
+                yield _table(block.plain())
+            case Facts(items):
+                values = [str(cell.plain()) for _, cell in items]
+                yield _table({"Item": [name for name, _ in items], "Value": values})
+            case Code(text):
+                fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+                yield "\n".join([fence, printable(text, keep="\n").removesuffix("\n"), fence])
 
 
-def _row(cells: Iterable[str]) -> str:
-    return f"| {' | '.join(cells)} |"
+def _table(columns: Mapping[str, Sequence[str]]) -> str:
+    rule = ["---:" if numeric(cells) else "---" for cells in columns.values()]
+    rows = (map(_text, row) for row in zip(*columns.values(), strict=True))
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in [map(_text, columns), rule, *rows])
 
 
 def _text(text: str) -> str:
     """On one line, since a line break would end a cell or start a block."""
-    return _MARKUP.sub(r"\\\g<0>", _printable(re.sub(r"[\t\r\n]+", " ", text).strip()))
-
-
-def _printable(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    return _MARKUP.sub(r"\\\g<0>", printable(re.sub(r"[\t\r\n]+", " ", text).strip()))

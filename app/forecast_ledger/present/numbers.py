@@ -1,18 +1,16 @@
-"""Values as a report writes them. What is undefined is an empty cell."""
+"""How numbers, times and durations are written, everywhere. What is undefined is left empty."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
 
 from pydantic import BaseModel
 
-from forecast_ledger.present.document import Figure, TableBlock
-from forecast_ledger.records.phrases import some_of
-from forecast_ledger.records.results.common import Interval
-from forecast_ledger.records.results.reports import Counts
-from forecast_ledger.records.times import format_duration, format_instant
+from forecast_ledger.present.document import Figure
+from forecast_ledger.records.phrases import counted
+from forecast_ledger.records.times import format_instant
 
-_NAMES_LISTED = 10
+_UNITS = {"day": timedelta(days=1), "hour": timedelta(hours=1), "minute": timedelta(minutes=1)}
 
 
 def number(value: float | None, spec: str = ".4f") -> Figure:
@@ -21,8 +19,31 @@ def number(value: float | None, spec: str = ".4f") -> Figure:
         return Figure()
     if math.isinf(value):
         return Figure("Infinity" if value > 0 else "-Infinity")
-    extreme = spec.endswith("f") and value and not 5e-5 <= abs(value) < 1e12
-    return Figure(format(value, ".2e" if extreme else spec))
+    text = format(value or 0, spec)
+    if abs(value) >= 1e12 or (value and not text.strip("+-0.")):
+        text = format(value, "+.3g" if "+" in spec else ".3g")
+    return Figure(text)
+
+
+def difference(value: float | None) -> Figure:
+    return number(value, "+.4f")
+
+
+def money(value: float | None, sign: str = "+") -> Figure:
+    return number(value and round(value, 12), f"{sign},.2f")
+
+
+def share(value: float | None, sign: str = "") -> Figure:
+    """A percentage, never rounded to all or to nothing."""
+    if value is None or math.isinf(value):
+        return number(value)
+    if 0.9995 <= value < 1:
+        return Figure(f">{sign}99.9%")
+    return Figure(number(100 * value, f"{sign},.1f") + "%")
+
+
+def skill(value: float | None) -> Figure:
+    return share(value and round(value, 12), "+")  # Scores that close are a tie.
 
 
 def count(value: int | None) -> Figure:
@@ -30,53 +51,62 @@ def count(value: int | None) -> Figure:
 
 
 def p_value(value: float | None) -> Figure:
-    return number(value, ".3g")
+    return Figure("<0.001") if value is not None and value < 0.001 else number(value, ".3g")
 
 
-def interval(ends: Interval | None, spec: str = "+.4f") -> Figure:
-    return Figure(" to ".join(number(end, spec) for end in ends or ()))
+def interval(
+    ends: tuple[float, float] | None, write: Callable[[float], str] = difference
+) -> Figure:
+    return Figure(" to ".join(map(write, ends or ())))
 
 
-def words(code: str | None) -> str:
-    return (code or "").replace("_", " ")
+def ranks(ends: tuple[int, int] | None) -> str:
+    return "-".join(map(str, dict.fromkeys(ends or ())))
 
 
-def names(listed: Sequence[str], total: int | None = None) -> str:
-    """Quoted, so that a comma in one cannot pass for the end of it."""
-    return some_of((f"'{name}'" for name in listed[:_NAMES_LISTED]), total or len(listed))
+def tick(value: float) -> str:
+    return number(value, ",.8g")
 
 
-def uses(counts: Counts) -> str:
-    if counts.distinct == 1:
-        return next(iter(counts.most_used))
-    shown = (f"{name} ({used:,})" for name, used in counts.most_used.items())
-    return some_of(shown, counts.distinct)
+def day(value: datetime | str) -> str:
+    at = datetime.fromisoformat(value) if isinstance(value, str) else value
+    return f"{at.day} {at:%b %Y}"
 
 
-def stated(value: object) -> str:
-    """Something that a user sent, with all its digits."""
+def moment(value: datetime | str) -> str:
+    at = datetime.fromisoformat(value) if isinstance(value, str) else value
+    return f"{day(at)}, {at:%H:%M:%S} UTC" if at.second else f"{day(at)}, {at:%H:%M} UTC"
+
+
+def span(value: timedelta) -> str:
+    parts = []
+    for unit, length in _UNITS.items():
+        whole, value = divmod(value, length)
+        parts += [counted(whole, unit)] if whole else []
+    if (seconds := value.total_seconds()) or not parts:
+        parts.append(f"{stated(seconds)} second{'s' * (seconds != 1)}")
+    return " ".join(parts)
+
+
+def stated(value: object, *, exact: bool = True) -> str:
+    """Something that a user sent. A listing, which is not `exact`, has fewer digits."""
     match value:
         case None:
             return ""
         case bool():
             return "yes" if value else "no"
         case float():
-            return repr(value).removesuffix(".0")
+            # Rounding must not make a forecast that is nearly certain look certain.
+            whole = math.isfinite(value) and (exact or 0.999999 < value < 1)
+            return repr(value).removesuffix(".0") if whole else str(number(value, ".6g"))
         case datetime():
-            return format_instant(value)
+            return format_instant(value if exact else value.replace(microsecond=0))
         case timedelta():
-            return format_duration(value)
-        case BaseModel():
-            return stated(dict(value))
-        case Mapping():
-            parts = ((name, stated(part)) for name, part in value.items())
-            return ", ".join(f"{name}: {part}" for name, part in parts if part)
-        case list():
-            return "; ".join(map(stated, value))
+            return span(value)
+        case BaseModel() | Mapping():
+            parts = ((name, stated(part, exact=exact)) for name, part in dict(value).items())
+            return ", ".join(f"{name}={part}" for name, part in parts if part)
+        case list() | tuple():
+            nested = any(isinstance(part, BaseModel | Mapping) for part in value)
+            return ("; " if nested else ", ").join(stated(part, exact=exact) for part in value)
     return str(value)
-
-
-def facts(pairs: Iterable[tuple[str, object]]) -> TableBlock:
-    """One name and value on each row, leaving out those with no value."""
-    rows = [[name, stated(value)] for name, value in pairs]
-    return TableBlock(["Item", "Value"], [row for row in rows if row[1]])

@@ -18,6 +18,4 @@ SCORES: dict[Score, ScoreName] = {
     "rps": ScoreName("RPS", "the ranked probability score"),
 }
 
-SCORE_NAMES = {"brier": "Brier", "log": "log loss", "rps": "RPS"}
-SCORE_HEADINGS = {score: name.heading for score, name in SCORES.items()}
 SCORE_WORDS = {score: name.phrase for score, name in SCORES.items()}

@@ -10,9 +10,11 @@ from forecast_ledger.analysis.board.pair_table import pair_table
 from forecast_ledger.analysis.board.verdicts import VERDICT_FIELDS
 from forecast_ledger.analysis.calibration.decomposition import calibration
 from forecast_ledger.ledger.memo import Memo
-from forecast_ledger.present.views.calibrations import calibration_text
-from forecast_ledger.present.views.comparisons import comparison_text, pairs_text
-from forecast_ledger.present.views.verdicts import verdict_lines
+from forecast_ledger.present.numbers import p_value
+from forecast_ledger.present.sections import board as boards
+from forecast_ledger.present.sections import calibration as calibrations
+from forecast_ledger.present.sections import comparisons
+from forecast_ledger.present.terminal import text
 from forecast_ledger.records.queries import CalibrationQuery
 from tests.support.array_studies import ArrayStudy
 from tests.support.vectors import A, B, Y
@@ -264,10 +266,10 @@ def test_a_scored_origin_in_the_period_under_way_is_not_called_unscored():
     study = ArrayStudy([0.1], {"a": [0.7], "b": [0.4]}, horizon=0.1).resolve([1])
     board, why = leaderboard(study.scope()), "no period has closed with all its outcomes in"
     assert (board.origins["scored"], board.verdicts.periods) == (1, 0)
-    assert f"No verdict for a or b: {why}." in verdict_lines(board)
-    assert why in pairs_text(pair_table(study.scope()))
+    assert f"No verdict for a or b: {why}." in text(boards.document(board))
+    assert why in text(comparisons.pairs(pair_table(study.scope())))
     assert why in study.compare().verdict
-    assert "nothing has been scored" not in comparison_text(study.compare())
+    assert "nothing has been scored" not in text(comparisons.comparison(study.compare()))
 
 
 def test_live_verdicts_are_printed_when_other_models_gaps_leave_nothing_scored():
@@ -276,7 +278,7 @@ def test_live_verdicts_are_printed_when_other_models_gaps_leave_nothing_scored()
     study = ArrayStudy(np.arange(1000) // 5, models, {"min_coverage": 0.4}).resolve(outcomes)
     board = leaderboard(study.scope())
     assert board.origins["scored"] == 0
-    assert "Shown to beat the benchmark: a, c and d." in verdict_lines(board)
+    assert "Shown to beat the benchmark: a, c and d." in text(boards.document(board))
 
 
 @pytest.mark.parametrize(("a_day", "said"), [(1, False), (10, True)])
@@ -284,4 +286,6 @@ def test_calibration_in_words_says_when_its_p_value_errs_high(a_day, said):
     models, outcomes = field(600, a=2)
     scope = ArrayStudy(np.arange(600) // a_day, models).resolve(outcomes).scope()
     found = calibration(scope, CalibrationQuery(model="a"))
-    assert (f"slope, p = {found.curves.test.p_value:.3g}." in calibration_text(found)) == said
+    printed = text(calibrations.document(found))
+    assert f"slope has a p-value of {p_value(found.curves.test.p_value)}." in printed
+    assert ("errs high" in printed) == said

@@ -88,7 +88,7 @@ def test_it_accounts_for_everything(server):
     text = markdown(study, **report["as_of"])
     said = ["Not pre-registered", "are not out of sample", "Hectares at risk", "the latest 9"]
     said += ["The radar is down", "Will e5 happen?", key["id"], "2 plans and 4 models"]
-    said += ["unranked: low coverage", report["plan"]["locked_at"]]
+    said += ["It forecast too few origins", report["plan"]["locked_at"]]
     said += [report["reproduction"]["checkpoint"], *report["reproduction"]["commands"]]
     said += [f"| {name} |" for name in report["plan"].keys() - {"number", "position", "locked_at"}]
     assert [words for words in said if words not in text] == []
@@ -160,7 +160,8 @@ def test_decision_rules_are_reported_apart(server):
     study.send("forecasts", *quotes)
     report = ok(study.get("report"))
     assert report["decisions"] == ok(study.get("decisions", **report["as_of"]))
-    assert "| follow | +1 | 0.04 | +0.96 | +0.92 | 0 |" in markdown(study)
+    assert "| follow | 2 | +0.96 | too few periods | +0.92 | 0.00 |" in markdown(study)
+    assert "| follow | +1.00 | 0.04 |" in markdown(study)
 
 
 def test_it_says_which_trades_were_undone_and_why_others_were_not_made(server):

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from forecast_ledger.present.html.answer import answer
+from forecast_ledger.present.claims import of_board
 from forecast_ledger.records.results.leaderboards import Leaderboard
 from tests.support.studies import DAY, HOUR, Study, correction, event, forecast, history, outcome
 
@@ -43,7 +43,7 @@ def test_a_leader_that_was_ruled_out_is_not_called_a_contender(rain, contenders,
     board = Leaderboard.model_validate(rain.board())
     for place, row in enumerate(board.models):
         row.possibly_best = 0 < place <= contenders
-    assert answer(board).headline.endswith(ending.format(board.models[1].model))
+    assert of_board(board).headline.endswith(ending.format(board.models[1].model))
 
 
 def test_a_model_that_may_be_the_luckiest_of_many_is_not_said_to_beat_the_benchmark(pages):
@@ -51,7 +51,7 @@ def test_a_model_that_may_be_the_luckiest_of_many_is_not_said_to_beat_the_benchm
     study = history(pages, OUTCOMES, {"lucky": giving(0.61, 0.3), **others})
     lucky = study.board()["models"][0]
     assert lucky["p_value"] < 0.05 < lucky["adjusted_p_value"]
-    assert "No model is shown to beat it" in words(study)
+    assert "No model is shown to beat the benchmark" in words(study)
     assert "in a field of this size that may be luck" in words(study, "/model?model=lucky")
     assert "does not allow for the other" in words(study, "/pair?a=@benchmark&b=lucky")
 

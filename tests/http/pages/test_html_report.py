@@ -56,7 +56,7 @@ def test_the_report_of_a_real_hub_has_its_board(browser, tmp_path):
     with tab_on(browser, report.as_uri()) as tab:
         tab.goto(report.as_uri())
         scores = [f"{row['scores']['rps']:.4f}" for row in ranked]
-        expect(tab.locator(".board tr:not(.benchmark) .score")).to_have_text(scores)
+        expect(tab.locator(".board tr:not(:last-child) td.score")).to_have_text(scores)
         assert charts_of(tab) > 5
 
 
@@ -66,7 +66,7 @@ def test_writing_a_report_loads_no_server(tmp_path, scoring):
         [*command, "--report", tmp_path / "r.html"], capture_output=True, text=True
     )
     imported = {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
-    assert imported & {"pygal", "fastapi", "sqlalchemy"} == {"pygal"}
+    assert imported & {"jinja2", "fastapi", "sqlalchemy"} == {"jinja2"}
 
 
 @pytest.mark.parametrize("target", ["rain.csv", "nowhere/out.html"])

@@ -41,12 +41,12 @@ def test_a_reader_goes_from_the_list_to_the_board_a_model_an_event_and_a_pair(ta
     tab.goto("/")
     tab.locator(f"a[href$='{rain.id}']").click()
     expect(tab.locator("h1")).to_have_text(f"{first} leads; the data cannot tell it from {second}.")
-    expect(tab.locator(".stamp")).to_have_text("Retrospective · not pre-registered")
+    expect(tab.locator(".stamp")).to_have_text("Not pre-registered")
     blunt = by_model(board)["blunt"]
     expect(tab.get_by_role("row").filter(has_text="blunt")).to_contain_text(
         f"{blunt['scores']['brier']:.4f}"
     )
-    expect(tab.get_by_role("row").filter(has_text="blunt")).to_contain_text("Worse")
+    expect(tab.get_by_role("row").filter(has_text="blunt")).to_contain_text("worse")
     assert charts_of(tab) == 1
 
     follow(tab, "blunt")
@@ -73,11 +73,11 @@ def test_a_filter_goes_into_the_address_and_follows_the_reader(tab, rain):
     with tab.expect_navigation():
         tab.get_by_role("button", name="Show").click()
     assert tab.url.endswith(f"/studies/{rain.id}?until=2020-01-10T00:00:00Z")
-    expect(tab.locator(".states")).to_contain_text("10 scored")
+    expect(tab.locator(".states tbody td").first).to_have_text("10")
     expect(tab.locator(".states")).to_contain_text("290 filtered out")
     follow(tab, "sharp")
     expect(tab.locator(".stamp.exploratory")).to_be_visible()
-    expect(tab.locator("main")).to_contain_text("On 10 origins")
+    expect(tab.locator("main")).to_contain_text("describes 10 origins")
 
 
 def test_a_permanent_link_shows_the_same_board_after_a_correction(tab, pages):

@@ -12,12 +12,14 @@ from forecast_ledger.analysis.comparison.pair import comparison
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.analysis.trading.decisions import decisions
 from forecast_ledger.present.charts import charts
-from forecast_ledger.present.html.board import leaders
+from forecast_ledger.present.sections.board import leaders
+from forecast_ledger.present.sections.calibration import curves_by_label
+from forecast_ledger.present.sections.trading import traded
 from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery, View
 from forecast_ledger.records.refusals import NotFound
 from forecast_ledger.records.results.calibrations import Calibration, Curves
 from forecast_ledger.records.results.comparisons import Comparison
-from forecast_ledger.records.results.decisions import Decisions, RuleResult
+from forecast_ledger.records.results.decisions import Decisions
 
 Value = TypeVar("Value", str, Calibration, Comparison, Decisions)
 
@@ -40,22 +42,8 @@ def compared(scope: Scope, query: ComparisonQuery) -> Comparison:
     return _remembered(scope, name, lambda: comparison(scope, query))
 
 
-def decided(scope: Scope) -> Decisions | None:
-    if not scope.plan.decision_rules:
-        return None
+def decided(scope: Scope) -> Decisions:
     return _remembered(scope, "decisions", lambda: decisions(scope))
-
-
-def traded(found: Decisions | None) -> list[RuleResult]:
-    """The rules whose net result is drawn."""
-    return [each for each in found.rules if each.curve][: charts.LINES] if found else []
-
-
-def curves_by_label(found: Calibration) -> dict[str | None, Curves]:
-    """A binary study's one set of curves has no label."""
-    if found.curves:
-        return {None: found.curves}
-    return {each.outcome: each.curves for each in found.classes if each.curves}
 
 
 def skill(scope: Scope, *, verdicts: bool = True) -> str:

@@ -12,7 +12,7 @@ from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.http.pages.links import embedded
 from forecast_ledger.http.pages.study_pages import Visit, framed
 from forecast_ledger.present.charts import charts
-from forecast_ledger.present.html.board import ROWS
+from forecast_ledger.present.html.rendering import ROWS
 from forecast_ledger.records import queries
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.refusals import NotFound

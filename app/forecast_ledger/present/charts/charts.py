@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from forecast_ledger.present.charts import plotting
 from forecast_ledger.present.charts.plotting import Mark, Point, draw, level, number_axis, time_axis
-from forecast_ledger.present.html.figures import tick
+from forecast_ledger.present.numbers import tick
 from forecast_ledger.records.results.calibrations import Curves
 from forecast_ledger.records.results.comparisons import Comparison
 from forecast_ledger.records.results.decisions import RuleResult
@@ -36,8 +36,7 @@ def reliability(curves: Curves) -> str:
     marks = []
     for each in bins:
         inset, top = (each.upper - each.lower) * 0.04 or -0.004, _COUNTS_HEIGHT * each.count / most
-        left, right = each.lower + inset, each.upper - inset
-        marks.append(Mark("fill counts", [(left, 0), (left, top), (right, top), (right, 0)]))
+        marks.append(plotting.box("counts", (each.lower + inset, each.upper - inset), (0, top)))
     xs = [point.forecast for point in points]
     observed = {
         (each.mean_forecast, each.frequency): round(2 + 4 * (each.count / most) ** 0.5, 1)

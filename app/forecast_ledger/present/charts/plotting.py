@@ -1,20 +1,21 @@
-"""Draws lines, bands and dots as SVG, with pygal.
+"""Draws lines, bands and dots as SVG.
 
-A chart holds only numbers and dates. Names belong to the legend beside it, which is HTML.
+A chart is two axes and some marks. A fan is several bands, and stacked bars or a grid are boxes.
+The names of its lines belong to the legend beside it, which is HTML.
 """
 
 import math
-import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
-
-import numpy as np
+from html import escape
+from typing import NamedTuple
 
 from forecast_ledger.present.html.assets import chart_style
 
 WIDTH, HEIGHT = 560, 330
 _TICKS = 5
+_LETTER, _LINE = 11, 26
+"""The room for the largest type in chart.css, which is that of a phone."""
 _CLOCK_STEPS = (1, 2, 5, 15, 30, 60, 120, 300, 900, 1800, 3600, 7200, 10800, 21600, 43200)
 _DAY = 86_400
 
@@ -40,6 +41,10 @@ class Mark(NamedTuple):
 def band(xs: Sequence[float], lower: Iterable[float], upper: Iterable[float]) -> Mark:
     outline = [*zip(xs, upper, strict=True), *reversed([*zip(xs, lower, strict=True)])]
     return Mark("fill band", outline)
+
+
+def box(look: str, xs: Point, ys: Point) -> Mark:
+    return Mark(f"fill {look}", [(xs[0], ys[0]), (xs[0], ys[1]), (xs[1], ys[1]), (xs[1], ys[0])])
 
 
 def level(axis: Axis, value: float) -> Mark:
@@ -72,9 +77,12 @@ def time_axis(seconds: Sequence[float]) -> Axis:
     if least > 21 * _DAY:
         months = least / (30.4 * _DAY)
         step = next((n for n in (1, 2, 3, 6) if n >= months), 12 * max(round(months / 12), 1))
-        first, last = np.array([low, high], int).astype("M8[s]").astype("M8[M]").astype(int)
-        times = np.arange(-(-first // step) * step, last + 1, step).astype("M8[M]").astype("M8[s]")
-        ticks, pattern = times.astype(int).tolist(), "%b %Y" if step % 12 else "%Y"
+        first, last = (datetime.fromtimestamp(at, UTC) for at in (low, high))
+        starts = range(12 * first.year // step * step, 12 * last.year + last.month, step)
+        ticks = [
+            datetime(n // 12, n % 12 + 1, 1, tzinfo=UTC).timestamp() for n in starts if n >= 12
+        ]
+        pattern = "%b %Y" if step % 12 else "%Y"
     else:
         step = next((n for n in _CLOCK_STEPS if n >= least), _DAY * math.ceil(least / _DAY))
         ticks = list(range(math.ceil(low / step) * step, int(high) + 1, step))
@@ -85,55 +93,40 @@ def time_axis(seconds: Sequence[float]) -> Axis:
 
 def draw(x: Axis, y: Axis, marks: Sequence[Mark]) -> str:
     """Values beyond the axes are drawn at their edge. Undefined ones are left out."""
-    import pygal
-    from pygal.etree import etree
-    from pygal.style import Style
+    left = _LETTER * max(map(len, y.ticks.values())) + 12 + _LINE * bool(y.title)
+    right, top, bottom = WIDTH - 44, 12, HEIGHT - _LINE * (1 + bool(x.title)) - 4
 
-    chart = pygal.XY(
-        width=WIDTH,
-        height=HEIGHT,
-        # Room for the largest type in chart.css, which is that of a phone.
-        style=Style(label_font_size=17, major_label_font_size=17, title_font_size=17),
-        margin=0,
-        margin_bottom=6,
-        margin_top=10,
-        margin_right=36,
-        xrange=(x.low, x.high),
-        range=(y.low, y.high),
-        x_labels=_labels(x),
-        y_labels=_labels(y),
-        x_title=x.title,
-        y_title=y.title,
-        truncate_label=-1,
-        show_legend=False,
-        css=[],
-        js=[],
-    )
+    def place(a: float, b: float) -> Point:
+        across, up = (
+            min(max((v - on.low) / (on.high - on.low), 0), 1) for v, on in ((a, x), (b, y))
+        )
+        return round(left + across * (right - left), 1), round(bottom - up * (bottom - top), 1)
+
+    parts = [_element("style", chart_style())]
+    for value, label in y.ticks.items():
+        _, height = place(x.low, value)
+        parts.append(_element("path", look="guide", d=f"M{left} {height}H{right}"))
+        parts.append(_element("text", label, "y", x=left - 8, y=height))
+    for value, label in x.ticks.items():
+        parts.append(_element("text", label, x=place(value, y.low)[0], y=bottom + 18))
+    if x.title:
+        parts.append(_element("text", x.title, x=(left + right) / 2, y=HEIGHT - 12))
+    if y.title:
+        parts.append(
+            _element("text", y.title, x=-(top + bottom) / 2, y=12, transform="rotate(-90)")
+        )
     for mark in marks:
-        points = [(a, min(max(b, y.low), y.high)) for a, b in mark.points if not math.isnan(b)]
-        dots = [{"value": at, "node": {"r": r}} for at, r in zip(points, mark.radii, strict=False)]
-        chart.add("", dots or points, show_dots=bool(dots), stroke=not dots)
-    root = chart.render_tree()
-    _restyle(root, marks)
-    etree.SubElement(root, "style").text = chart_style()
-    return str(etree.tostring(root, encoding="unicode"))
+        points = [place(a, b) for a, b in mark.points if not math.isnan(b)]
+        for (a, b), radius in zip(points, mark.radii, strict=False):
+            parts.append(_element("circle", look=mark.look, cx=a, cy=b, r=radius))
+        if points and not mark.radii:
+            outline = "M" + " ".join(f"{a:g} {b:g}" for a, b in points)
+            parts.append(_element("path", look=mark.look, d=outline))
+    frame = f'xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}"'
+    return f"<svg {frame}>{''.join(parts)}</svg>"
 
 
-def _labels(axis: Axis) -> list[dict[str, Any]]:
-    return [{"value": value, "label": label} for value, label in axis.ticks.items()]
-
-
-def _restyle(root: Any, marks: Sequence[Mark]) -> None:
-    """Drops pygal's script, styles, tooltips and random id, and names each series by its look."""
-    del root.attrib["id"]
-    for element in list(root.iter()):
-        for child in list(element):
-            unwanted = not isinstance(child.tag, str) or child.tag in ("defs", "title", "desc")
-            if unwanted or "tooltip-overlay" in child.get("class", ""):
-                element.remove(child)
-        if element.get("class", "").startswith("series "):
-            number = int(element.get("class").split()[1].removeprefix("serie-"))
-            element.set("class", f"series {marks[number].look}")
-        if path := element.get("d"):
-            # Six decimal places of a pixel are half of a chart's bytes.
-            element.set("d", re.sub(r"(\.\d)\d+", r"\1", path))
+def _element(tag: str, text: str = "", look: str = "", **attributes: object) -> str:
+    named = {"class": look, **attributes} if look else attributes
+    written = "".join(f' {name}="{escape(str(value))}"' for name, value in named.items())
+    return f"<{tag}{written}>{escape(text, quote=False)}</{tag}>"

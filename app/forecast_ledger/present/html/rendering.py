@@ -3,17 +3,21 @@
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from forecast_ledger.present import numbers, standing, words
 from forecast_ledger.present.charts import plotting
-from forecast_ledger.present.html import assets, figures, wording
-from forecast_ledger.present.reasons import why
-from forecast_ledger.records.scores import SCORE_HEADINGS
+from forecast_ledger.present.document import numeric, shown
+from forecast_ledger.present.html import assets
+from forecast_ledger.records.phrases import counted
+from forecast_ledger.records.scores import SCORES
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
+ROWS = 250
+"""The most models that a page lists."""
 _FILTERS = (
-    *(figures.number, figures.signed_percent, figures.share, figures.p_value, figures.count),
-    *(figures.moment, figures.day, figures.span, figures.outcome, figures.forecaster),
+    *(numbers.number, numbers.share, numbers.count, numbers.moment, numbers.day, counted),
+    *(words.outcome, words.forecaster, numeric),
 )
 
 
@@ -35,11 +39,7 @@ def _environment() -> "Environment":
     )
     environment.filters.update({each.__name__: each for each in _FILTERS})
     environment.globals.update(
-        assets=assets,
-        wording=wording,
-        why=why,
-        score_headings=SCORE_HEADINGS,
-        chart_width=plotting.WIDTH,
-        chart_height=plotting.HEIGHT,
+        assets=assets, words=words, standing=standing, scores=SCORES, plotting=plotting, shown=shown
     )
+    environment.filters["kind"] = lambda block: type(block).__name__
     return environment

@@ -1,1 +1,1 @@
-"""Each kind of result as a document."""
+"""Each result as a Document."""

@@ -2,67 +2,32 @@
 
 from collections.abc import Iterator
 
-from forecast_ledger.present.document import Block, Figure, Paragraph, TableBlock
-from forecast_ledger.present.numbers import count, names, number, stated, uses, words
-from forecast_ledger.records.fields import BENCHMARK
+from forecast_ledger.present.document import Block, Figure, Paragraph, Table
+from forecast_ledger.present.numbers import count, number, share, stated
+from forecast_ledger.present.sections import board
+from forecast_ledger.present.words import EXCLUSIONS, names, spaced, uses
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.results.reports import Report
 
-_STATES = {
-    "scored": "Resolved, with the forecasts that the plan's matching needs",
-    "unmatched": "Resolved, but a forecast that the matching needs is missing",
-    "pending": "Closed, with no outcome yet or not yet due",
-    "disputed": "Its outcome is in dispute",
-    "open": "Not yet closed, so its forecasts are not used",
-    "void": "Voided",
-    "excluded": "The plan or the view does not count it",
-    "total": "One for each event",
-}
-
 
 def origins(report: Report) -> Iterator[Block]:
-    board = report.leaderboard
-    counts: dict[str, int] = {str(state): amount for state, amount in board.origins.items()}
-    yield TableBlock.of(
-        {"State": state, "Origins": count(counts[state]), "Meaning": meaning}
-        for state, meaning in _STATES.items()
-    )
-    if excluded := [f"{n:,} {words(reason)}" for reason, n in board.excluded_by.items() if n]:
-        early = stated(board.known_early)
-        outcomes = f" The first outcomes of those known early were {early}." if early else ""
-        yield Paragraph(f"Excluded: {', '.join(excluded)}.{outcomes}")
-
-    absent = [
-        (BENCHMARK, "benchmark", board.benchmark.missing, None, None),
-        *((row.model, "ranked", row.missing, row.coverage, row.filled) for row in board.models),
-        *(
-            (row.model, f"unranked: {words(row.reason)}", row.missing, row.coverage, None)
-            for row in board.unranked
-        ),
-    ]
-    absent = [row for row in absent if row[2] or row[1].startswith("unranked")]
-    if absent:
-        yield Paragraph("These have no forecast at some resolved origins, or are not ranked:")
-    elif counts["scored"]:
-        yield Paragraph("No model that is listed lacks a forecast at a resolved origin.")
-    yield TableBlock.of(
-        {
-            "Model": model,
-            "Standing": standing,
-            "Missing": count(missing),
-            "Coverage": number(coverage, ".1%"),
-            "Took the benchmark's": count(filled or None),
-        }
-        for model, standing, missing, coverage, filled in absent
+    yield board.origins(report.leaderboard)
+    if early := stated(report.leaderboard.known_early):
+        yield Paragraph(f"The first outcomes of those known early were {early}.")
+    if gappy := [row for row in report.leaderboard.models if row.missing]:
+        yield Paragraph("These ranked models have no forecast at some resolved origins:")
+    yield Table.of(
+        {"Model": row.model, "Missing": count(row.missing), "Coverage": share(row.coverage)}
+        for row in gappy
     )
     if report.gaps:
         yield Paragraph("Origins that were not scored, or at which a forecast was filled in:")
-    yield TableBlock.of(
+    yield Table.of(
         {
             "Event": gap.event,
             "Origin": stated(gap.origin),
             "State": gap.state,
-            "Excluded as": words(gap.excluded_by),
+            "Excluded as": EXCLUSIONS.get(gap.excluded_by or "", ""),
             "Missing": names(gap.missing),
         }
         for gap in report.gaps
@@ -76,10 +41,10 @@ def provenance(report: Report) -> Iterator[Block]:
             "These are each model's own forecasts at the scored origins. Keys are named by their "
             "ids. An age runs from a forecast to its origin."
         )
-    yield TableBlock.of(
+    yield Table.of(
         {
             "Model": each.model,
-            "Role": words(each.role),
+            "Role": spaced(each.role),
             "Forecasts": count(each.forecasts),
             "Model versions": uses(each.model_versions),
             "Data versions": uses(each.data_versions),
@@ -99,15 +64,15 @@ def weights(report: Report) -> Iterator[Block]:
     else:
         yield Paragraph(
             f"The scored origins' weights run from {stated(found.least)} to {stated(found.most)} "
-            f"and add up to {found.total:,.6g}. They are worth {found.effective_origins:,.1f} "
-            f"origins of equal weight, and {found.zero:,} of them are 0. Each was fixed when its "
-            "event was defined."
+            f"and add up to {number(found.total, ',.6g')}. They are worth "
+            f"{number(found.effective_origins, ',.1f')} origins of equal weight, and "
+            f"{found.zero:,} of them are 0. Each was fixed when its event was defined."
         )
     if found.meaning:
         yield Paragraph(f"The organiser says of the weights: {found.meaning}")
     else:
         text = "The organiser has not said what the weights mean."
-        yield Paragraph(text, warning=not found.equal)
+        yield Paragraph(text, "" if found.equal else "caveat")
 
 
 def clipping(report: Report) -> Iterator[Block]:
@@ -125,7 +90,7 @@ def clipping(report: Report) -> Iterator[Block]:
         yield Paragraph(
             f"Log loss is infinite for {counted(found.infinite_models, 'ranked model')}."
         )
-    yield TableBlock.of(
+    yield Table.of(
         {
             "Model": row.model,
             "Clipped": count(row.clipped) if found.clip else Figure(),

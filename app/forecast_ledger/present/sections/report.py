@@ -1,13 +1,20 @@
-"""A report's sections in order, with the first and the last: what it found, and how to check it."""
+"""A report: the other results in order, with what they rest on and how to check them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from forecast_ledger.present.document import Block, Code, Document, Paragraph, Section, TableBlock
-from forecast_ledger.present.numbers import count, names, number, stated
-from forecast_ledger.present.sections import design, evidence, results, trading
-from forecast_ledger.records.phrases import counted, level
+from forecast_ledger.present.document import Block, Code, Document, Paragraph, Section, Table
+from forecast_ledger.present.numbers import count, moment, stated
+from forecast_ledger.present.sections import (
+    board,
+    calibration,
+    comparisons,
+    evidence,
+    sensitivity,
+    study,
+    trading,
+)
+from forecast_ledger.present.words import forecaster, names
 from forecast_ledger.records.results.reports import Report
-from forecast_ledger.records.scores import SCORE_WORDS
 
 _DECLARED = {
     True: "The organiser declares that the forecasts are out of sample. Nothing here proves it.",
@@ -17,101 +24,88 @@ _DECLARED = {
 
 
 def document(report: Report) -> Document:
-    """A section with nothing to say is left out."""
-    outline = [
-        ("summary", "Summary", _summary),
-        ("scores", "Scores", results.scores),
-        ("comparisons", "Comparisons", results.comparisons),
-        ("conditional", "When each model wins", results.conditional),
-        ("sensitivity", "Sensitivity", results.sensitivity),
-        ("calibration", "Calibration", results.calibration),
-        ("decisions", "Decision rules", trading.decisions),
-        ("origins", "Every origin", evidence.origins),
-        ("forecasts", "Versions, keys and ages", evidence.provenance),
-        ("weights", "Weights", evidence.weights),
-        ("clipping", "Clipping", evidence.clipping),
-        ("overlap", "Overlap", evidence.overlap),
-        ("events", "Events and their rules", design.events),
-        ("plan", "The plan", design.plan),
-        ("tried", "Plans and models tried", design.tried),
-        ("cuts", "What is left out", _cuts),
-        ("verifying", "Verifying this report", _verifying),
-    ]
-    sections = [
-        Section(id, title, [block for block in write(report) if getattr(block, "rows", True)])
-        for id, title, write in outline
-    ]
-    return Document(report.definition.title, [section for section in sections if section.blocks])
+    """A section with nothing to say is not shown."""
+    unlisted = sum(cut.total - cut.shown for cut in report.cuts if cut.part == "leaderboard.models")
+    scores = board.document(report.leaderboard, unlisted=unlisted)
+    outline: dict[str, Iterable[Block]] = {
+        "Leaderboard": scores.blocks,
+        "About this report": _about(report),
+        "Comparisons": _comparisons(report),
+        "When each model wins": _conditional(report),
+        "Sensitivity": sensitivity.document(report.sensitivity).blocks,
+        "Calibration": _calibration(report),
+        "Decision rules": trading.document(report.decisions).blocks if report.decisions else (),
+        "Every origin": evidence.origins(report),
+        "Versions, keys and ages": evidence.provenance(report),
+        "Weights": evidence.weights(report),
+        "Clipping": evidence.clipping(report),
+        "Overlap": evidence.overlap(report),
+        "Events and their rules": study.events(report),
+        "The plan": study.conventions(report),
+        "Plans and models tried": study.tried(report),
+        "What is left out": _cuts(report),
+        "Verifying this report": _verifying(report),
+    }
+    sections = [Section(title, list(blocks)) for title, blocks in outline.items()]
+    return Document(report.definition.title, sections, report, scores.answer)
 
 
-def _summary(report: Report) -> Iterator[Block]:
-    plan, board = report.plan, report.leaderboard
+def _about(report: Report) -> Iterator[Block]:
     yield Paragraph(
-        f"Study {report.study}, under plan {plan.number} of {report.plans_tried}, as of entry "
-        f"{report.as_of.position} at {stated(report.as_of.at)}."
+        f"Study {report.study}, under plan {report.plan.number} of {report.plans_tried}, as of "
+        f"entry {report.as_of.position} at {stated(report.as_of.at)}."
     )
-    if report.definition.description:
-        yield Paragraph(report.definition.description)
-    yield from _standing(report)
-    yield Paragraph(" ".join(_findings(report)))
-    yield from (Paragraph(caveat.message, warning=True) for caveat in board.warnings)
-
-
-def _standing(report: Report) -> Iterator[Paragraph]:
-    """How much the result can be relied on."""
+    yield Paragraph(report.definition.description or "")
     if not report.pre_registered:
         declared = _DECLARED[report.definition.out_of_sample]
-        text = f"Not pre-registered: this is history, and its times are taken on trust. {declared}"
-        yield Paragraph(text, warning=True)
-    elif report.final:
-        yield Paragraph(f"The study is pre-registered, and final since {stated(report.final_at)}.")
-    else:
-        until = f" It is due to be final at {stated(report.final_at)}." if report.final_at else ""
-        yield Paragraph(f"The study is pre-registered. This result is not final.{until}")
-    if report.exploratory:
-        filters = {
-            name: part for name, part in report.filters.items() if name not in report.what_if
-        }
-        text = "Exploratory: this view was not registered in advance, so it confirms nothing."
-        for name, change in report.what_if.items():
-            used, locked = (stated(value) or "none" for value in (change.used, change.locked))
-            text += f" What if {name} were ({used}), where the plan locked ({locked})?"
-        yield Paragraph(text + (f" Filters: {stated(filters)}." if filters else ""), warning=True)
+        yield Paragraph(f"This is history, and its times are taken on trust. {declared}", "caveat")
+    elif report.final_at:
+        status = "has been final since" if report.final else "is due to be final on"
+        yield Paragraph(f"The result {status} {moment(report.final_at)}.")
+    yield Paragraph(report.benchmark_method)
 
 
-def _findings(report: Report) -> Iterator[str]:
-    board, lead = report.leaderboard, report.sensitivity.board
-    total = counted(board.origins["total"], "origin")
-    yield f"The board scores {board.origins['scored']:,} of {total}."
-    if not lead.leaders:
-        yield "No model leads."
-        return
-    yield (
-        f"{names(lead.leaders, lead.leader_count)} {'leads' if lead.leader_count == 1 else 'lead'} "
-        f"on {SCORE_WORDS[lead.score]} with {number(lead.best_score)}, where the benchmark has "
-        f"{number(board.benchmark.scores[lead.score])}. Lower is better."
-    )
-    # These allow for the leader having been picked from a field, which a lone comparison does not.
-    if (adjusted := board.models[0].adjusted_p_value) is not None:
-        beats = board.models[0].beats_benchmark and adjusted <= report.plan.alpha
-        shown = "is shown" if beats else "is not shown"
-        model = names([board.models[0].model])
-        yield f"Allowing for the size of the field, {model} {shown} to beat the benchmark."
-    best = [row.model for row in board.models if row.possibly_best]
-    if best and len(board.models) > 1 and not any(c.part.endswith(".models") for c in report.cuts):
-        sure = level(report.plan.set_alpha)
-        which = names(best) if len(best) == 1 else f"among {names(best)}"
-        yield f"With {sure} confidence, the best of those with a verdict is {which}."
-    if report.sensitivity.robust is not None:
-        some = "none" if report.sensitivity.robust else "some"
-        yield f"The lead changes in {some} of the checks of sensitivity."
+def _comparisons(report: Report) -> Iterator[Block]:
+    """With several labels there would be a Murphy diagram for each, so there is none."""
+    if report.leaderboard.verdicts is None:
+        yield Paragraph("Nothing is tested, because it is not known when the outcomes fell due.")
+    for pair in report.comparisons:
+        found = comparisons.comparison(pair, labels=[None] if report.definition.binary else [])
+        said = Paragraph(" ".join(found.answer or ()))
+        title = f"{forecaster(pair.a)} against {forecaster(pair.b)}, as a pair alone"
+        yield Section(title, [said, *found.blocks])
+    if report.pairs and report.pairs.pairs:
+        yield Section("Pairs, allowing for the field", comparisons.pairs(report.pairs).blocks)
+
+
+def _conditional(report: Report) -> Iterator[Block]:
+    if report.conditional:
+        yield Paragraph(
+            f"The Giacomini-White test asks whether a constant and {names(report.plan.covariates)} "
+            "predict the difference in loss, for the forecasts as they were issued. It does not "
+            "say which model is better overall."
+        )
+    for test in report.conditional:
+        title = f"{forecaster(test.a)} against {forecaster(test.b)}"
+        yield Section(title, comparisons.conditional(test).blocks)
+
+
+def _calibration(report: Report) -> Iterator[Block]:
+    for leader in report.calibration[:1]:
+        yield Paragraph(
+            "Reliability and resolution are the binned counterparts of miscalibration and "
+            "discrimination. All of this describes the sample, and confirms nothing."
+        )
+        yield calibration.decompositions(report.calibration)
+        drawn = calibration.reliability(leader, tested=report.overlap is not None)
+        yield Section(f"What {forecaster(leader.model)} forecast, and what happened", list(drawn))
 
 
 def _cuts(report: Report) -> Iterator[Block]:
     if report.cuts:
         yield Paragraph("A report is kept short. The counts above cover everything.")
         served = report.reproduction.checkpoint is not None
-        yield TableBlock.of(
+        yield Table.of(
             {
                 "Part": cut.part,
                 "Shown": count(cut.shown),

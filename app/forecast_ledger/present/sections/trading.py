@@ -1,85 +1,110 @@
-"""The section on decision rules."""
+"""What a plan's decision rules earned."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+from functools import partial
 
-from forecast_ledger.present.document import Block, Paragraph, TableBlock
-from forecast_ledger.present.numbers import count, interval, number, p_value, stated, words
-from forecast_ledger.present.reasons import why
+from forecast_ledger.present import claims, words
+from forecast_ledger.present.charts import charts
+from forecast_ledger.present.document import (
+    Block,
+    Cell,
+    Chart,
+    Charts,
+    Column,
+    Document,
+    Link,
+    Paragraph,
+    Row,
+    Section,
+    Table,
+)
+from forecast_ledger.present.numbers import count, interval, money, number, p_value, share, stated
 from forecast_ledger.records.phrases import counted, level
-from forecast_ledger.records.results.reports import Report
+from forecast_ledger.records.results.decisions import Decisions, ProfitTest, RuleResult
 
-_MONEY, _AMOUNT = "+,.6g", ",.6g"
+_ABOUT = (
+    "What each rule would have earned at the quotes recorded by each origin, after costs. A "
+    "contract pays 1, and totals leave out pending trades. A better score is not a profit."
+)
+_TONES = {"gain": "better", "loss": "worse", None: "unclear"}
 
 
-def _counts(counts: Mapping[Any, int], *left_out: str) -> dict[str, str]:
+def document(found: Decisions) -> Document:
+    if not found.rules:
+        return Document("Decision rules", [Paragraph("The plan has no decision rules.")], found)
+    sure, drawn = f"{level(found.plan.alpha)} interval", traded(found)
+    basis = claims.basis(found.kind, confirmatory=found.confirmatory, approximate=found.approximate)
+    chart = Chart(
+        Link("net"),
+        "Each rule's net result against time. Each line ends at the net in the table.",
+        "Net result over time",
+        [each.rule.id for each in drawn],
+        "A trade counts when it settles.",
+        partial(charts.net, drawn),
+    )
+    details = [map(_accounts, found.rules), map(_counts, found.rules), _tests(found, sure)]
+    blocks: list[Block] = [
+        Paragraph(_ABOUT, "note"),
+        Table.of((_summary(each, sure) for each in found.rules), "stacked"),
+        Paragraph(f"{basis} They allow for {counted(found.family, 'test')}.", "note"),
+        Section("Accounts and tests", list(map(Table.of, details)), folded=True),
+        Charts([chart] if drawn else []),
+    ]
+    return Document("Decision rules", blocks, found)
+
+
+def traded(found: Decisions) -> list[RuleResult]:
+    """The rules whose net result is drawn."""
+    return [each for each in found.rules if each.curve][: charts.LINES]
+
+
+def _summary(each: RuleResult, sure: str) -> Row:
+    rule = each.rule
+    terms = f"margin {stated(rule.margin)}, cost {stated(rule.cost)}"
+    follows = f"{words.forecaster(rule.model)} at the quotes of {rule.market}, {terms}"
     return {
-        words(name).capitalize(): count(amount or None)
-        for name, amount in counts.items()
-        if name not in left_out
+        "Rule": Cell(rule.id, follows),
+        "Trades": count(each.trades["total"]),
+        Column("Net", sure): Cell(money(each.net), interval(each.test.interval, money)),
+        "vs not trading": _finding(each.test),
+        Column("At double costs", look="optional"): money(each.net_at_double_costs),
+        Column("Drawdown", look="optional"): money(each.max_drawdown, ""),
     }
 
 
-def decisions(report: Report) -> Iterator[Block]:
-    found = report.decisions
-    if found is None:
-        return
-    yield Paragraph(
-        "These are apart from the scores, because a better score is not a profit. A rule trades "
-        "only at quotes that were recorded by the origin. Money is in the unit that one contract "
-        "pays, and totals leave out pending trades."
-    )
-    yield TableBlock.of(
-        {"Rule": each.rule.id}
-        | {words(field).capitalize(): stated(value) for field, value in each.rule if field != "id"}
-        for each in found.rules
-    )
-    yield Paragraph("What each rule did at the origins:")
-    yield TableBlock.of(
-        {"Rule": each.rule.id} | _counts(each.origins, "total") for each in found.rules
-    )
-    yield Paragraph("Its trades. One that is void or known early returns its stake, less its cost.")
-    yield TableBlock.of(
-        {
-            "Rule": each.rule.id,
-            "Trades": count(each.trades["total"]),
-            **_counts(each.trades, "total", "settled"),
-            "Refused for capital": count(each.refused_trades or None),
-            "Turnover": number(each.turnover, _AMOUNT),
-            "Hit rate": number(each.hit_rate, ".1%"),
-        }
-        for each in found.rules
-    )
-    yield TableBlock.of(
-        {
-            "Rule": each.rule.id,
-            "Gross": number(each.gross, _MONEY),
-            "Costs": number(each.costs, _AMOUNT),
-            "Net": number(each.net, _MONEY),
-            "At double costs": number(each.net_at_double_costs, _MONEY),
-            "Drawdown": number(each.max_drawdown, _AMOUNT),
-            "Peak capital": number(each.peak_capital, _AMOUNT),
-            "Break-even cost": number(each.break_even_cost),
-        }
-        for each in found.rules
-    )
-    holds = "however often they are read" if found.kind == "anytime" else "for one look"
-    yield Paragraph(
-        f"The tests of net hold {holds}, and are {'' if found.confirmatory else 'not '}"
-        f"confirmatory. Findings allow for {counted(found.family, 'test')} over all plans and "
-        "lead times."
-    )
-    yield TableBlock.of(
-        {
-            "Rule": each.rule.id,
-            "Against": "not trading" if test.against is None else f"'{test.against}'",
-            "Periods": count(test.periods),
-            "Net over them": number(test.estimate, _MONEY),
-            f"{level(report.plan.alpha)} interval": interval(test.interval, _MONEY),
-            "Adjusted p": p_value(test.adjusted_p_value),
-            "Finding": test.finding or "none",
-            "No test, because": why(test.reason, "profit"),
-        }
-        for each in found.rules
-        for test in filter(None, [each.test, each.comparison])
-    )
+def _accounts(each: RuleResult) -> Row:
+    return {
+        "Rule": each.rule.id,
+        "Gross": money(each.gross),
+        "Costs": money(each.costs, ""),
+        "Turnover": money(each.turnover, ""),
+        "Peak capital": money(each.peak_capital, ""),
+        "Hit rate": share(each.hit_rate),
+        "Break-even cost": number(each.break_even_cost),
+    }
+
+
+def _counts(each: RuleResult) -> Row:
+    trades = words.tally({**each.trades, "refused for capital": each.refused_trades})
+    return {"Rule": each.rule.id, "Origins": words.tally(each.origins), "Trades": trades}
+
+
+def _tests(found: Decisions, sure: str) -> Iterator[Row]:
+    for each in found.rules:
+        for test in filter(None, [each.test, each.comparison]):
+            yield {
+                "Rule": each.rule.id,
+                "Against": "not trading" if test.against is None else f"'{test.against}'",
+                "Periods": count(test.periods),
+                Column("Net over them", sure): Cell(
+                    money(test.estimate), interval(test.interval, money)
+                ),
+                "Adjusted p": p_value(test.adjusted_p_value),
+                "Finding": _finding(test),
+            }
+
+
+def _finding(test: ProfitTest) -> Cell:
+    if test.reason:
+        return Cell(note=words.why(test.reason, "profit"))
+    return Cell(test.finding or "unclear", tone=_TONES[test.finding])

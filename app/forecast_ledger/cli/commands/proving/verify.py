@@ -62,7 +62,8 @@ def command(
     """
     from datetime import UTC, datetime
 
-    from forecast_ledger.present.views.decisions import decisions_text
+    from forecast_ledger.present import terminal
+    from forecast_ledger.present.sections import trading
     from forecast_ledger.proofs.notes import VerifierKey
     from forecast_ledger.records.log import Unsound
     from forecast_ledger.records.queries import View
@@ -100,7 +101,7 @@ def command(
             print_text("")
             print_leaderboard(result.leaderboard, "table")
         if result.decisions:
-            print_text(f"\n{decisions_text(result.decisions)}")
+            print_text(f"\n{terminal.text(trading.document(result.decisions))}")
     if not result.ok:
         raise click.exceptions.Exit(1)
 

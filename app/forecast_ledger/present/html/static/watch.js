@@ -5,7 +5,7 @@ let seen = null;
 const wanted = () => !document.hidden && document.querySelector("#watch input")?.checked;
 // Replacing the page would take away the reader's place, selection or half-filled form.
 const busy = () =>
-  document.querySelector("main :focus-visible, details[open]:not(.shown)") ||
+  document.querySelector("main :focus-visible, details[open]") ||
   !getSelection().isCollapsed;
 
 async function refresh() {

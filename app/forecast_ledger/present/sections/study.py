@@ -1,13 +1,36 @@
-"""The sections that say what was asked, and what was fixed beforehand."""
+"""What a study asks, and what its plans fixed beforehand."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from forecast_ledger.present.document import Block, Figure, Paragraph, TableBlock
-from forecast_ledger.present.numbers import count, facts, names, stated, uses
+from forecast_ledger.present import words
+from forecast_ledger.present.document import (
+    Block,
+    Cell,
+    Document,
+    Facts,
+    Figure,
+    Paragraph,
+    Section,
+    Table,
+)
+from forecast_ledger.present.numbers import count, moment, span, stated
+from forecast_ledger.present.words import names, uses
 from forecast_ledger.records.phrases import counted
+from forecast_ledger.records.results.common import Result
 from forecast_ledger.records.results.reports import Report
-from forecast_ledger.records.sent.plans import Plan
+from forecast_ledger.records.scores import SCORES
+from forecast_ledger.records.sent.plans import LockedPlan, Plan
+from forecast_ledger.records.sent.studies import StudyRead
 
+_ALWAYS_SHOWN = (
+    "primary_score",
+    "benchmark",
+    "matching",
+    "min_coverage",
+    "corrections",
+    "period",
+    "alpha",
+)
 _CONVENTIONS = {
     "primary_score": "The score that ranks",
     "benchmark": "What skill is measured against",
@@ -39,9 +62,55 @@ _CONVENTIONS = {
 }
 
 
+def document(study: StudyRead) -> Document:
+    whole = study.model_dump(exclude={"title", "plan", "plans"})
+    rule, log, counts = (
+        whole.pop(name, None) or {} for name in ("resolution_rule", "log", "counts")
+    )
+    whole |= {f"rule: {name}": text for name, text in rule.items()}
+    whole |= {f"log {name}": text for name, text in log.items()} | counts
+    plans = [Section(each.title, each.blocks) for each in map(plan, study.plans)]
+    return Document(study.title, [_facts(whole.items()), *plans])
+
+
+def plan(locked: LockedPlan) -> Document:
+    fields = locked.model_dump(exclude={"number", "position"}) | {"clip": locked.clip or "none"}
+    return Document(f"Plan {locked.number}", [_facts(fields.items())])
+
+
+def plan_in_brief(result: Result) -> Section:
+    """The main conventions, and any other that is not the default."""
+    locked = result.plan
+    briefly = {
+        "primary_score": SCORES[locked.primary_score].heading,
+        "benchmark": words.benchmark(locked),
+        "models": names(locked.models or []),
+        "combinations": names([pool.id for pool in locked.combinations]),
+        "decision_rules": names([rule.id for rule in locked.decision_rules]),
+    }
+    briefly |= {
+        name: moment(at) for name in ("starts_at", "ends_at") if (at := getattr(locked, name))
+    }
+    items = [
+        (
+            words.spaced(name).capitalize(),
+            Cell(briefly.get(name, stated(getattr(locked, name))), _meaning(name)),
+        )
+        for name, field in Plan.model_fields.items()
+        if name in _ALWAYS_SHOWN or getattr(locked, name) != field.default
+    ]
+    if result.final_at:
+        items.append(
+            ("Final since" if result.final else "Becomes final", Cell(moment(result.final_at)))
+        )
+    when = f"Plan {locked.number} of {result.plans_tried}, locked {moment(locked.locked_at)}."
+    title = "The plan, as this what-if changes it" if result.what_if else "The locked plan"
+    return Section(title, [Paragraph(when, "note"), Facts.of(items)])
+
+
 def events(report: Report) -> Iterator[Block]:
     found, study = report.events, report.definition
-    yield facts(
+    yield _facts(
         [
             ("Kind", study.kind),
             ("Outcomes", names(study.outcomes or [])),
@@ -61,17 +130,17 @@ def events(report: Report) -> Iterator[Block]:
     ]
     if study.resolution_rule and not found.total:
         rules.append(("(of the study)", 0, study.resolution_rule))
-    yield TableBlock.of(
+    yield Table.of(
         {
             "Rule": name,
             "Events": count(events),
-            **{part.replace("_", " ").capitalize(): text or "" for part, text in rule},
+            **{words.spaced(part).capitalize(): text or "" for part, text in rule},
         }
         for name, events, rule in rules
     )
     if len(found.definitions) < found.total:
         yield Paragraph(f"These {len(found.definitions)} events are evenly spaced through the log:")
-    yield TableBlock.of(
+    yield Table.of(
         {
             "Event": event.id,
             "Question": event.question or "",
@@ -87,12 +156,12 @@ def events(report: Report) -> Iterator[Block]:
     )
 
 
-def plan(report: Report) -> Iterator[Block]:
+def conventions(report: Report) -> Iterator[Block]:
     locked = report.plan
     counts = "Only origins from then on count. " if report.pre_registered else ""
     yield Paragraph(
-        f"Plan {locked.number} was locked at {stated(locked.locked_at)}, as entry "
-        f"{locked.position}. {counts}This report is at the lead time {stated(report.lead_time)}."
+        f"Plan {locked.number} was locked at {moment(locked.locked_at)}, as entry "
+        f"{locked.position}. {counts}This report is at a lead time of {span(report.lead_time)}."
     )
 
     def row(field: str) -> dict[str, str]:
@@ -101,10 +170,10 @@ def plan(report: Report) -> Iterator[Block]:
             "Field": field,
             "Locked as": stated(change.locked if change else getattr(locked, field)) or "none",
             "In this what-if": (stated(change.used) or "none") if change else "",
-            "Meaning": _CONVENTIONS.get(field) or Plan.model_fields[field].description or "",
+            "Meaning": _meaning(field),
         }
 
-    yield TableBlock.of(map(row, Plan.model_fields))
+    yield Table.of(map(row, Plan.model_fields))
 
 
 def tried(report: Report) -> Iterator[Block]:
@@ -114,7 +183,7 @@ def tried(report: Report) -> Iterator[Block]:
         "forecast or that a plan names. The more that were tried, the likelier that one looks good "
         "by chance. What was tried outside the ledger is not known."
     )
-    yield TableBlock.of(
+    yield Table.of(
         {
             "Plan": str(each.number),
             "Locked at": stated(each.locked_at),
@@ -127,3 +196,11 @@ def tried(report: Report) -> Iterator[Block]:
         }
         for each in report.plans
     )
+
+
+def _meaning(field: str) -> str:
+    return _CONVENTIONS.get(field) or Plan.model_fields[field].description or ""
+
+
+def _facts(items: Iterable[tuple[str, object]]) -> Facts:
+    return Facts.of((words.spaced(name), stated(value)) for name, value in items)

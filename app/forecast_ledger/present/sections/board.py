@@ -1,0 +1,196 @@
+"""A leaderboard, and what became of its origins."""
+
+import math
+from collections.abc import Callable, Iterator
+
+from forecast_ledger.present import claims, words
+from forecast_ledger.present.charts.charts import LINES
+from forecast_ledger.present.document import (
+    Bar,
+    Block,
+    Cell,
+    Chart,
+    Charts,
+    Column,
+    Document,
+    Facts,
+    Link,
+    Paragraph,
+    Row,
+    Section,
+    Table,
+)
+from forecast_ledger.present.numbers import (
+    count,
+    interval,
+    number,
+    ranks,
+    share,
+    skill,
+    span,
+    stated,
+)
+from forecast_ledger.records.fields import BENCHMARK
+from forecast_ledger.records.phrases import counted, level, some_of
+from forecast_ledger.records.results.leaderboards import Leaderboard, ModelRow
+from forecast_ledger.records.scores import SCORES
+
+_FURTHEST = 1.0
+"""Skill below -100% runs off the scale, so that one wild model does not flatten the rest."""
+
+
+def document(board: Leaderboard, *, most: int | None = None, unlisted: int = 0) -> Document:
+    """It shows at `most` so many models. `unlisted` ones are missing from the board itself."""
+    rows, ranked = board.models[:most], any(row.rank for row in board.models)
+    blocks: list[Block] = [Paragraph(warning.message, "caveat") for warning in board.warnings]
+    if ranked or any(row.advantage_interval for row in rows):
+        blocks.append(Table.of(_rows(board, rows, unlisted), "board"))
+        if len(rows) < (total := len(board.models) + unlisted):
+            blocks.append(Paragraph(f"These are the first {len(rows)} of {total:,} models."))
+        blocks += [Paragraph(note, "note") for note in _notes(board)]
+    elif rows:
+        entered = some_of((row.model for row in rows), len(board.models))
+        blocks.append(Paragraph(f"Entered so far: {entered}."))
+    if board.origins["total"]:
+        blocks.append(Paragraph(_accounted(board), "note"))
+    blocks += [_unranked(board, most, folded=ranked), _progress(board)]
+    return Document("Leaderboard", blocks, board, claims.of_board(board, unlisted))
+
+
+def origins(board: Leaderboard) -> Table:
+    counts: dict[str, int] = {str(state): amount for state, amount in board.origins.items()}
+    rows = (
+        {
+            "State": Cell(state.capitalize(), meaning + _excluded(board) * (state == "excluded")),
+            "Origins": Cell(count(counts[state]), bar=Bar(counts[state] / counts["total"])),
+        }
+        for state, meaning in words.STATES.items()
+        if counts[state]
+    )
+    return Table.of(rows, "states")
+
+
+def figures(board: Leaderboard, row: ModelRow) -> Facts:
+    """One model's row, for its own page."""
+    score, could = board.plan.primary_score, ranks(row.rank_interval)
+    reference = f"benchmark {number(board.benchmark.scores[score])}"
+    items = {
+        SCORES[score].heading: Cell(number(row.scores[score]), reference),
+        "Skill": Cell(skill(row.skill[score]), interval(row.skill_interval, skill)),
+        "Rank": Cell(count(row.rank), f"could be {could}" if could else ""),
+        "Coverage": Cell(share(row.coverage), f"{row.missing:,} missing"),
+    }
+    return Facts.of(items.items(), "tiles")
+
+
+def leaders(board: Leaderboard) -> list[str]:
+    """The models whose skill over time is drawn."""
+    skills = {row.model: row.skill[board.plan.primary_score] for row in board.models}
+    return [name for name, s in skills.items() if s is not None and math.isfinite(s)][:LINES]
+
+
+def _rows(board: Leaderboard, rows: list[ModelRow], unlisted: int) -> Iterator[Row]:
+    primary, reference = board.plan.primary_score, board.benchmark
+    model, plot = Column("Model", look="name"), Column("", look="plot")
+    coverage = Column("Coverage", look="coverage")
+    scores = {
+        score: Column(SCORES[score].heading, look="score" if score == primary else "optional")
+        for score in sorted(reference.scores, key=lambda score: score != primary)
+    }
+    place, contenders = _scale(board, rows), claims.contenders(board, unlisted)
+    for row in rows:
+        verdict, own = claims.against_benchmark(board, row), row.skill[primary]
+        ends = row.skill_interval and (place(row.skill_interval[0]), place(row.skill_interval[1]))
+        versus = Link("pair", {"a": BENCHMARK, "b": row.model})
+        yield {
+            Column("Rank", "Range", "rank"): Cell(count(row.rank), ranks(row.rank_interval)),
+            model: Cell(row.model, contenders.get(row.model, ""), link=_page(row.model)),
+            **{column: number(row.scores[score]) for score, column in scores.items()},
+            Column("Skill", f"{level(board.plan.alpha)} interval", "skill"): Cell(
+                skill(own), interval(row.skill_interval, skill)
+            ),
+            plot: Cell(tone=verdict, bar=Bar(None if own is None else place(own), ends, place(0))),
+            Column("vs benchmark", look="verdict"): Cell(verdict or "", tone=verdict, link=versus),
+            coverage: Cell(
+                share(row.coverage), words.tally({"filled": row.filled, "clipped": row.clipped})
+            ),
+        }
+    gaps = words.tally({"missing": reference.missing, "clipped": reference.clipped})
+    yield {
+        model: Cell(BENCHMARK, link=_page(BENCHMARK)),
+        **{column: number(reference.scores[score]) for score, column in scores.items()},
+        plot: Cell(bar=Bar(place(0), zero=place(0))),
+        coverage: Cell(note=gaps),
+    }
+
+
+def _scale(board: Leaderboard, rows: list[ModelRow]) -> Callable[[float], float]:
+    """Places every skill and interval on one scale."""
+    spread = [0.0]
+    for row in rows:
+        spread += [row.skill[board.plan.primary_score] or 0, *(row.skill_interval or ())]
+    low, high = max(min(spread), -_FURTHEST), min(max(spread), _FURTHEST)
+    return lambda value: 0.03 + 0.94 * (min(max(value, low), high) - low) / (high - low or 1)
+
+
+def _notes(board: Leaderboard) -> Iterator[str]:
+    plan, how = board.plan, board.verdicts
+    clip = f", with log loss clipped at {stated(plan.clip)}" if plan.clip else ""
+    yield (
+        f"Ranked by {SCORES[plan.primary_score].phrase} against {words.benchmark(plan)}{clip}. "
+        "Lower is better. Skill is the share of the benchmark's loss that a model avoids."
+    )
+    yield " ".join(claims.reservations(board))
+    if how and any(row.rank_interval or row.advantage_interval for row in board.models):
+        basis = claims.basis(
+            how.kind,
+            confirmatory=how.confirmatory,
+            approximate=how.approximate,
+            periods=how.periods,
+        )
+        overlap = f", and up to {how.overlap:,} overlap" if how.overlap > 1 else ""
+        sure = f"Claims about rank hold at {level(plan.set_alpha)}."
+        yield f"{basis} A period is {span(plan.period)}{overlap}. {sure}"
+
+
+def _accounted(board: Leaderboard) -> str:
+    counts, others = board.origins, words.tally(board.origins, "scored")
+    total = counted(counts["total"], "origin") + (f" ({others})" if others else "")
+    return f"Scored {counts['scored']:,} of {total}.{_excluded(board)}"
+
+
+def _excluded(board: Leaderboard) -> str:
+    reasons = words.tally({words.EXCLUSIONS[why]: n for why, n in board.excluded_by.items()})
+    return f" Excluded: {reasons}." if reasons else ""
+
+
+def _unranked(board: Leaderboard, most: int | None, *, folded: bool) -> Section:
+    rows = [row for row in board.unranked if row.model != words.benchmark_model(board.plan)]
+    table = Table.of(
+        {
+            "Model": Cell(row.model, link=_page(row.model)),
+            "Why": words.UNRANKED[row.reason],
+            "Coverage": share(row.coverage),
+            "Missing": count(row.missing),
+        }
+        for row in rows[:most]
+    )
+    first = f", of which the first {most} are listed" if most and len(rows) > most else ""
+    return Section(f"Not ranked: {counted(len(rows), 'model')}{first}", [table], folded)
+
+
+def _progress(board: Leaderboard) -> Section:
+    drawn = leaders(board)
+    which = f", for the first {len(drawn)} models" if len(board.models) > len(drawn) else ""
+    chart = Chart(
+        Link("skill"),
+        "Skill so far against time. Each line ends at the model's skill on the leaderboard.",
+        legend=drawn,
+        note=f"Skill on all the origins up to each date{which}. Above 0% is better than the "
+        "benchmark. Early swings beyond the scale are not drawn.",
+    )
+    return Section("Skill over time", [Charts([chart] if drawn else [])])
+
+
+def _page(model: str) -> Link:
+    return Link("model", {"model": model})

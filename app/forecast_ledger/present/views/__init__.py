@@ -1,1 +1,0 @@
-"""Each kind of result as text for people."""

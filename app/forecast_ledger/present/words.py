@@ -1,0 +1,103 @@
+"""What the ledger's codes mean, for a reader who has not seen the manual."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from forecast_ledger.present.numbers import stated
+from forecast_ledger.records.fields import BENCHMARK
+from forecast_ledger.records.phrases import some_of
+from forecast_ledger.records.results.reports import Counts
+from forecast_ledger.records.sent import plans
+
+STATES = {
+    "scored": "Counted on the board.",
+    "unmatched": "Resolved, but a forecast that the plan needs is missing.",
+    "pending": "Closed, and waiting for its outcome.",
+    "disputed": "Its outcome is in dispute.",
+    "open": "Still taking forecasts.",
+    "void": "Voided by the resolver.",
+    "excluded": "Left out by the plan or the filters.",
+}
+EXCLUSIONS = {
+    "filtered": "filtered out",
+    "outside_window": "outside the plan's window",
+    "before_lock": "before the plan was locked",
+    "before_registration": "before the event was defined",
+    "known_early": "known before the origin",
+}
+UNRANKED = {"low_coverage": "It forecast too few origins", "not_in_plan": "It is not in the plan"}
+_NAMES_LISTED = 10
+_REASONS = {
+    "no_data": "nothing has been scored",
+    "infinite_loss": "a loss is infinite",
+    "identical": "the losses are identical",
+    "insufficient_data": "too few periods",
+    "zero_variance": "the difference never varies",
+    "negative_variance": "the estimate of the variance is negative",
+    "unbounded_loss": "log loss with no clip has no bound",
+    "overlap_exceeded": "more periods overlap than the plan allows",
+    "zero_reference_loss": "the benchmark's loss is 0",
+    "not_decomposable": "this score does not split that way",
+    "too_many_classes": "there are too many labels, so ask for one outcome",
+    "too_many_bins": "there are too many to list",
+    "not_requested": "it is not known when outcomes fell due",
+}
+_BY_KIND = {
+    # An anytime verdict waits for a whole period, though the board scores each origin at once.
+    ("anytime", "no_data"): "no period has closed with all its outcomes in",
+    ("profit", "no_data"): "no period has ended and settled",
+    ("profit", "identical"): "the trades are the same",
+}
+
+
+def why(reason: str | None, kind: str = "fixed_sample") -> str:
+    """`kind` is the kind of verdict that is missing, or `profit`."""
+    if reason is None:
+        return ""
+    return _BY_KIND.get((kind, reason)) or _REASONS.get(reason) or spaced(reason)
+
+
+def spaced(code: str) -> str:
+    return code.replace("_", " ")
+
+
+def tally(counts: Mapping[Any, int], *left_out: str) -> str:
+    """Such as "1 pending, 3 settled"."""
+    kept = {code: n for code, n in counts.items() if n and code not in ("total", *left_out)}
+    return ", ".join(f"{n:,} {spaced(code)}" for code, n in kept.items())
+
+
+def names(listed: Sequence[str], total: int | None = None) -> str:
+    """Quoted, so that a comma in one cannot pass for the end of it."""
+    return some_of((f"'{name}'" for name in listed[:_NAMES_LISTED]), total or len(listed))
+
+
+def uses(counts: Counts) -> str:
+    if counts.distinct == 1:
+        return next(iter(counts.most_used))
+    shown = (f"{name} ({used:,})" for name, used in counts.most_used.items())
+    return some_of(shown, counts.distinct)
+
+
+def outcome(value: bool | str | None) -> str:
+    return stated(value).capitalize() if isinstance(value, bool) else value or ""
+
+
+def forecaster(name: str) -> str:
+    return "the benchmark" if name == BENCHMARK else name
+
+
+def benchmark_model(plan: plans.LockedPlan) -> str | None:
+    return plan.benchmark.model if isinstance(plan.benchmark, plans.ModelBenchmark) else None
+
+
+def benchmark(plan: plans.LockedPlan) -> str:
+    match plan.benchmark:
+        case plans.ModelBenchmark(model=model):
+            return f"the model '{model}'"
+        case plans.ConstantBenchmark(probability=probability, probabilities=by_label):
+            return f"a constant {stated(by_label or probability)}"
+        case plans.BaseRateBenchmark(window=window, by=tag):
+            latest = f" of the last {window:,} outcomes" if window else ""
+            return f"the base rate{latest}{f' by {tag}' if tag else ''}"
+    return "a uniform forecast"
