@@ -30,7 +30,7 @@ def test_from_a_script_the_demo_tells_its_story_and_exits(environment):
     )
     assert run.returncode == 0, run.stderr
     assert re.search(r"locked.*[1-9]\d* are sealed.*late forecast is refused", run.stdout, re.S)
-    assert re.search(r"radar-net +0\.\d+", run.stdout)
+    assert re.search(r"radar-net .* 0\.\d+", run.stdout)
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def ranks(ends: tuple[int, int] | None) -> str:
 
 
 def tick(value: float) -> str:
-    return number(value, ",.8g")
+    return number(value, ",.8g").replace("-", "\N{MINUS SIGN}")
 
 
 def day(value: datetime | str) -> str:

@@ -1,6 +1,7 @@
 """The report, as JSON and as Markdown."""
 
 import json
+import re
 import shlex
 
 import pytest
@@ -160,7 +161,7 @@ def test_decision_rules_are_reported_apart(server):
     study.send("forecasts", *quotes)
     report = ok(study.get("report"))
     assert report["decisions"] == ok(study.get("decisions", **report["as_of"]))
-    assert "| follow | 2 | +0.96 | too few periods | +0.92 | 0.00 |" in markdown(study)
+    assert ") | 2 | +0.96 | too few periods | +0.92 | 0.00 |" in markdown(study)
     assert "| follow | +1.00 | 0.04 |" in markdown(study)
 
 
@@ -168,9 +169,9 @@ def test_it_says_which_trades_were_undone_and_why_others_were_not_made(server):
     study = markets.traded(server, [1, 0, 0, 1], [0.7, 0.7, 0.7, None])
     study.send("resolutions", correction(void("e2")))
     text = markdown(study)
-    assert "| Rule | No forecast | Traded |\n| --- | ---: | ---: |\n| value | 1 | 3 |" in text
-    assert "| Rule | Trades | Void | Turnover | Hit rate |" in text
-    assert "| value | 3 | 1 | 1.5 | 50.0% |" in text
+    assert "| value | 1 no forecast, 3 traded | 1 void, 2 settled |" in text
+    assert "| Turnover | Peak capital | Hit rate |" in text
+    assert re.search(r"\| 1\.50 \| [\d.]+ \| 50\.0% \|", text)
 
 
 @pytest.mark.parametrize(("method", "words"), [("shin", "Shin's"), ("proportional", "their sum")])

@@ -29,7 +29,7 @@ def comparison(
 ) -> Document:
     """`query` asks for it again, and `labels` are the outcomes that get a Murphy diagram."""
     test = claims.deciding_test(pair)
-    holds = "valid at any time" if isinstance(test, Anytime) else "Diebold-Mariano, for one look"
+    holds = "valid at any time" if isinstance(test, Anytime) else "for one look"
     figures = [
         (words.forecaster(pair.b), Cell(number(pair.mean_b), "mean loss")),
         (words.forecaster(pair.a), Cell(number(pair.mean_a), "mean loss")),
@@ -100,14 +100,19 @@ def _tests(pair: Comparison) -> Iterator[Row]:
     for test in (pair.anytime, pair.diebold_mariano, pair.diebold_mariano.fallback):
         if test:
             live = isinstance(test, Anytime)
-            kind = "anytime" if live else "fixed_sample"
+            kind, decides = (
+                "anytime" if live else "fixed_sample",
+                test is claims.deciding_test(pair),
+            )
             yield {
                 "Test": f"{'Anytime' if live else 'Diebold-Mariano'} ({test.method})",
                 "Holds for": "every look" if live else "one look",
                 f"{level(pair.plan.alpha)} interval": interval(test.interval),
                 "p": p_value(test.p_value),
                 "Confirmatory": stated(test.confirmatory),
-                "Finding": claims.finding(test.better, test.reason, kind),
+                "Finding": claims.finding(test.better, test.reason, kind)
+                if decides or test.reason
+                else "it does not decide",
             }
 
 

@@ -46,7 +46,7 @@ def document(found: Decisions) -> Document:
     blocks: list[Block] = [
         Paragraph(_ABOUT, "note"),
         Table.of((_summary(each, sure) for each in found.rules), "stacked"),
-        Paragraph(f"{basis} They allow for {counted(found.family, 'test')}.", "note"),
+        Paragraph(f"Findings allow for {counted(found.family, 'test')}. {basis}", "note"),
         Section("Accounts and tests", list(map(Table.of, details)), folded=True),
         Charts([chart] if drawn else []),
     ]
