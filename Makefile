@@ -5,10 +5,16 @@ BIN := $(VENV)/bin
 # The tests start hundreds of processes, each several times slower with no cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-slow bench check format install pins
+.PHONY: demo demo-lowest test test-slow bench check format install pins
 
 demo: install
 	$(BIN)/forecast-ledger demo $(ARGS)
+
+# Shows that the lowest versions which pyproject.toml allows do work.
+demo-lowest: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(VENV)/lowest
+	$(BIN)/uv pip install --quiet --python $(VENV)/lowest --resolution lowest-direct -e .
+	$(VENV)/lowest/bin/forecast-ledger demo --exit
 
 test: install
 	$(BIN)/pytest -n auto --maxprocesses 4 -m 'not slow' $(ARGS)

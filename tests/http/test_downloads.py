@@ -1,13 +1,13 @@
 """Downloads that are slow, many, or taken while a study is being written to."""
 
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import httpx
 import pytest
 
+from tests.support.connections import eventually, logged, serve_with
 from tests.support.over_limits import memory_of
 from tests.support.proofs import download, faults, key_of, verify
 from tests.support.studies import DAY, Study, event, forecast
@@ -29,24 +29,17 @@ def test_a_reader_who_stalls_holds_two_downloads_and_keeps_no_one_else_waiting(s
         assert [reply.status_code for reply in replies] == [200, 200, 503]
         assert "retry-after" in replies[2].headers
         study.send("forecasts", forecast("e0", "m", 0.5))
-        assert len(study.using(key=None).csv("events", limit=10_000)) == 10_000
+        assert len(study.using(key=None).csv("events", limit=5_000)) == 5_000
         whole = download(study)
     assert len(download(study.using(key=None))) == len(whole)
     assert len(study.using(key=None).csv("events")) == 10_001
 
 
 def test_a_download_that_stands_still_is_given_up(site):
-    impatient = (
-        "from forecast_ledger.cli.main import main; from forecast_ledger.records import limits;"
-        "limits.DOWNLOAD_STALL_SECONDS = 0.1; main()"
-    )
-    study = bulky(site.launch(command=[sys.executable, "-c", impatient]).wait_until_ready())
+    study = bulky(serve_with(site, STALL_SECONDS=1))
     with study.server.http.stream("GET", f"/v1/studies/{study.id}/export") as stalled:
-        deadline = time.monotonic() + 60
-        while "without completing" not in study.server.log.read_text():
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
-        with pytest.raises(httpx.RemoteProtocolError, match="incomplete"):
+        eventually(lambda: logged(study.server, status=408) == ["export_study"])
+        with pytest.raises(httpx.TransportError, match=r"incomplete|reset"):
             stalled.read()
 
 

@@ -3,7 +3,6 @@
 import http.client
 import json
 import select
-import socket
 import time
 from collections import Counter
 from contextlib import ExitStack, closing, suppress
@@ -14,15 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forecast_ledger.records import limits
+from tests.support.connections import begin, connected
 from tests.support.studies import Study, event, forecast, history, ok, refused
-
-
-def begin(study, start, *, length):
-    """Sends the start of a body and none of the rest."""
-    connection = http.client.HTTPConnection(urlsplit(study.server.url).netloc, timeout=60)
-    headers = {"Authorization": f"Bearer {study.key}", "Content-Length": str(length)}
-    connection.request("POST", f"/v1/studies/{study.id}/events", start, headers)
-    return closing(connection)
 
 
 @pytest.mark.parametrize(
@@ -92,7 +84,7 @@ def test_a_key_with_too_many_reads_waiting_gets_503_and_others_do_not(server):
     with ExitStack() as stack:
         connections = [
             stack.enter_context(closing(http.client.HTTPConnection(address, timeout=60)))
-            for _ in range(limits.READS_PER_KEY + 1)
+            for _ in range(limits.READS.key + 1)
         ]
         with server.site.holding_lock(study.id):
             for connection in connections:
@@ -101,7 +93,7 @@ def test_a_key_with_too_many_reads_waiting_gets_503_and_others_do_not(server):
             if server.site.is_postgres:  # SQLite's lock is every study's.
                 assert quiet.get("leaderboard").status_code == 200
         statuses = Counter(connection.getresponse().status for connection in connections)
-    assert statuses == {200: limits.READS_PER_KEY, 503: 1}
+    assert statuses == {200: limits.READS.key, 503: 1}
 
 
 @pytest.mark.parametrize(("kib", "status"), [(60, 200), (70, 431), (1000, 431)])
@@ -128,6 +120,13 @@ def test_headers_that_are_too_long_do_not_take_the_reply_of_a_write_before_them(
         assert connection.recv(12) == b"HTTP/1.1 201"
 
 
-def connected(server):
-    address = urlsplit(server.url)
-    return socket.create_connection((address.hostname, address.port), timeout=60)
+def test_a_page_of_wide_rows_stops_early_as_json_and_comes_whole_as_csv(server):
+    rule = {"source": "s" * 20_000, "criteria": "c" * 20_000}  # Stored once, shown in every row.
+    study, ids = Study(server, mode="retrospective", resolution_rule=rule), range(500)
+    study.send("events", *(event(str(id)) for id in ids))
+    first = study.get("events", limit=500)
+    assert limits.PAGE_BYTES / 2 < len(first.content) <= limits.PAGE_BYTES
+    assert [int(row["id"]) for row in study.items("events", limit=500)] == list(ids)
+    table = study.get("events", limit=499, format="csv")
+    assert table.text.count("\r\n") == 1 + 499
+    assert server.get(table.links["next"]["url"]).text.split("\r\n")[1].startswith("499,")

@@ -30,3 +30,10 @@ def test_a_value_too_large_to_keep_displaces_nothing():
     computed_in_a_read(memo, 10)
     assert memo.get("huge", 1, lambda: 7, size=lambda _: BUDGET_BYTES) == 7
     assert computed_in_a_read(memo, 10) == 0
+
+
+def test_long_names_count_towards_the_budget():
+    memo, long = Memo(), "x" * 2**20
+    for number in range(400):
+        memo.get(("board", (("tag", long, number),)), 1, list, size=len)
+    assert BUDGET_BYTES / 2 < memo.nbytes <= BUDGET_BYTES

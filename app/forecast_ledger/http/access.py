@@ -8,10 +8,13 @@ from forecast_ledger.records.refusals import Unauthenticated
 from forecast_ledger.records.sent.keys import Key
 from forecast_ledger.service import permissions
 
+_PROXY_SCHEMES = ("basic", "digest", "negotiate", "ntlm")
+"""A proxy that asks for a password passes its header on. That is no key, and no fault."""
+
 
 async def optional_key(request: Request) -> Key | None:
     """The request's key, checked against the database now."""
-    secret = _secret(request)
+    secret = secret_of(request)
     if secret is None:
         return None
     return _noted(request, await permissions.authenticate(service_of(request), secret))
@@ -32,21 +35,25 @@ async def required_key(request: Request) -> Key:
 
 async def remembered_key(request: Request) -> Key:
     """The request's key, perhaps from memory. The caller must check that it is not revoked."""
-    secret = _secret(request)
+    secret = secret_of(request)
     known = permissions.remembered(service_of(request), secret) if secret else None
     return _noted(request, known) if known else await required_key(request)
 
 
 def _noted(request: Request, key: Key) -> Key:
-    request.scope["key_id"] = key.id  # For the server's log.
+    request.scope["key_id"] = (
+        key.id
+    )  # For the server's log, and for the key's share of each budget.
     return key
 
 
-def _secret(request: Request) -> str | None:
+def secret_of(request: Request) -> str | None:
     authorization = request.headers.get("authorization")
     if authorization is None:
         return None
     scheme, _, secret = authorization.partition(" ")
+    if scheme.lower() in _PROXY_SCHEMES:
+        return None
     if scheme.lower() != "bearer" or not secret.strip():
         raise Unauthenticated(permissions.SEND_A_KEY)
     return secret.strip()

@@ -20,8 +20,10 @@ from forecast_ledger.http.api import (
     writes,
 )
 from forecast_ledger.http.observing import Observed
+from forecast_ledger.http.pacing import Paced
 from forecast_ledger.http.pages import routes, sign_in
 from forecast_ledger.http.shortcut import Shortcut
+from forecast_ledger.http.sub_path import SubPath
 from forecast_ledger.records.refusals import Invalid, NotFound, Unauthenticated, Unavailable
 from forecast_ledger.service.context import Service
 from forecast_ledger.service.load.tuning import tune_process
@@ -45,13 +47,16 @@ def create_app() -> FastAPI:
         # FastAPI's documentation pages load their scripts from another host.
         docs_url=None,
         redoc_url=None,
+        openapi_url=None,  # `openapi.router` serves it, off the event loop.
     )
     refusals = problems.documented(Unauthenticated, NotFound, Invalid, Unavailable)
     for subject in (writes, results, listings, studies, log, export, keys):
         app.include_router(subject.router, prefix="/v1", responses=refusals)
-    for subject in (health, routes, sign_in):
+    for subject in (health, openapi, routes, sign_in):
         app.include_router(subject.router)
-    # Each middleware wraps those added before it, so any that is added below sees the writes too.
+    # Each middleware wraps those added before it. Writes meet only what is added after `Shortcut`.
+    app.add_middleware(Paced)
+    app.add_middleware(SubPath)
     app.add_middleware(Shortcut, prefix="/v1", routes=writes.router.routes)
     problems.install(app)
     openapi.install(app)

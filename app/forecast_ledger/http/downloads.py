@@ -1,14 +1,14 @@
-"""A reply that is made as it is sent. Each holds memory until it has been taken, so few may."""
+"""A reply that is made as it is sent. Each holds memory until it ends, so few run at once."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Mapping
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 
 from fastapi import Request
 from fastapi.responses import StreamingResponse
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
-from forecast_ledger.http.state import service_of
+from forecast_ledger.http.state import holder_of, service_of
 from forecast_ledger.records import limits
 from forecast_ledger.records.refusals import Unavailable
 from forecast_ledger.service.context import Chunks, Service
@@ -27,24 +27,20 @@ class Download(StreamingResponse):
         super().__init__(self._pieces, 200, headers, media_type)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_in_time(message: Message) -> None:
-            async with asyncio.timeout(limits.DOWNLOAD_STALL_SECONDS):
-                await send(message)
-
+        service, holder = self._service, holder_of(Request(scope))
         async with AsyncExitStack() as held:
             try:
                 async with asyncio.timeout(limits.DOWNLOAD_WAIT_SECONDS):
-                    turn = self._service.download_quotas.taking(scope.get("key_id"))
-                    await held.enter_async_context(turn)
-                    await held.enter_async_context(self._service.download_places)
+                    await held.enter_async_context(service.download_queue.turn(holder))
+                    if holder.key_id is None:
+                        await held.enter_async_context(service.keyless_download_places)
+                    await held.enter_async_context(service.download_places)
             except TimeoutError:
                 raise Unavailable("Too many downloads are in progress. Retry shortly.") from None
             # If the reader hangs up, what these hold would wait for the garbage collector.
-            held.push_async_callback(self._service.close_chunks, self._chunks)
+            held.push_async_callback(service.close_chunks, self._chunks)
             held.push_async_callback(self._pieces.aclose)
-            # A reply that is left unfinished makes the server hang up.
-            with suppress(TimeoutError):
-                await super().__call__(scope, receive, send_in_time)
+            await super().__call__(scope, receive, send)
 
 
 async def _pieces(service: Service, chunks: Chunks) -> AsyncGenerator[bytes]:

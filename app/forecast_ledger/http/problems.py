@@ -1,22 +1,30 @@
 """Turns every failure into an RFC 9457 problem, or into a page for a browser."""
 
 import re
-from http import HTTPStatus
+from collections.abc import Iterator
+from http import HTTPMethod, HTTPStatus
 from typing import Any, cast
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic_core import ErrorDetails
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.routing import Match
 
 from forecast_ledger.http.pages import browsers
 from forecast_ledger.records import limits
 from forecast_ledger.records.refusals import Fault, Problem, Refusal, TooLarge
 from forecast_ledger.records.validation import refusal_of
+from forecast_ledger.service.load.read_queue import Abandoned
 
 MEDIA_TYPE = "application/problem+json"
 _SPACE_FOR_PLUS = re.compile(r":\d\d(\.\d+)? \d\d:\d\d$")  # As a URL turns 06:00+01:00.
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    415: {"Accept-Encoding": "gzip"},
+    503: {"Retry-After": "1"},
+}
 
 
 def install(app: FastAPI) -> None:
@@ -39,13 +47,32 @@ def install(app: FastAPI) -> None:
         if error.status_code == HTTPStatus.METHOD_NOT_ALLOWED:
             detail += " Nothing that has been recorded can be changed or deleted."
         response = _problem(error.status_code, code, detail, [], request)
-        response.headers.update(error.headers or {})
+        if error.status_code == HTTPStatus.METHOD_NOT_ALLOWED:
+            response.headers["Allow"] = ", ".join(_methods_allowed(request))
         return response
+
+    @app.exception_handler(Abandoned)
+    @app.exception_handler(ClientDisconnect)
+    async def abandoned(request: Request, error: Exception) -> Response:
+        return Response(status_code=499)  # Only the log sees it. nginx uses the same status.
 
     @app.exception_handler(Exception)
     async def unexpected(request: Request, error: Exception) -> Response:
         detail = "The server failed, and its log says why. Please tell its operator."
         return _problem(500, "internal_error", detail, [], request)
+
+
+def _methods_allowed(request: Request) -> Iterator[str]:
+    """Starlette would name those of the first route with this path, and there may be several."""
+    for method in HTTPMethod:
+        asked = {"type": "http", "path": request.scope["path"], "method": method, "headers": []}
+        if any(route.matches(dict(asked))[0] is Match.FULL for route in request.app.routes):
+            yield method
+
+
+def request_stalled() -> Response:
+    detail = f"The request stalled for {limits.STALL_SECONDS} seconds. Send it again."
+    return _problem(408, "request_timeout", detail, [])
 
 
 def head_too_large() -> Response:

@@ -1,21 +1,21 @@
-"""What every route that reads a study starts from."""
+"""What every route that reads starts from. Its work belongs in `Reader` or `in_turn`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from hashlib import sha256
 from typing import Annotated
 
 from fastapi import Depends, Request, Response
 
 from forecast_ledger.analysis.sample.scope import Scope
-from forecast_ledger.http import access
-from forecast_ledger.http.replies import HEADERS, Cursor, listing_reply
-from forecast_ledger.http.state import service_of
+from forecast_ledger.http import access, etags
+from forecast_ledger.http.replies import Cursor, listing_reply
+from forecast_ledger.http.state import holder_of, service_of
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.queries import LossesQuery, OriginsQuery, View
 from forecast_ledger.records.results.decisions import TradesQuery
 from forecast_ledger.records.selection import Selection
 from forecast_ledger.service import permissions
+from forecast_ledger.service.load.read_queue import Abandoned
 from forecast_ledger.service.reads import StudyReader
 
 
@@ -23,19 +23,22 @@ from forecast_ledger.service.reads import StudyReader
 class ReadRequest(StudyReader):
     request: Request
 
+    async def has_left(self) -> bool:
+        return await self.request.is_disconnected()
+
     async def result(self, view: View, reply: Callable[[Scope], Response]) -> Response:
         """A result with its ETag, or 304 with no work done if the reader already has it."""
-        kept = self.request.headers.get("if-none-match", "")
+        kept = etags.kept_by(self.request)
 
         def tagged(snapshot: Snapshot) -> Response:
             scope = Scope.of(snapshot, view)
             tag = self._tag(scope)
-            return _with_tag(tag, None if tag in kept else reply(scope))
+            return etags.unchanged(tag) if tag in kept else etags.tagged(reply(scope), tag, kept)
 
         if kept:  # Those who poll need not queue for the study's lock.
             tag = await self.glance(view, lambda snapshot: self._tag(Scope.of(snapshot, view)))
             if tag and tag in kept:
-                return _with_tag(tag, None)
+                return etags.unchanged(tag)
         return await self.analyse(view, tagged)
 
     async def rows(
@@ -58,13 +61,16 @@ class ReadRequest(StudyReader):
         last_entry = int(snapshot.ledger.entries.recorded_at.values[snapshot.position])
         signed_in = self.key is not None  # A page shows that.
         about = (self.request.app.version, asked["path"], asked["query_string"], signed_in)
-        return f'"{sha256(repr((about, scope.phase, last_entry)).encode()).hexdigest()[:32]}"'
+        return etags.tag_of(repr((about, scope.phase, last_entry)).encode())
 
 
-def _with_tag(tag: str, response: Response | None) -> Response:
-    response = response or Response(status_code=304, headers=HEADERS)
-    response.headers["ETag"] = f"W/{tag}"
-    return response
+async def in_turn(request: Request, reply: Callable[[], Response]) -> Response:
+    """What `StudyReader.run` does, for a route that reads no one study."""
+    service = service_of(request)
+    async with service.read_queue.turn(holder_of(request)):
+        if await request.is_disconnected():
+            raise Abandoned
+        return await service.analyse(reply)
 
 
 async def _reader(request: Request, study: str) -> ReadRequest:

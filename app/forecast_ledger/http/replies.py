@@ -2,8 +2,9 @@
 
 import struct
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self, TypeVar
 
 import orjson
@@ -87,46 +88,57 @@ def listing_reply(
     """`labels` say what kind of view this is. CSV repeats them on every row."""
     start = min(Cursor.of(query).offset, selection.count)
     stop = min(start + (page_limit(query) or selection.count), selection.count)
-    following = Cursor(stop, as_of) if stop < selection.count else None
-    chunks = selection.chunks(start, stop)
     if query.format == "csv":
-        chunks = (_labelled(chunk, labels) for chunk in chunks)
-    if stop - start > limits.PAGE:  # Only CSV can be so long, and then nothing follows it.
-        return Download(request, csv_chunks(chunks), HEADERS, CSV)
+        selection = _labelled(selection, labels)
     about = {**labels, "as_of": as_of.model_dump(mode="json")}
-    return _page(request, query, chunks, following, about)
+    return _page(request, query, selection, range(start, stop), partial(Cursor, as_of=as_of), about)
 
 
 def records_reply(
     request: Request, query: Paged, kind: type[BaseModel], records: Sequence[BaseModel]
 ) -> Response:
-    """A page from `records`, which hold one more than the page's limit if another follows."""
-    limit = page_limit(query)
-    rows = [record.model_dump(mode="json") for record in records[:limit]]
-    more = len(records) > len(rows)
-    following = Cursor(Cursor.of(query).offset + len(rows)) if more else None
-    columns = {name: [row[name] for row in rows] for name in kind.model_fields}
-    return _page(request, query, [columns], following, {})
+    """A page from `records`, which start at the cursor and run past the page if another follows."""
+
+    def columns(part: slice) -> Columns:
+        rows = [record.model_dump(mode="json") for record in records[part]]
+        return {name: [row[name] for row in rows] for name in kind.model_fields}
+
+    offset, selection = Cursor.of(query).offset, Selection(len(records), columns)
+    rows = range(len(records))[: page_limit(query)]
+    return _page(request, query, selection, rows, lambda row: Cursor(offset + row), {})
 
 
-def _labelled(columns: Columns, labels: dict[str, bool]) -> Columns:
-    count = len(next(iter(columns.values())))
-    return columns | {name: [value] * count for name, value in labels.items()}
+def _labelled(selection: Selection, labels: dict[str, bool]) -> Selection:
+    def columns(part: slice) -> Columns:
+        count = part.stop - part.start
+        return selection.columns(part) | {name: [value] * count for name, value in labels.items()}
+
+    return replace(selection, columns=columns)
 
 
 def _page(
     request: Request,
     query: Paged,
-    chunks: Iterable[Columns],
-    following: Cursor | None,
+    selection: Selection,
+    rows: range,
+    cursor_at: Callable[[int], Cursor],
     about: dict[str, Any],
 ) -> Response:
-    if query.format == "csv":
+    """If the rows are too much for one page, JSON stops early, and CSV is sent as it is made."""
+    is_json = query.format == "json"
+    is_long = len(rows) > limits.PAGE
+    chunks, reached = ([], rows.start) if is_long else selection.page(rows.start, rows.stop)
+    stop = reached if is_json else rows.stop
+    following = str(cursor_at(stop)) if stop < selection.count else None
+    response: Response
+    if is_json:
+        items = [row for chunk in chunks for row in json_rows(chunk)]
+        response = JsonReply(orjson.dumps({"items": items, "next": following, **about}))
+    elif reached == stop:
         response = csv_reply(chunks)
     else:
-        items = [row for chunk in chunks for row in json_rows(chunk)]
-        page = {"items": items, "next": following and str(following), **about}
-        response = JsonReply(orjson.dumps(page))
+        streamed = (chunk.columns for chunk in selection.chunks(rows.start, stop))
+        response = Download(request, csv_chunks(streamed), HEADERS, CSV)
     if following:
         url = request.url.include_query_params(cursor=following)
         response.headers["Link"] = f'<{url.path}?{url.query}>; rel="next"'

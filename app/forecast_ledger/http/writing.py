@@ -7,7 +7,7 @@ from fastapi import Request, Response
 from pydantic import BaseModel
 
 from forecast_ledger.http import access, csv_bodies
-from forecast_ledger.http.bodies import read_body
+from forecast_ledger.http.bodies import UnsupportedEncoding, read_body
 from forecast_ledger.http.replies import JsonReply
 from forecast_ledger.http.state import service_of
 from forecast_ledger.ledger.entries.registry import BATCH_TYPES
@@ -19,7 +19,7 @@ from forecast_ledger.records.refusals import Forbidden, Invalid, NotFound, TooLa
 from forecast_ledger.records.sent.keys import Key
 from forecast_ledger.records.validation import validate
 from forecast_ledger.service.context import Effort
-from forecast_ledger.service.load.body_quotas import BodyQuota
+from forecast_ledger.service.load.budgets import Charge, Holder
 from forecast_ledger.service.parsing import parse_json
 from forecast_ledger.service.writes import StudyWriter
 from forecast_ledger.store.append.idempotency import Accepted
@@ -38,7 +38,7 @@ async def submit(request: Request, entry_type: type[Write]) -> tuple[OpenStudy, 
             await StudyWriter.open(service, key, study, entry_type),
             entry_type.kind in BATCH_TYPES,
         )
-        with BodyQuota(service.body_budget, key.id) as hold:
+        with Charge(service.body_budget, Holder(study, key.id)) as hold:
             if is_batch and _is_csv(request):
                 body = await read_body(request, limit=limits.CSV_BYTES, hold=hold, is_json=False)
                 return writer.opened, await _submit_csv(request, writer, body.data)
@@ -49,9 +49,9 @@ async def submit(request: Request, entry_type: type[Write]) -> tuple[OpenStudy, 
                 body.data,
                 partial(parse_json, body),
                 dry_run=bool(query and validate(WriteOptions, dict(request.query_params)).dry_run),
-                idempotency_key=_idempotency_key(request),
+                idempotency_key=idempotency_key(request),
             )
-    except (Forbidden, Invalid, NotFound, TooLarge):
+    except (Forbidden, Invalid, NotFound, TooLarge, UnsupportedEncoding):
         await access.required_key(request)  # A revoked key must learn nothing from a refusal.
         raise
 
@@ -71,7 +71,7 @@ async def _submit_csv(request: Request, writer: StudyWriter, body: bytes) -> Acc
             options.meaning() + body,
             lambda: rows.records,
             dry_run=options.dry_run,
-            idempotency_key=_idempotency_key(request),
+            idempotency_key=idempotency_key(request),
         )
 
 
@@ -80,7 +80,7 @@ def _is_csv(request: Request) -> bool:
     return media_type.strip().lower() in ("text/csv", "text/tab-separated-values")
 
 
-def _idempotency_key(request: Request) -> str | None:
+def idempotency_key(request: Request) -> str | None:
     value = request.headers.get("idempotency-key")
     if value is not None and not 0 < len(value) <= limits.IDEMPOTENCY_KEY_LENGTH:
         message = f"Send 1 to {limits.IDEMPOTENCY_KEY_LENGTH} characters, such as a UUID."
@@ -91,6 +91,6 @@ def _idempotency_key(request: Request) -> str | None:
 async def read_document(request: Request, key: Key, kind: type[Document]) -> Document:
     """The body of a request that holds one record, and belongs to no existing study."""
     validate(Query, dict(request.query_params))
-    with BodyQuota(service_of(request).body_budget, key.id) as hold:
+    with Charge(service_of(request).body_budget, Holder(key.study, key.id)) as hold:
         body = await read_body(request, limit=limits.DOCUMENT_BYTES, hold=hold)
     return validate(kind, parse_json(body))

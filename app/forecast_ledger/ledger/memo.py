@@ -1,11 +1,13 @@
 """Remembers what was last computed from a study, within a budget of memory."""
 
 import math
+import sys
 import threading
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeVar
 
 from cachetools import RRCache
+from pydantic import BaseModel
 
 Value = TypeVar("Value")
 
@@ -20,9 +22,9 @@ class _Slot(NamedTuple):
 
 
 class Memo:
-    """It holds `BUDGET_BYTES`, or as much as half the study's tables if that is more.
+    """A cache of `BUDGET_BYTES`, or of half the size of the study's tables if that is more.
 
-    What makes room is chosen at random. A board reads its parts in the same order each time, so if
+    It evicts at random. A board reads its parts in the same order each time, so if
     the least recently used went, a board just over the budget would never find any of them.
     """
 
@@ -51,7 +53,9 @@ class Memo:
             slot = self._slots.get(name)
         if slot is None or slot.inputs != inputs:
             value = compute()
-            slot = _Slot(inputs, value, _SLOT_BYTES + size(value))
+            # A name holds a reader's filters, which can be long, and a result repeats them.
+            key_bytes = 2 * _bytes_of(name) + _bytes_of(inputs)
+            slot = _Slot(inputs, value, _SLOT_BYTES + key_bytes + size(value))
             self._keep(name, slot)
         remembered: Value = slot.value
         return remembered
@@ -66,3 +70,8 @@ class Memo:
                 while self.nbytes + slot.nbytes > budget:
                     self._slots.popitem()
                 self._slots[name] = slot
+
+
+def _bytes_of(key: object) -> int:
+    parts = key if isinstance(key, tuple | list | frozenset | BaseModel) else ()
+    return sys.getsizeof(key) + sum(map(_bytes_of, parts))

@@ -1,5 +1,18 @@
 """Every limit on what a request may hold. `docs/reference/limits.md` lists them for users."""
 
+from typing import NamedTuple
+
+
+class Shares(NamedTuple):
+    """How much of something a server process holds in all, for one study, and for one key."""
+
+    process: int
+    study: int
+    key: int
+    little: int
+    """A key that holds no more than this is let in even when others have filled the rest."""
+
+
 HEAD_BYTES = 64 * 1024
 BODY_BYTES = 64 * 1024 * 1024
 BODY_DEPTH = 8
@@ -13,14 +26,16 @@ PROMPT_BODY_BYTES = 1024 * 1024
 ROW_VALUES = 50_000
 DOCUMENT_BYTES = 1024 * 1024
 IDEMPOTENCY_KEY_LENGTH = 255
-READS = 1_024
-READS_PER_KEY = 256
+READS = Shares(process=1_024, study=512, key=256, little=4)
+HELD_BYTES = Shares(process=256 << 20, study=160 << 20, key=96 << 20, little=1 << 20)
 AT_ONCE_PER_KEY = 2
+AT_ONCE_PER_STUDY = 3
 DOWNLOADS = 8
+KEYLESS_DOWNLOADS = 5
 DOWNLOAD_WAIT_SECONDS = 5
-DOWNLOAD_STALL_SECONDS = 60
-BACKLOG_BYTES = 256 * 1024 * 1024
-BACKLOG_BYTES_PER_KEY = 96 * 1024 * 1024
+STALL_SECONDS = 60
+STALL_BYTES = 64 * 1024
+PIPELINED_REQUESTS = 128
 
 NAME_LENGTH = 500
 TEXT_LENGTH = 20_000
@@ -39,4 +54,5 @@ FIRST_YEAR = 1000
 LAST_YEAR = 8999
 
 PAGE = 10_000
+PAGE_BYTES = 16 * 1024 * 1024
 FAULTS_SHOWN = 100

@@ -2,21 +2,74 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
+import orjson
+
+from forecast_ledger.records import limits
 from forecast_ledger.records.fields import Columns
 
 CHUNK_ROWS = 2_000
+_FIRST_CHUNK_ROWS = 128
+_CHUNK_BYTES = 1024 * 1024
+
+
+class Chunk(NamedTuple):
+    columns: Columns
+    rows: int
+    nbytes: int
+    """About how long the rows are as JSON."""
 
 
 @dataclass(frozen=True)
 class Selection:
-    """Rows are built only when they are asked for, and by column, which is many times faster."""
+    """Rows are built only when they are asked for, and by column, which is many times faster.
+
+    A row may repeat long text that is stored once, so a count of rows says little about bytes.
+    """
 
     count: int
     columns: Callable[[slice], Columns]
     chunk_rows: int = CHUNK_ROWS
 
-    def chunks(self, start: int, stop: int) -> Iterator[Columns]:
-        """The rows from `start` to `stop`, a bounded number at a time, and at least one chunk."""
-        for first in range(start, max(stop, start + 1), self.chunk_rows):
-            yield self.columns(slice(first, min(first + self.chunk_rows, stop)))
+    def chunks(self, start: int, stop: int) -> Iterator[Chunk]:
+        """The rows from `start` to `stop`, in one or more chunks of bounded size."""
+        step = _FIRST_CHUNK_ROWS
+        while True:
+            end = min(start + step, stop)
+            for chunk in _split(self.columns(slice(start, end))):
+                yield chunk
+            if end >= stop:
+                return
+            rows_in_a_page = limits.PAGE_BYTES * chunk.rows // chunk.nbytes
+            start, step = end, max(1, min(self.chunk_rows, rows_in_a_page))
+
+    def page(self, start: int, stop: int) -> tuple[list[Columns], int]:
+        """As many of those rows as fit in a page, and the number of the row after them."""
+        taken: list[Columns] = []
+        nbytes = 0
+        for chunk in self.chunks(start, stop):
+            nbytes += chunk.nbytes
+            if taken and nbytes > limits.PAGE_BYTES:
+                break
+            taken.append(chunk.columns)
+            start += chunk.rows
+        return taken, start
+
+
+def _split(columns: Columns) -> Iterator[Chunk]:
+    """Measures one row at a time, so that no more than one is ever written out here."""
+
+    def chunk(start: int, stop: int, nbytes: int) -> Chunk:
+        part = {name: values[start:stop] for name, values in columns.items()}
+        return Chunk(part, stop - start, nbytes)
+
+    names_bytes = len(orjson.dumps(list(columns)))
+    start = stop = nbytes = 0
+    for row in zip(*columns.values(), strict=True):
+        if nbytes >= _CHUNK_BYTES:
+            yield chunk(start, stop, nbytes)
+            start, nbytes = stop, 0
+        nbytes += names_bytes + len(orjson.dumps(row, option=orjson.OPT_SERIALIZE_NUMPY))
+        stop += 1
+    yield chunk(start, stop, nbytes)

@@ -11,9 +11,9 @@ from cachetools import LRUCache
 
 from forecast_ledger.records import limits
 from forecast_ledger.records.sent.keys import Key
-from forecast_ledger.service.load.body_quotas import BodyBudget
-from forecast_ledger.service.load.read_quotas import ReadQuotas
-from forecast_ledger.service.load.write_priority import Throttle, Writers
+from forecast_ledger.service.load.budgets import Budget
+from forecast_ledger.service.load.read_queue import ReadQueue
+from forecast_ledger.service.load.write_priority import Admission, Throttle, Writers
 from forecast_ledger.service.settings import Settings
 from forecast_ledger.service.startup import open_database, open_signer
 from forecast_ledger.store.study_cache import StudyCache
@@ -48,23 +48,33 @@ class Service:
         self.database.connect_ahead()
         self.study_cache = StudyCache(self.database, budget_bytes=settings.cache_mib * 1024 * 1024)
         self.signer = open_signer(settings, self.database)
-        self.body_budget, self.writers = BodyBudget(), Writers()
-        self._reading, self.parsing = Throttle(self.writers), Throttle(self.writers)
+        self.body_budget = Budget(
+            limits.HELD_BYTES,
+            refusal="Too many writes are waiting. Nothing was stored: retry shortly.",
+        )
+        self.reply_budget = Budget(
+            limits.HELD_BYTES, refusal="Too many replies are waiting to be read. Retry shortly."
+        )
+        self.writers = Writers()
+        self.admission = Admission(self.writers)
+        self.reading, self.parsing = Throttle(self.writers), Throttle(self.writers)
         # Apart, so that a long download holds up no other read.
-        self.read_quotas, self.download_quotas = ReadQuotas(), ReadQuotas()
+        self.read_queue, self.download_queue = ReadQueue(), ReadQueue()
         self.download_places = asyncio.Semaphore(limits.DOWNLOADS)
+        self.keyless_download_places = asyncio.Semaphore(limits.KEYLESS_DOWNLOADS)
         self.known_keys = LRUCache[bytes, Key](10_000)
         # Separate pools, so that neither heavy reads nor huge bodies queue ahead of a small write.
-        self._analysts = ThreadPoolExecutor(4, thread_name_prefix="analyse")
+        self._analysts = ThreadPoolExecutor(limits.AT_ONCE_PER_STUDY + 1, "analyse")
         self._parsers = ThreadPoolExecutor(4, thread_name_prefix="parse")
         self._bulk_parsers = ThreadPoolExecutor(4, thread_name_prefix="bulk")
         self._downloader = ThreadPoolExecutor(1, thread_name_prefix="download")
 
     async def analyse(self, work: Callable[[], Value]) -> Value:
-        return await _on(self._analysts, partial(self._reading.run, work))
+        """Runs a read in a thread that gives way to writes. Take a turn in `read_queue` first."""
+        return await _on(self._analysts, partial(self.reading.run, work))
 
     async def next_chunk(self, chunks: Chunks) -> bytes | None:
-        return await _on(self._downloader, partial(self._reading.run, lambda: next(chunks, None)))
+        return await _on(self._downloader, partial(self.reading.run, lambda: next(chunks, None)))
 
     async def close_chunks(self, chunks: Chunks) -> None:
         await _on(self._downloader, chunks.close)  # There, it follows any chunk still being made.

@@ -1,4 +1,4 @@
-"""A study's log, and proofs about it. Each of these reads the database, and so blocks."""
+"""A study's log, and proofs about it. These block: call them through `StudyReader.run`."""
 
 from forecast_ledger.proofs import merkle
 from forecast_ledger.proofs.notes import Checkpoint, base64, note_text

@@ -1,6 +1,5 @@
 """Reading a study as of some moment, off the event loop and within the reader's quota."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
@@ -19,6 +18,8 @@ from forecast_ledger.records.results.reports import Report
 from forecast_ledger.records.sent.keys import Key
 from forecast_ledger.scoring.arrays import Ints
 from forecast_ledger.service.context import Chunks, Service
+from forecast_ledger.service.load.budgets import Holder
+from forecast_ledger.service.load.read_queue import Abandoned
 from forecast_ledger.store import heads
 from forecast_ledger.store.append.open_study import OpenStudy
 from forecast_ledger.store.read import loading
@@ -36,17 +37,26 @@ class StudyReader:
     opened: OpenStudy
     key: Key | None
 
+    async def has_left(self) -> bool:
+        """Whether no one waits for the answer any more. Only an interface can tell."""
+        return False
+
+    async def run(self, work: Callable[[], Value]) -> Value:
+        """Runs `work` off the event loop when this reader's turn comes."""
+        async with self._turn():
+            return await self._unless_abandoned(work)
+
     async def analyse(self, query: AsOfQuery, work: Callable[[Snapshot], Value]) -> Value:
-        """Runs `work` off the event loop, on the study as of the moment asked for."""
+        """Like `run`, and gives `work` the study as of the moment asked for."""
         async with self._turn():
             head = await self.opened.head()
             try:
-                return await self.service.analyse(lambda: work(self.opened.snapshot(head, query)))
+                return await self._unless_abandoned(lambda: work(self.opened.snapshot(head, query)))
             finally:
                 self.service.study_cache.review(self.opened)
 
     async def glance(self, query: AsOfQuery, work: Callable[[Snapshot], Value]) -> Value | None:
-        """The same with no lock taken, or None if the study has grown since it was last read.
+        """Like `analyse` without the study's lock. None if it has grown since it was last read.
 
         The instant is not committed, so this can confirm a result but not date a new one.
         """
@@ -55,14 +65,13 @@ class StudyReader:
             head = self.opened.glance()
             return work(self.opened.snapshot(head, query)) if head else None
 
-        async with self._turn():
-            return await self.service.analyse(if_in_memory)
+        return await self.run(if_in_memory)
 
     async def export(self, query: AsOfQuery) -> Chunks:
         service, study = self.service, self.opened.study
         size, at = await self.analyse(query, lambda snapshot: (snapshot.position + 1, snapshot.at))
-        header = await asyncio.to_thread(service.signer.export_header, study.id, size, at)
-        head = await asyncio.to_thread(heads.read, service.database, study.id)
+        header = await self.run(lambda: service.signer.export_header(study.id, size, at))
+        head = await self.run(lambda: heads.read(service.database, study.id))
         sealed = sealed_from(study, at)
         stored = read_log(service.database, study, head, size=size, sealed_from=sealed)
         items = (item.opening if isinstance(item, StoredEntry) else item for item in stored)
@@ -80,4 +89,10 @@ class StudyReader:
         return report(scope, reproduction, event_texts(self.service.database, snapshot))
 
     def _turn(self) -> AbstractAsyncContextManager[None]:
-        return self.service.read_quotas.taking(self.key.id if self.key else None)
+        holder = Holder(self.opened.study.id, self.key.id if self.key else None)
+        return self.service.read_queue.turn(holder)
+
+    async def _unless_abandoned(self, work: Callable[[], Value]) -> Value:
+        if await self.has_left():
+            raise Abandoned
+        return await self.service.analyse(work)

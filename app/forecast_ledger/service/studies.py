@@ -35,13 +35,11 @@ async def register_study(
     return await describe(service, opened), created
 
 
-async def list_studies(
+def list_studies(
     service: Service, key: Key | None, *, offset: int, limit: int | None
 ) -> list[StudySummary]:
-    """Those that a key, or a reader with none, may see, oldest first."""
-    found = await asyncio.to_thread(
-        studies.visible_to, service.database, key, offset=offset, limit=limit
-    )
+    """Those that a key, or a reader with none, may see, oldest first. It blocks."""
+    found = studies.visible_to(service.database, key, offset=offset, limit=limit)
     return [registration.summary() for registration in found]
 
 

@@ -43,6 +43,7 @@ def command(host: str, port: int, workers: int) -> None:
             "forecast_ledger.http.app:create_server",
             factory=True,
             http="forecast_ledger.http.connections:Connection",
+            ws="none",
             host=host,
             port=port,
             workers=workers,

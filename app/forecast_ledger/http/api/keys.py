@@ -6,9 +6,12 @@ from fastapi import APIRouter, Query, Request, Response
 
 from forecast_ledger.http import access, problems
 from forecast_ledger.http.api import openapi
+from forecast_ledger.http.bodies import UnsupportedEncoding
+from forecast_ledger.http.reading import in_turn
 from forecast_ledger.http.replies import Cursor, json_reply, page_limit, records_reply
 from forecast_ledger.http.state import service_of
-from forecast_ledger.http.writing import read_document
+from forecast_ledger.http.writing import idempotency_key, read_document
+from forecast_ledger.records.log import CannotSign
 from forecast_ledger.records.queries import KeysQuery
 from forecast_ledger.records.refusals import Forbidden, TooLarge
 from forecast_ledger.records.results.listings import Page
@@ -22,17 +25,20 @@ router = APIRouter(tags=["Keys"], responses=problems.documented(Forbidden))
     "/keys",
     status_code=201,
     response_model=KeyIssued,
-    responses=problems.documented(TooLarge),
+    responses=problems.documented(TooLarge, UnsupportedEncoding, CannotSign),
     openapi_extra=openapi.json_body(
         KeyCreate, {"role": "model", "study": "rain", "models": ["emos"]}
-    ),
+    )
+    | {"parameters": [openapi.IDEMPOTENCY_KEY]},
 )
 async def make_key(request: Request) -> Response:
-    """Makes a key. Its secret is shown this once, and only its digest is stored."""
+    """Makes a key. Its secret is in this reply alone: only its digest is stored."""
     key = await access.required_key(request)
     keys.require_manager(key)  # Before the body is read.
     wanted = await read_document(request, key, KeyCreate)
-    issued = await keys.make_key(service_of(request), key, wanted)
+    secret, attempt = access.secret_of(request), idempotency_key(request)
+    retry = keys.Retry(secret, attempt) if secret and attempt else None
+    issued = await keys.make_key(service_of(request), key, wanted, retry)
     response = json_reply(issued, 201)
     response.headers["Cache-Control"] = "no-store"
     return response
@@ -42,14 +48,18 @@ async def make_key(request: Request) -> Response:
 async def list_keys(request: Request, query: Annotated[KeysQuery, Query()]) -> Response:
     """The keys of the organiser's studies, or for an admin all keys, without their secrets."""
     key, limit = await access.required_key(request), page_limit(query)
-    found = await keys.list_keys(
-        service_of(request),
-        key,
-        study=query.study,
-        offset=Cursor.of(query).offset,
-        limit=limit and limit + 1,
-    )
-    return records_reply(request, query, Key, found)
+
+    def reply() -> Response:
+        found = keys.list_keys(
+            service_of(request),
+            key,
+            study=query.study,
+            offset=Cursor.of(query).offset,
+            limit=limit and limit + 1,
+        )
+        return records_reply(request, query, Key, found)
+
+    return await in_turn(request, reply)
 
 
 @router.delete("/keys/{id}", status_code=204)

@@ -1,17 +1,25 @@
-"""Describes the operations that read their own bodies, which FastAPI cannot see into."""
+"""The OpenAPI document, with the request bodies that FastAPI cannot see for itself."""
 
+import threading
+from functools import cache
 from typing import Any
 
-from fastapi import FastAPI
+import orjson
+from fastapi import APIRouter, FastAPI, Request, Response
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from forecast_ledger.http.api.examples import add_examples
+from forecast_ledger.http.reading import in_turn
+from forecast_ledger.http.replies import JsonReply
+from forecast_ledger.http.sub_path import prefix_of
 from forecast_ledger.ledger.entries.registry import ENTRY_TYPES
 from forecast_ledger.records import limits
 from forecast_ledger.records.file_options import CellOptions
 from forecast_ledger.records.refusals import Problem
 from forecast_ledger.records.sent.keys import KeyCreate
+
+router = APIRouter(include_in_schema=False)
 
 _REFERENCE = "#/components/schemas/{model}"
 _UNSEEN: tuple[type[BaseModel], ...] = (
@@ -59,9 +67,17 @@ def json_body(record: type[BaseModel], example: object, *, many: bool = False) -
     return {"requestBody": {"required": True, "content": content}}
 
 
-def install(app: FastAPI) -> None:
-    generate = app.openapi
+@router.get("/openapi.json")
+async def get_openapi(request: Request) -> Response:
+    """The same for everyone, but for the path that a proxy serves the ledger under."""
+    servers = {"servers": [{"url": prefix}]} if (prefix := prefix_of(request)) else {}
+    return await in_turn(request, lambda: JsonReply(orjson.dumps(request.app.openapi() | servers)))
 
+
+def install(app: FastAPI) -> None:
+    generate, building = app.openapi, threading.Lock()
+
+    @cache
     def complete() -> dict[str, Any]:
         document = generate()
         _, unseen = models_json_schema(
@@ -75,4 +91,8 @@ def install(app: FastAPI) -> None:
         add_examples(document["paths"])
         return document
 
-    app.openapi = complete  # type: ignore[method-assign]
+    def built_once() -> dict[str, Any]:
+        with building:
+            return complete()
+
+    app.openapi = built_once  # type: ignore[method-assign]

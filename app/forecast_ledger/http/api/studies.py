@@ -6,7 +6,8 @@ from fastapi import APIRouter, Query, Request, Response
 
 from forecast_ledger.http import access, problems
 from forecast_ledger.http.api import openapi
-from forecast_ledger.http.reading import Reader
+from forecast_ledger.http.bodies import UnsupportedEncoding
+from forecast_ledger.http.reading import Reader, in_turn
 from forecast_ledger.http.replies import Cursor, json_reply, page_limit, records_reply
 from forecast_ledger.http.state import service_of
 from forecast_ledger.http.writing import read_document, receipt_reply, submit
@@ -21,7 +22,7 @@ from forecast_ledger.service import studies
 
 router = APIRouter(tags=["Studies"])
 
-_REFUSALS = problems.documented(Forbidden, Conflict, TooLarge)
+_REFUSALS = problems.documented(Forbidden, Conflict, TooLarge, UnsupportedEncoding)
 _PLAN = {
     "primary_score": "brier",
     "benchmark": {"kind": "uniform"},
@@ -56,16 +57,21 @@ async def register_study(request: Request) -> Response:
 async def list_studies(request: Request, query: Annotated[queries.Paged, Query()]) -> Response:
     """The studies that the key may see, oldest first. With no key, the public ones."""
     key, limit = await access.optional_key(request), page_limit(query)
-    found = await studies.list_studies(
-        service_of(request), key, offset=Cursor.of(query).offset, limit=limit and limit + 1
-    )
-    return records_reply(request, query, StudySummary, found)
+
+    def reply() -> Response:
+        found = studies.list_studies(
+            service_of(request), key, offset=Cursor.of(query).offset, limit=limit and limit + 1
+        )
+        return records_reply(request, query, StudySummary, found)
+
+    return await in_turn(request, reply)
 
 
 @router.get("/studies/{study}", response_model=StudyRead)
 async def get_study(reader: Reader, query: Annotated[queries.Query, Query()]) -> Response:
     """A study's definition, its plans and how much it holds."""
-    return json_reply(await studies.describe(reader.service, reader.opened))
+    study = await studies.describe(reader.service, reader.opened)
+    return await reader.run(lambda: json_reply(study))
 
 
 @router.post(
@@ -91,4 +97,4 @@ async def lock_plan(request: Request) -> Response:
 async def list_plans(reader: Reader, query: Annotated[queries.Paged, Query()]) -> Response:
     """Every plan that the study has locked."""
     plans = (await studies.describe(reader.service, reader.opened)).plans[Cursor.of(query).offset :]
-    return records_reply(reader.request, query, LockedPlan, plans)
+    return await reader.run(lambda: records_reply(reader.request, query, LockedPlan, plans))

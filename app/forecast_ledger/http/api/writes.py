@@ -6,6 +6,7 @@ from fastapi import APIRouter, Request, Response
 
 from forecast_ledger.http import problems
 from forecast_ledger.http.api import openapi
+from forecast_ledger.http.bodies import UnsupportedEncoding
 from forecast_ledger.http.writing import receipt_reply, submit
 from forecast_ledger.ledger.entries.registry import BATCH_TYPES
 from forecast_ledger.ledger.entries.write import BatchWrite
@@ -65,7 +66,7 @@ def _add_route(entry_type: type[BatchWrite], operation: _Operation) -> None:
         response_description="The rows are stored.",
         responses={
             200: {"model": Receipt, "description": "Nothing was new, or it was a dry run."},
-            **problems.documented(Forbidden, Conflict, TooLarge),
+            **problems.documented(Forbidden, Conflict, TooLarge, UnsupportedEncoding),
         },
         openapi_extra={
             "parameters": parameters,

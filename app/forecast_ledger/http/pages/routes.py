@@ -14,7 +14,7 @@ from forecast_ledger.http import access
 from forecast_ledger.http.pages import drawings, event_pages, study_pages
 from forecast_ledger.http.pages.browsers import html_reply, svg_reply, visit_of
 from forecast_ledger.http.pages.links import address
-from forecast_ledger.http.reading import Reader
+from forecast_ledger.http.reading import Reader, in_turn
 from forecast_ledger.http.state import service_of
 from forecast_ledger.present.html.rendering import render
 from forecast_ledger.records.fields import Name
@@ -53,13 +53,17 @@ async def studies_page(
     request: Request, page: Annotated[int, Query(ge=1, le=_LAST_PAGE)] = 1
 ) -> Response:
     key, offset = await access.reading_key(request), (page - 1) * STUDIES_A_PAGE
-    found = await studies.list_studies(
-        service_of(request), key, offset=offset, limit=STUDIES_A_PAGE + 1
-    )
-    shown, more = found[:STUDIES_A_PAGE], found[STUDIES_A_PAGE:]
-    return html_reply(
-        render("studies", visit=visit_of(request), studies=shown, page=page, more=bool(more))
-    )
+
+    def reply() -> Response:
+        found = studies.list_studies(
+            service_of(request), key, offset=offset, limit=STUDIES_A_PAGE + 1
+        )
+        shown, more = found[:STUDIES_A_PAGE], found[STUDIES_A_PAGE:]
+        return html_reply(
+            render("studies", visit=visit_of(request), studies=shown, page=page, more=bool(more))
+        )
+
+    return await in_turn(request, reply)
 
 
 @router.get("/studies/{study}")

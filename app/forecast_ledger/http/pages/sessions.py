@@ -40,7 +40,7 @@ def end(response: Response) -> None:
 async def signed_in_key(request: Request) -> Key | None:
     """A cookie that is stale or spoilt is as good as none, so public studies stay open."""
     token = request.cookies.get(COOKIE)
-    if token is None or request.method != "GET":
+    if token is None or request.method not in ("GET", "HEAD"):
         return None
     key = await asyncio.to_thread(_key_of, service_of(request), token)
     return None if key is None or key.revoked_at else key

@@ -1,5 +1,6 @@
-"""Lets small writes go before heavy work, since all need the process's one interpreter."""
+"""Lets small writes go before all other work, since only one thread runs Python at a time."""
 
+import asyncio
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -11,12 +12,15 @@ _PAUSE_PER_SECOND = 9
 """While writes keep coming, heavy work gets a tenth of the time."""
 _LONGEST_PAUSE_SECONDS = 1
 _LULL_SECONDS = 0.002
+"""A gap between writes that is this long ends every pause."""
+_ROUTING_SECONDS = 0.0003
+"""Roughly what a request costs the event loop, however little it asks for."""
 _STUCK_SECONDS = 0.05
 """Writes that stand still for this long are waiting for the database, not the interpreter."""
 
 
 class Writers:
-    """Entered, on the event loop, by each small write while it waits for its transaction."""
+    """Tells whether writes are under way. Each small one enters it until it has committed."""
 
     def __init__(self) -> None:
         self._waiting, self._last_moved = 0, 0.0
@@ -33,8 +37,26 @@ class Writers:
         return self._last_moved > instant - (_STUCK_SECONDS if self._waiting else 0)
 
 
+class Admission:
+    """Lets requests other than writes onto the event loop one at a time, slowly beside writes."""
+
+    def __init__(self, writers: Writers) -> None:
+        self._writers, self._pause_until = writers, 0.0
+        self._queue = asyncio.Lock()
+
+    async def wait(self) -> None:
+        async with self._queue:
+            while self._writers.seen_since((now := time.monotonic()) - _LULL_SECONDS):
+                if now >= self._pause_until:
+                    self._pause_until = now + _ROUTING_SECONDS * _PAUSE_PER_SECOND
+                    break
+                await asyncio.sleep(_LULL_SECONDS)
+            # One for each pass of the loop, so a write that arrives now finds few ahead of it.
+            await asyncio.sleep(0)
+
+
 class Throttle:
-    """Work that has slowed writers makes up for it with a pause, which any lull in writing ends.
+    """Pauses threads in proportion to the CPU time that they used while writes were under way.
 
     The threads that do one kind of work share one of these, and so its pauses.
     """
