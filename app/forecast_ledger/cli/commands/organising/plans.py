@@ -1,13 +1,18 @@
 """`forecast-ledger plans`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from forecast_ledger.cli.commands.recording.sending import retry_options
 from forecast_ledger.cli.connecting import connect, output_options
 from forecast_ledger.cli.documents import input_file, read_definition
-from forecast_ledger.cli.printing import Format, note, print_reply, print_table
-from forecast_ledger.cli.sending import retry_options
+from forecast_ledger.cli.printing import Format, note, print_reply
+from forecast_ledger.cli.queries import result_command
+
+if TYPE_CHECKING:
+    from forecast_ledger.client import Client
 
 
 @click.group("plans")
@@ -52,16 +57,12 @@ def lock(
     print_reply(locked, format)
 
 
-@command.command("list")
-@click.argument("study")
-@output_options
-def list_(study: str, format: Format) -> None:
+@result_command(command, "list")
+def list_(client: "Client", study: str) -> object:
     """List every plan that a study has locked.
 
     \b
     Example:
       forecast-ledger plans list rain
     """
-    with connect() as client:
-        plans = client.list_plans(study)
-    print_table(plans, format)
+    return client.list_plans(study)

@@ -3,14 +3,18 @@
 import re
 from pathlib import Path
 from string import Template
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 import click
 
 from forecast_ledger.cli.connecting import connect, limit_option, output_options
 from forecast_ledger.cli.documents import failure, input_file, is_json, read_definition
 from forecast_ledger.cli.printing import Format, clean_exit, note, print_reply, print_table
+from forecast_ledger.cli.queries import result_command
 from forecast_ledger.records.study_kinds import StudyKind
+
+if TYPE_CHECKING:
+    from forecast_ledger.client import Client
 
 _OUTCOMES = """\
 # The labels, from lowest to highest if ordinal. Leave this out if each event lists its own.
@@ -116,16 +120,12 @@ def list_(limit: int | None, format: Format) -> None:
     print_table(studies, format)
 
 
-@command.command("show")
-@click.argument("study")
-@output_options
-def show(study: str, format: Format) -> None:
+@result_command(command, "show")
+def show(client: "Client", study: str) -> object:
     """Show a study, its plans and how much it holds.
 
     \b
     Example:
       forecast-ledger studies show rain
     """
-    with connect() as client:
-        found = client.get_study(study)
-    print_reply(found, format)
+    return client.get_study(study)

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from forecast_ledger.cli.commands.recording.sending import file_arguments, send, sending_options
 from forecast_ledger.cli.queries import result_command
-from forecast_ledger.cli.sending import file_arguments, send, sending_options
 
 if TYPE_CHECKING:
     from forecast_ledger.client import Client
