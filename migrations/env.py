@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from forecast_ledger.store.db.migrate import VERSION_TABLE
+from forecast_ledger.store.db.database import VERSION_TABLE
 
 context.configure(connection=context.config.attributes["connection"], version_table=VERSION_TABLE)
 context.run_migrations()

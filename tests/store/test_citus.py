@@ -40,6 +40,7 @@ def test_requests_about_a_study_touch_only_its_own_shard(open_site):
     tables = [
         name for name, table in metadata.tables.items() if "study" in table.primary_key.columns
     ]
+    tables.remove("heads")  # The background search for logs to sign reads all its shards.
 
     def uses_after(work):
         """A backend reports its counts when it ends."""

@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
-from forecast_ledger.store.db.migrate import VERSION_TABLE
+from forecast_ledger.store.db.database import VERSION_TABLE
 from forecast_ledger.store.db.schema import metadata
 from tests.support.studies import history, ok
 

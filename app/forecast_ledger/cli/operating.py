@@ -33,7 +33,7 @@ def explaining_failures() -> Iterator[None]:
 
     from forecast_ledger.records.log import CannotSign
     from forecast_ledger.records.refusals import Unavailable
-    from forecast_ledger.store.db.migrate import NewerSchema
+    from forecast_ledger.store.db.database import UnusableDatabase
 
     try:
         yield
@@ -41,7 +41,7 @@ def explaining_failures() -> Iterator[None]:
         raise click.ClickException(f"Cannot open the database: {error.__cause__}") from None
     except OSError as error:
         raise click.ClickException(f"Cannot use LEDGER_DATA_DIR: {error}") from None
-    except (NewerSchema, CannotSign) as error:
+    except (UnusableDatabase, CannotSign) as error:
         raise click.ClickException(str(error)) from None
 
 

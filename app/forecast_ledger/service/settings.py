@@ -6,7 +6,6 @@ from cryptography.x509 import Certificate, load_pem_x509_certificates
 from platformdirs import user_data_path
 from pydantic import Field, HttpUrl, SecretStr, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
-from sqlalchemy import exc, make_url
 
 MIN_KEY_LENGTH = 32
 
@@ -26,6 +25,7 @@ class Settings(BaseSettings):
     timestamp_url: SecretStr | None = None
     timestamp_roots: Path | None = Field(None, validate_default=True)
     timestamp_interval: float = Field(300, ge=1, le=86_400)
+    timestamp_spacing: float = Field(1, ge=0.1, le=3600)
     timestamp_timeout: float = Field(10, gt=0, le=300)
 
     def authority_roots(self) -> list[Certificate]:
@@ -51,15 +51,18 @@ class Settings(BaseSettings):
     @field_validator("database_url")
     @classmethod
     def _is_postgresql(cls, url: SecretStr | None) -> SecretStr | None:
-        try:
-            if url is None or make_url(url.get_secret_value()).drivername.startswith("postgres"):
-                return url
-        except (exc.ArgumentError, ValueError):
-            pass
-        raise ValueError(
-            "set it to postgresql://user:password@host/database, or unset it to use the "
-            "embedded database"
-        )
+        if url is not None:
+            # The driver is slow to import, and the embedded database does not need it.
+            from forecast_ledger.store.db.postgres_sessions import connection_parameters
+
+            try:
+                connection_parameters(url.get_secret_value())
+            except ValueError:
+                raise ValueError(
+                    "set it to postgresql://user:password@host/database, with any of %/@ in the "
+                    "password percent-encoded, or unset it to use the embedded database"
+                ) from None
+        return url
 
     @field_validator("admin_key")
     @classmethod

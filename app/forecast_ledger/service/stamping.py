@@ -3,13 +3,11 @@
 import asyncio
 import logging
 import time
-from collections import defaultdict
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from email.utils import parsedate_to_datetime
 from pathlib import Path
 
 import httpx
-from filelock import FileLock, Timeout
 
 from forecast_ledger.proofs import timestamps
 from forecast_ledger.proofs.notes import Checkpoint, note_text
@@ -17,7 +15,9 @@ from forecast_ledger.proofs.openings import Stamp
 from forecast_ledger.records.log import CannotSign, Timestamping, Unsound
 from forecast_ledger.records.refusals import Unavailable
 from forecast_ledger.records.times import format_instant, from_micros
+from forecast_ledger.service.background import on_one_worker
 from forecast_ledger.service.context import Service
+from forecast_ledger.store.read.deadlines import live_deadlines
 from forecast_ledger.store.signing import stamps
 from forecast_ledger.store.signing.secret_files import write_secret
 
@@ -25,23 +25,18 @@ logger = logging.getLogger(__name__)
 
 _TICK_SECONDS = 1
 _URGENT_SECONDS = 60
-"""For this long before a deadline, new entries are stamped at every tick."""
+"""For this long before a deadline, a study's new entries are stamped ahead of all others."""
 _RETRY_SECONDS = 30
+_BACK_OFF_SECONDS, _LONGEST_BACK_OFF_SECONDS = 15, 3600
 _CLOCK_SKEW_SECONDS = 60
-_AT_ONCE = 8
 _SECOND = 1_000_000
 
 
-@asynccontextmanager
-async def stamping(service: Service) -> AsyncIterator[None]:
-    url = service.settings.timestamp_url
-    task = url and asyncio.create_task(_Stamper(service, url.get_secret_value()).run())
-    try:
-        yield
-    finally:
-        if task:
-            task.cancel()
-            await asyncio.wait([task])
+def stamping(service: Service) -> AbstractAsyncContextManager[None]:
+    url, lock_file = service.settings.timestamp_url, service.settings.data_dir / "timestamp.lock"
+    if url is None:
+        return nullcontext()
+    return on_one_worker(lock_file, _Stamper(service, url.get_secret_value()).run)
 
 
 def status(service: Service, study: str) -> Timestamping:
@@ -63,10 +58,13 @@ class _Stamper:
     def __init__(self, service: Service, url: str) -> None:
         self._service, self._url, self._settings = service, url, service.settings
         self._roots = self._settings.authority_roots()
-        self._deadlines = defaultdict[str, stamps.Deadlines](stamps.Deadlines)
+        self._asked: dict[str, float] = {}
         self._due: dict[str, float] = {}
+        self._quiet_until = 0.0
+        """No request is sent before this. It and the times above are `time.monotonic`'s."""
         self._running: set[str] = set()
         self._problem: str | None = None
+        self._reporting = asyncio.Lock()
 
     async def run(self) -> None:
         try:
@@ -76,48 +74,42 @@ class _Stamper:
             self._report("Timestamping has stopped, and the server's log says why.")
 
     async def _keep_stamping(self) -> None:
-        # Of the workers that share a data directory, one stamps and the others stand by.
-        lock = FileLock(self._settings.data_dir / "timestamp.lock", blocking=False)
         async with (
             httpx.AsyncClient(timeout=None) as self._http,
             asyncio.TaskGroup() as requests,
         ):
             while True:
-                with suppress(Timeout), lock:
-                    while True:
-                        for study in await self._choose():
-                            self._running.add(study)
-                            requests.create_task(self._attempt(study))
-                        await asyncio.sleep(_TICK_SECONDS)
-                await asyncio.sleep(_TICK_SECONDS)
+                study = await self._choose()
+                if study and time.monotonic() >= self._quiet_until:
+                    self._running.add(study)
+                    self._asked[study] = time.monotonic()
+                    self._keep_quiet(self._settings.timestamp_spacing)
+                    requests.create_task(self._attempt(study))
+                quiet = self._quiet_until - time.monotonic()
+                await asyncio.sleep(quiet if quiet > 0 else _TICK_SECONDS)
 
-    async def _choose(self) -> list[str]:
+    def _keep_quiet(self, seconds: float) -> None:
+        self._quiet_until = max(self._quiet_until, time.monotonic() + seconds)
+
+    async def _choose(self) -> str | None:
         try:
-            urgent, due = await asyncio.to_thread(self._waiting)
+            return await asyncio.to_thread(self._next_study)
         except Unavailable:
-            return []  # The store has logged it.
+            pass  # The store has logged it.
         except Exception:
             logger.exception("Cannot tell which studies need a timestamp.")
-            return []
-        # Routine requests are few at a time, and never hold up one that has a deadline.
-        return urgent + due[: max(_AT_ONCE - len(self._running), 0)]
+        return None
 
-    def _waiting(self) -> tuple[list[str], list[str]]:
-        """The studies that have a deadline close by, and the others whose turn it is."""
-        database, urgent, due = self._service.database, [], []
-        now, unstamped = stamps.find_unstamped(database)
-        for found in unstamped:
-            if found.study in self._running:
-                continue
-            deadlines = self._deadlines[found.study]
-            if found.live:
-                deadlines.catch_up(database, found, now)
-            # A little after it too, for what came at the last moment.
-            if deadlines.any_between(now - 2 * _SECOND, now + _URGENT_SECONDS * _SECOND):
-                urgent.append(found.study)
-            elif self._due.get(found.study, 0) <= time.monotonic():
-                due.append(found.study)
-        return urgent, sorted(due, key=lambda study: self._due.get(study, 0))
+    def _next_study(self) -> str | None:
+        """Whichever has waited longest, of those near a deadline or else of those that are due."""
+        now, unstamped = stamps.find_unstamped(self._service.database)
+        waiting = [study for study in unstamped if study not in self._running]
+        live = live_deadlines(self._service.database) if waiting else {}
+        # A little after a deadline too, for what came at the last moment.
+        near = now - 2 * _SECOND, now + _URGENT_SECONDS * _SECOND
+        urgent = [study for study in waiting if study in live and live[study].any_between(*near)]
+        due = [study for study in waiting if self._due.get(study, 0) <= time.monotonic()]
+        return min(urgent or due, key=lambda study: self._asked.get(study, 0), default=None)
 
     async def _attempt(self, study: str) -> None:
         interval = self._settings.timestamp_interval
@@ -128,7 +120,8 @@ class _Stamper:
                 wait, problem = interval, None
             except Unsound as unsound:
                 problem = unsound.finding.message
-            await asyncio.to_thread(self._report, problem)
+            async with self._reporting:
+                await asyncio.to_thread(self._report, problem)
         except (CannotSign, Unavailable):
             pass  # Neither is the authority's fault, and each is reported where it arises.
         except Exception:
@@ -152,6 +145,7 @@ class _Stamper:
                 self._http.stream("POST", self._url, content=query, headers=headers) as response,
             ):
                 if response.status_code != 200:
+                    self._keep_quiet(back_off(response))
                     raise _failure(f"answered with status {response.status_code}")
                 async for chunk in response.aiter_raw():
                     if len(reply := reply + chunk) > timestamps.REPLY_BYTES:
@@ -183,6 +177,17 @@ class _Stamper:
         elif changed:
             logger.error("%s Writes are not affected.", problem)
             write_secret(_problem_file(self._service), problem)
+
+
+def back_off(response: httpx.Response) -> float:
+    """How many seconds an authority's refusal asks us to leave it alone for."""
+    asked, seconds = response.headers.get("Retry-After", ""), 0.0
+    with suppress(ValueError, OverflowError):
+        is_date = not asked.isdecimal()
+        seconds = parsedate_to_datetime(asked).timestamp() - time.time() if is_date else int(asked)
+    if response.status_code == 429 and seconds <= 0:
+        return _BACK_OFF_SECONDS
+    return min(seconds, _LONGEST_BACK_OFF_SECONDS)
 
 
 def _failure(what: str) -> Unsound:

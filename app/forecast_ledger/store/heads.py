@@ -13,6 +13,7 @@ from forecast_ledger.store.db.schema import entries, heads
 _COLUMNS = (*TABLES, "frontier", "recorded_at", "clock")
 _OF_STUDY = heads.c.study == sa.bindparam("id")
 _READ = sa.select(*(heads.c[name] for name in _COLUMNS)).where(_OF_STUDY)
+_SIZES = sa.select(heads.c.study, heads.c.entries)
 _LOCK = _READ.with_for_update()
 _UPDATE = heads.update().where(_OF_STUDY).values({name: sa.bindparam(name) for name in _COLUMNS})
 _TIME_OF_ENTRY = sa.select(entries.c.recorded_at).where(
@@ -35,6 +36,12 @@ def read_with_time(database: Database, study: str) -> Head:
     with database.reading() as connection:
         head = _head(database, connection, _READ, study)
         return replace(head, clock=max(head.clock, database.now(connection)))
+
+
+def sizes(database: Database) -> dict[str, int]:
+    """How many entries each study has."""
+    with database.reading() as connection:
+        return {row[0]: row[1] for row in database.run(connection, _SIZES, {})}
 
 
 def lock(database: Database, connection: sa.Connection, study: str) -> Head:

@@ -64,10 +64,11 @@ def page(
         return [_key(row) for row in connection.execute(query)]
 
 
-def has_admin(database: Database) -> bool:
-    active = sa.exists().where(keys.c.role == "admin", keys.c.revoked_at.is_(None))
+def valid_admins(database: Database, *, label: str | None = None) -> list[str]:
+    """The ids of the admin keys that are not revoked, or of those among them with this label."""
+    query = sa.select(keys.c.id).filter_by(role="admin", revoked_at=None)
     with database.reading() as connection:
-        return bool(connection.scalar(sa.select(active)))
+        return list(connection.scalars(query.filter_by(label=label) if label else query))
 
 
 def revoke(database: Database, key_id: str) -> None:
@@ -76,16 +77,17 @@ def revoke(database: Database, key_id: str) -> None:
         connection.execute(active, {"revoked_at": database.now(connection)})
 
 
-def revoked_among(
+def valid_among(
     database: Database, connection: sa.Connection, key_ids: Collection[str]
 ) -> set[str]:
-    found = database.run(connection, _revoked(database), {"keys": list(key_ids)}) if key_ids else ()
+    """Those that the database holds and has not revoked. After a restore it may lack some."""
+    found = database.run(connection, _valid(database), {"keys": list(key_ids)}) if key_ids else ()
     return {key_id for (key_id,) in found}
 
 
 @cache
-def _revoked(database: Database) -> Select:
-    return database.where_in(sa.select(keys.c.id).where(keys.c.revoked_at.is_not(None)), keys.c.id)
+def _valid(database: Database) -> Select:
+    return database.where_in(sa.select(keys.c.id).where(keys.c.revoked_at.is_(None)), keys.c.id)
 
 
 def _key(values: Sequence[Any]) -> Key:

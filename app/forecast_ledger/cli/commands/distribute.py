@@ -19,7 +19,7 @@ def command(shards: int) -> None:
     from contextlib import closing
 
     from forecast_ledger.service.startup import open_database
-    from forecast_ledger.store.db.citus import NoCitus, distribute
+    from forecast_ledger.store.db.citus import distribute
     from forecast_ledger.store.db.migrate import migrate
 
     settings = load_settings()
@@ -27,8 +27,5 @@ def command(shards: int) -> None:
         raise click.ClickException("Set LEDGER_DATABASE_URL to the Citus coordinator's URL.")
     with explaining_failures(), closing(open_database(settings)) as database:
         migrate(database)
-        try:
-            tables = distribute(database, shards=shards)
-        except NoCitus as error:
-            raise click.ClickException(str(error)) from None
+        tables = distribute(database, shards=shards)
     click.echo(f"Distributed {', '.join(tables)}." if tables else "It is already distributed.")

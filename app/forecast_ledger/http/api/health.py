@@ -1,6 +1,5 @@
 """Whether the service can do its work, and how it is doing."""
 
-import asyncio
 import os
 
 from fastapi import APIRouter, Request
@@ -11,14 +10,15 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from forecast_ledger.http import access, problems
 from forecast_ledger.http.state import service_of
 from forecast_ledger.records.refusals import Unauthenticated, Unavailable
+from forecast_ledger.service.health import check_writable
 
 router = APIRouter(tags=["Health"], responses=problems.documented(Unavailable))
 
 
 @router.get("/healthz")
 async def check_health(request: Request) -> dict[str, str]:
-    """Answers 200 when the database does."""
-    await asyncio.to_thread(service_of(request).database.ping)
+    """Answers 200 when a write can be committed, and otherwise 503."""
+    await check_writable(service_of(request).database)
     return {"status": "ok"}
 
 

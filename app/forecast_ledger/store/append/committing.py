@@ -1,7 +1,7 @@
 """The append path: lock the head, catch up, check the rules, write, commit."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from operator import itemgetter
@@ -23,6 +23,7 @@ from forecast_ledger.store.append.idempotency import Accepted, IdempotencyRecord
 from forecast_ledger.store.db import schema
 from forecast_ledger.store.db.database import Database
 from forecast_ledger.store.read import loading
+from forecast_ledger.store.read.deadlines import Deadlines
 
 _ROWS_LOADED_UNDER_LOCK = 10_000
 _PARENTS_FIRST = schema.metadata.sorted_tables
@@ -49,6 +50,7 @@ def commit(
     that nothing stamped at or before its instant can appear later, even if the wall clock jumps.
     """
     study = ledger.study.id
+    neighbours = fairness.neighbours(database, [s.write.size for s in submissions])
     while True:
         with database.writing() as connection:
             head = heads.lock(database, connection, study)
@@ -59,31 +61,37 @@ def commit(
             if behind <= _ROWS_LOADED_UNDER_LOCK:
                 if behind:
                     loading.catch_up(database, ledger, head, ADMISSION_TABLES, within=connection)
-                return _answer(database, connection, ledger, submissions)
+                return _answer(database, connection, ledger, submissions, neighbours)
         loading.catch_up(database, ledger, head, ADMISSION_TABLES)
 
 
 def _answer(
-    database: Database, connection: sa.Connection, ledger: Ledger, submissions: Sequence[Submission]
+    database: Database,
+    connection: sa.Connection,
+    ledger: Ledger,
+    submissions: Sequence[Submission],
+    neighbours: Mapping[str, Deadlines],
 ) -> list[Accepted | Refusal]:
     study = ledger.study.id
     # Both are read only now that the lock is held: a wait must not let a late write in.
     now = database.now(connection)
-    revoked = keys.revoked_among(database, connection, {s.sent_by for s in submissions})
+    valid_keys = keys.valid_among(database, connection, {s.sent_by for s in submissions})
     replies = Replies(database, connection, study, [s.attempt for s in submissions if s.attempt])
 
     appended: list[Appended] = []
 
     def carry_out(submission: Submission) -> Accepted:
         write, attempt = submission.write, submission.attempt
-        if submission.sent_by in revoked:
-            raise Unauthenticated("This key has been revoked. Ask the organiser for a new one.")
+        if submission.sent_by not in valid_keys:
+            raise Unauthenticated(
+                "This key is unknown or revoked. Ask the organiser for a new one."
+            )
         if submission.dry_run:
             count = write.admit(ledger, next_time(ledger, now)).count
             return _accepted(study, write, count, dry_run=True)
         if attempt and (first := replies.find(attempt)):
             return first
-        fairness.refuse_if_in_the_way(ledger, write.size, now)
+        fairness.refuse_if_in_the_way(ledger, write.size, now, neighbours)
         added = append(ledger, write, now=now, sent_by=submission.sent_by, keep=ADMISSION_TABLES)
         if added:
             appended.append(added)

@@ -1,4 +1,4 @@
-"""One process's hold on a study: its state, and the queue of requests that wait for its lock."""
+"""A study in one process: its state in memory, and the requests that wait for its lock."""
 
 import asyncio
 import threading
@@ -61,6 +61,7 @@ class OpenStudy:
         self._draining: asyncio.Task[None] | None = None
         self._loading = threading.Lock()
         self.spoilt = False
+        """Whether the state may differ from what is stored, so that it must be opened anew."""
 
     async def submit(self, submission: Submission) -> Accepted:
         """Returns once the write is durable."""
@@ -88,10 +89,11 @@ class OpenStudy:
     def snapshot(self, head: Head, query: AsOfQuery) -> Snapshot:
         """Loads what only readers need. It blocks, but holds nothing that a writer waits for."""
         tables: list[TableName] = ["entries", "forecasts"]
-        if loading.rows_behind(self.ledger, head, tables):
+        ledger = self.ledger  # A failed transaction may replace it meanwhile.
+        if loading.rows_behind(ledger, head, tables):
             with self._loading:
-                loading.catch_up(self._database, self.ledger, head, tables)
-        return Snapshot.as_of(self.ledger, head, query)
+                loading.catch_up(self._database, ledger, head, tables)
+        return Snapshot.as_of(ledger, head, query)
 
     def _wake(self) -> None:
         if self._draining is None:
@@ -101,13 +103,7 @@ class OpenStudy:
         while self._writers or self._readers:
             await self._gather()
             writers, readers, self._readers = self._next_writers(), self._readers, []
-            answers: Sequence[Accepted | Exception]
-            head: Head | Exception
-            try:
-                answers = await self._commit([waiting.submission for waiting in writers])
-                head = self.ledger.head
-            except Exception as error:  # noqa: BLE001 - it is handed to each request
-                answers, head = [error] * len(writers), error
+            answers, head = await self._answer([waiting.submission for waiting in writers])
             for waiting, answer in zip(writers, answers, strict=True):
                 _settle(waiting.answer, answer)
             for reader in readers:
@@ -130,23 +126,62 @@ class OpenStudy:
         self._writers = list(waiting.values())
         return writers
 
-    async def _commit(self, submissions: list[Submission]) -> list[Accepted | Refusal]:
+    async def _answer(
+        self, submissions: list[Submission]
+    ) -> tuple[Sequence[Accepted | Exception], Head | Exception]:
+        """The answer to each writer, and the one to all readers."""
+        ledger, events = self.ledger, len(self.ledger.events)
+        outcome = await self._commit(submissions)
+        if not isinstance(outcome, Exception):
+            return outcome, self.ledger.head
+        if isinstance(outcome, Unavailable):
+            return [outcome] * len(submissions), outcome
+
+        # Nothing was stored, and one write may be to blame. On its own it can fail only itself.
+        had_new_events = len(ledger.events) > events
+        answers: list[Accepted | Exception] = []
+        for submission in submissions:
+            alone = await self._commit([submission]) if len(submissions) > 1 else outcome
+            answers += [alone] if isinstance(alone, Exception) else alone
+        reading = await self._commit([])
+        if had_new_events:
+            # Requests parsed meanwhile may refer to those events by numbers that have changed.
+            self.spoilt = True
+            self._changed(self)
+        return answers, reading if isinstance(reading, Exception) else self.ledger.head
+
+    async def _commit(self, submissions: list[Submission]) -> list[Accepted | Refusal] | Exception:
+        """Runs one transaction. If that fails, it returns the error and leaves a sound state."""
         if self.spoilt:
-            raise Unavailable("The database failed while this request waited. Retry shortly.")
-        before = self.ledger.head
+            return Unavailable("The database failed while this request waited. Retry shortly.")
+        size = self.ledger.head.size
         _WRITES_SHARING.observe(len(submissions))
         try:
             with _TRANSACTION_SECONDS.time():
-                return await asyncio.get_running_loop().run_in_executor(
-                    self._executor, commit, self._database, self.ledger, submissions
-                )
-        except Exception as error:
+                return await self._run(self.ledger, submissions)
+        except Exception as error:  # noqa: BLE001 - it is handed to the requests
             # The state may now hold rows that were never committed, and it cannot shrink.
-            if self.ledger.head.size != before.size or isinstance(error, Diverged):
-                self.spoilt = True
-            raise
+            if self.ledger.head.size != size or isinstance(error, Diverged):
+                self.spoilt = isinstance(error, Unavailable) or not await self._reload()
+            return error
         finally:
             self._changed(self)
+
+    async def _reload(self) -> bool:
+        """Replaces the state with what is stored. Returns whether it could."""
+        stored = Ledger(self.study)
+        try:
+            await self._run(stored, [])
+        except Exception:  # noqa: BLE001 - the next request to open the study meets it again
+            return False
+        self.ledger = stored
+        return True
+
+    def _run(
+        self, ledger: Ledger, submissions: list[Submission]
+    ) -> asyncio.Future[list[Accepted | Refusal]]:
+        loop = asyncio.get_running_loop()
+        return loop.run_in_executor(self._executor, commit, self._database, ledger, submissions)
 
 
 def _settle(future: asyncio.Future[Answer], answer: Answer | Exception) -> None:

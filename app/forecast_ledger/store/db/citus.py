@@ -2,12 +2,8 @@
 
 import sqlalchemy as sa
 
-from forecast_ledger.store.db.database import Database
+from forecast_ledger.store.db.database import Database, UnusableDatabase
 from forecast_ledger.store.db.schema import metadata, studies
-
-
-class NoCitus(Exception):
-    """The database is not a Citus coordinator."""
 
 
 def distribute(database: Database, *, shards: int) -> list[str]:
@@ -15,7 +11,7 @@ def distribute(database: Database, *, shards: int) -> list[str]:
     with database.migrating() as connection:
         installed = sa.text("SELECT true FROM pg_extension WHERE extname = 'citus'")
         if not connection.scalar(installed):
-            raise NoCitus(
+            raise UnusableDatabase(
                 "Set LEDGER_DATABASE_URL to the coordinator of a Citus cluster, in a database "
                 "where CREATE EXTENSION citus has been run."
             )

@@ -7,19 +7,13 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from forecast_ledger.store.db.database import Database
+from forecast_ledger.store.db.database import VERSION_TABLE, Database, UnusableDatabase
 
 _PACKAGE = Path(__file__).parents[2]
 # A wheel holds the migrations inside the package. A checkout has them at its top level.
 _MIGRATIONS = _PACKAGE / "migrations"
 if not _MIGRATIONS.is_dir():
     _MIGRATIONS = _PACKAGE.parents[1] / "migrations"
-
-VERSION_TABLE = "ledger_schema_version"
-
-
-class NewerSchema(Exception):
-    """The database was migrated by a later release."""
 
 
 def migrate(database: Database) -> None:
@@ -30,7 +24,7 @@ def migrate(database: Database) -> None:
     with database.migrating() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
         if unknown := set(context.get_current_heads()) - known:
-            raise NewerSchema(
+            raise UnusableDatabase(
                 f"The database has schema {min(unknown)}, from a newer release of Forecast Ledger. "
                 "It was left untouched. Upgrade this installation to open it."
             )

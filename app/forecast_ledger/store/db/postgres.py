@@ -1,12 +1,13 @@
 """PostgreSQL: the database for many busy studies, or for servers on several machines."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from functools import cache, partial
 from typing import Any
 
 import psycopg
 import sqlalchemy as sa
+from psycopg.errors import DiskFull, ProgramLimitExceeded, ReadOnlySqlTransaction
 
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.store.db.database import (
@@ -15,41 +16,99 @@ from forecast_ledger.store.db.database import (
     Read,
     Select,
     Statement,
+    UnusableDatabase,
 )
-from forecast_ledger.store.db.postgres_wire import Compiled, Packed, copy_in, register_adapters
+from forecast_ledger.store.db.postgres_sessions import FOR_TRANSACTION, create_engine, is_pooled
+from forecast_ledger.store.db.postgres_wire import Compiled, Packed, copy_in
 from forecast_ledger.store.db.schema import Instant
 
 _MIGRATION_LOCK = int.from_bytes(b"fcledger")
 _NOW = sa.select(sa.func.clock_timestamp(type_=Instant))
+_STALL_SECONDS = 10
+# No timeout does this before PostgreSQL 17: a COPY that waits for its client is not idle, and it
+# defers a statement timeout. TCP keepalives see only as far as the nearest proxy.
+_END_STALLED = sa.text(f"""
+    SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity
+    WHERE datname = current_database() AND usename = session_user
+        AND application_name = current_setting('application_name') AND application_name <> ''
+        AND xact_start IS NOT NULL AND wait_event IN ('ClientRead', 'ClientWrite')
+        AND state_change < clock_timestamp() - interval '{_STALL_SECONDS} s'
+""")
 
 
 class Postgres(Database):
-    outages = (psycopg.OperationalError, psycopg.InterfaceError, psycopg.InternalError)
     parallel_reads = 2
 
     def __init__(self, url: str) -> None:
+        super().__init__()
         # Two pools, so that readers cannot take every connection from the writers.
-        self._writers = _engine(url, "READ COMMITTED")
-        self._readers = _engine(url, "AUTOCOMMIT")
+        self._writers = create_engine(url, "READ COMMITTED")
+        self._readers = create_engine(url, "AUTOCOMMIT")
         self._compiled = cache(partial(Compiled, dialect=self._readers.dialect))
 
-    def _transaction(self) -> AbstractContextManager[sa.Connection]:
-        return self._writers.begin()
+    def _is_outage(self, error: BaseException | None) -> bool:
+        outages = (psycopg.OperationalError, psycopg.InterfaceError, psycopg.InternalError)
+        return isinstance(error, outages) and not isinstance(error, ProgramLimitExceeded)
 
-    def _connection(self) -> AbstractContextManager[sa.Connection]:
-        return self._readers.connect()
+    def _is_full_disk(self, error: BaseException | None) -> bool:
+        return isinstance(error, DiskFull)
+
+    def _first_engines(self) -> Sequence[sa.Engine]:
+        return [*[self._readers] * self.parallel_reads, self._writers]
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sa.Connection]:
+        try:
+            with self._writers.begin() as connection:
+                if is_pooled(connection):
+                    connection.exec_driver_sql(FOR_TRANSACTION)
+                yield connection
+        except (ReadOnlySqlTransaction, sa.exc.InternalError) as error:
+            # A session can stay read-only after the database is not, or be on a former primary.
+            if isinstance(getattr(error, "orig", error), ReadOnlySqlTransaction):
+                self.close()
+            raise
+
+    @contextmanager
+    def _connection(self) -> Iterator[sa.Connection]:
+        with self._readers.connect() as connection:
+            if is_pooled(connection):  # It is rolled back when the connection is returned.
+                connection.exec_driver_sql(
+                    f"BEGIN ISOLATION LEVEL READ COMMITTED; {FOR_TRANSACTION}"
+                )
+            yield connection
 
     @contextmanager
     def migrating(self) -> Iterator[sa.Connection]:
         with self.writing() as connection:
+            encoding = connection.exec_driver_sql("SHOW server_encoding").scalar_one()
+            if encoding not in ("UTF8", "SQL_ASCII"):  # SQL_ASCII stores any bytes as they are.
+                raise UnusableDatabase(
+                    f"The database's encoding is {encoding}, which cannot hold all text. Make one "
+                    "with `createdb --encoding UTF8 --template template0`, and move anything "
+                    "that is stored to it with pg_dump and pg_restore."
+                )
             # Wait for another process's migration however long it takes, but not for a table.
             connection.exec_driver_sql("SET LOCAL lock_timeout = 0")
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
             connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT_SECONDS}s'")
             yield connection
 
-    def now(self, connection: sa.Connection) -> int:
+    def _read_clock(self, connection: sa.Connection) -> int:
         return int(self.run(connection, _NOW, {})[0][0])
+
+    @contextmanager
+    def rewinding_heads(self) -> Iterator[sa.Connection]:
+        with self.writing() as connection:
+            # Citus needs this to alter a trigger, and PostgreSQL alone ignores it.
+            connection.exec_driver_sql("SET LOCAL citus.enable_unsafe_triggers = on")
+            connection.exec_driver_sql("ALTER TABLE heads DISABLE TRIGGER no_update")
+            yield connection
+            connection.exec_driver_sql("ALTER TABLE heads ENABLE ALWAYS TRIGGER no_update")
+
+    def end_stalled_transactions(self) -> int:
+        with self.reading() as connection:
+            return int(connection.execute(_END_STALLED).scalar_one())
 
     def run(
         self, connection: sa.Connection, statement: Statement, values: Mapping[str, Any]
@@ -72,40 +131,3 @@ class Postgres(Database):
     def close(self) -> None:
         self._writers.dispose()
         self._readers.dispose()
-
-
-def _engine(url: str, isolation_level: str) -> sa.Engine:
-    engine = sa.create_engine(
-        sa.make_url(url).set(drivername="postgresql+psycopg"),
-        isolation_level=isolation_level,
-        pool_size=4,
-        max_overflow=4,
-        pool_timeout=LOCK_TIMEOUT_SECONDS,
-        hide_parameters=True,
-        connect_args={
-            "client_encoding": "utf8",
-            "connect_timeout": 5,
-            # A database that vanishes without a word must not hold a study's queue for hours.
-            "keepalives_idle": 10,
-            "keepalives_interval": 5,
-            "tcp_user_timeout": LOCK_TIMEOUT_SECONDS * 1000,
-        },
-    )
-
-    @sa.event.listens_for(engine, "connect")
-    def configure(driver: psycopg.Connection[Any], _: object) -> None:
-        register_adapters(driver)
-        driver.execute(
-            f"SET lock_timeout = '{LOCK_TIMEOUT_SECONDS}s';"
-            "SET idle_in_transaction_session_timeout = '60s';"
-            "SET timezone = 'UTC';"
-            "SET jit = off;"
-            # Rows are read in the order of their key. Stale statistics must not make that a sort.
-            "SET enable_sort = off;"
-            # A reply must not come before the commit is on disk, whatever the server's default.
-            "SELECT set_config('synchronous_commit', 'on', false)"
-            " WHERE current_setting('synchronous_commit') = 'off'".encode()
-        )
-        driver.commit()
-
-    return engine

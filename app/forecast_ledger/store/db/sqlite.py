@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from itertools import chain, islice
 from pathlib import Path
@@ -27,10 +27,11 @@ _BOOLEANS = {0: False, 1: True}
 
 
 class Sqlite(Database):
-    outages = (sqlite3.OperationalError,)
+    has_one_lock = True
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        super().__init__()
+        self.path = path
         # SQLite waits for its lock by sleeping, so this process's threads queue here instead.
         self._turn = threading.Lock()
         self._engine = sa.create_engine(
@@ -46,6 +47,15 @@ class Sqlite(Database):
             driver.executescript(
                 "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON"
             )
+
+    def _is_outage(self, error: BaseException | None) -> bool:
+        return isinstance(error, sqlite3.OperationalError)
+
+    def _is_full_disk(self, error: BaseException | None) -> bool:
+        return getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+
+    def _first_engines(self) -> Sequence[sa.Engine]:
+        return [self._engine] * 2
 
     @contextmanager
     def _transaction(self) -> Iterator[sa.Connection]:
@@ -65,17 +75,34 @@ class Sqlite(Database):
     @contextmanager
     def migrating(self) -> Iterator[sa.Connection]:
         # Switching to WAL fails at once if another process is doing the same, hence the file lock.
-        with FileLock(f"{self._path}.lock"):
-            if not self._path.exists():
-                self._path.touch(mode=0o600)  # It holds sealed forecasts.
+        with FileLock(f"{self.path}.lock"):
+            if not self.path.exists():
+                self.path.touch(mode=0o600)  # It holds sealed forecasts.
             with self.writing() as connection:
                 yield connection
             with self.reading() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL").all()
 
-    def now(self, connection: sa.Connection) -> int:
+    def _read_clock(self, connection: sa.Connection) -> int:
         # An embedded database's clock is the host's, which SQL would round to milliseconds.
         return time.time_ns() // 1000
+
+    @contextmanager
+    def rewinding_heads(self) -> Iterator[sa.Connection]:
+        with self.writing() as connection:
+            trigger = "SELECT sql FROM sqlite_master WHERE name = 'heads_no_update'"
+            definition = connection.exec_driver_sql(trigger).scalar_one()
+            connection.exec_driver_sql("DROP TRIGGER heads_no_update")
+            yield connection
+            connection.exec_driver_sql(definition)
+
+    def end_stalled_transactions(self) -> int:
+        return 0  # The lock is on a local file, and goes with the process that held it.
+
+    def copy_to(self, path: Path) -> None:
+        """Writes the database as of one moment to an empty file, and holds up no writer."""
+        with self.reading() as connection:
+            connection.exec_driver_sql("VACUUM INTO ?", (str(path),))
 
     def insert(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> None:
         # Not `executemany`: it lets go of the interpreter for each row, and would then wait for

@@ -1,4 +1,4 @@
-"""Signs checkpoints when they are asked for, and never two that contradict each other.
+"""Signs checkpoints, and never two that contradict each other.
 
 The largest checkpoint signed for each log is kept in a file, where restoring the database cannot
 take it back. A checkpoint leaves the process only once that file is on disk.
