@@ -41,10 +41,21 @@ services:
       LEDGER_DATABASE_URL: postgresql://ledger@database/ledger
       PGPASSFILE: /secrets/pgpass
       LEDGER_ADMIN_KEY: ${LEDGER_ADMIN_KEY:-}
+      LEDGER_CACHE_MIB: ${LEDGER_CACHE_MIB:-}
+      LEDGER_TIMESTAMP_URL: ${LEDGER_TIMESTAMP_URL:-}
+      LEDGER_TIMESTAMP_INTERVAL: ${LEDGER_TIMESTAMP_INTERVAL:-}
+      LEDGER_TIMESTAMP_SPACING: ${LEDGER_TIMESTAMP_SPACING:-}
+      LEDGER_TIMESTAMP_TIMEOUT: ${LEDGER_TIMESTAMP_TIMEOUT:-}
+      # The host's file is mounted below.
+      LEDGER_TIMESTAMP_ROOTS: ${LEDGER_TIMESTAMP_ROOTS:+/timestamp-roots.pem}
     ports:
       - ${LEDGER_PUBLISH:-127.0.0.1:8000}:8000
     volumes:
       - data:/data
+      - type: bind
+        source: ${LEDGER_TIMESTAMP_ROOTS:-/dev/null}
+        target: /timestamp-roots.pem
+        read_only: true
       - secrets:/secrets:ro
     depends_on:
       database:

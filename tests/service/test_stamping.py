@@ -6,12 +6,15 @@ import threading
 import time
 from base64 import b64decode
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 
+import httpx
 import pytest
 from cryptography.x509 import load_pem_x509_certificates
 
 from forecast_ledger.proofs import timestamps
 from forecast_ledger.records.log import Unsound
+from forecast_ledger.service.stamping import back_off
 from forecast_ledger.store.db import schema
 from tests.support.authorities import Authority
 from tests.support.proofs import audit, download, faults, key_of, run, triggers_off, verify
@@ -149,6 +152,61 @@ def test_a_damaged_timestamp_never_gives_another_time(authorities):
         except Unsound:
             refused += 1
     assert refused > 0.8 * len(reply)
+
+
+@pytest.mark.parametrize("chain", [("middle",), ("middle", "root"), ("root", "middle")])
+@pytest.mark.parametrize("status", range(3), ids=["granted", "with mods", "rejection"])
+def test_a_granted_token_holds_whatever_the_order_of_its_certificates(authorities, chain, status):
+    authority = authorities[1]
+    roots = load_pem_x509_certificates(authority.root.read_bytes())
+    reply = authority.honest(timestamps.request_for("text").encoded, chain=chain)[1]
+    assert reply[4:9] == bytes.fromhex("3003020100")
+    reply = reply[:8] + bytes([status]) + reply[9:]
+    if status < 2:
+        assert timestamps.existed_by("text", reply, roots) / 1e6 == pytest.approx(
+            time.time(), abs=60
+        )
+    with pytest.raises(Unsound):
+        timestamps.existed_by("other text" if status < 2 else "text", reply, roots)
+
+
+@pytest.mark.slow
+def test_requests_are_spaced_and_heed_a_429_even_near_a_deadline(open_site, authorities, request):
+    authority, site, asked = authorities[0], open_site("sqlite"), []
+    request.addfinalizer(site.close)
+
+    def answer(query):
+        asked.append(time.monotonic())
+        if len(asked) == 2:
+            return 429, b"", ("Retry-After", "5")
+        return authority.honest(query)
+
+    authority.answer = answer
+    server = site.serve(**authority.settings, LEDGER_TIMESTAMP_SPACING="2")
+    studies = [Study(server) for _ in range(3)]
+    for study in studies:
+        study.send("events", event("soon", study.start + 55 * SECOND))
+    for study in studies:
+        stamped(study, 2)
+    gaps = [later - earlier for earlier, later in pairwise(asked)]
+    assert gaps[1] >= 5
+    # A request is timed when it arrives, and may have been held up on its way.
+    assert sum(gaps[2:]) > 2 * len(gaps[2:]) - 1 > 0
+
+
+@pytest.mark.parametrize(
+    ("status", "asked", "seconds"),
+    [
+        (429, "", 15),
+        (429, "soon", 15),
+        (429, "40", 40),
+        (503, "9" * 400, 3600),
+        (503, "Fri, 01 Jan 2100 00:00:00 GMT", 3600),
+        (500, "", 0),
+    ],
+)
+def test_how_long_a_refusal_is_heeded(status, asked, seconds):
+    assert back_off(httpx.Response(status, headers={"Retry-After": asked})) == seconds
 
 
 @pytest.mark.parametrize(

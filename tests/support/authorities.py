@@ -14,6 +14,7 @@ default_tsa = t
 serial = serial
 signer_cert = tsa.pem
 signer_key = tsa.key
+certs = chain.pem
 signer_digest = sha256
 default_policy = 1.2.3.4.1
 digests = sha256
@@ -23,7 +24,7 @@ _NEW_CERTIFICATE = "req -x509 -days 2 -nodes -newkey ec -pkeyopt ec_paramgen_cur
 
 
 class Authority:
-    """Set `answer` to a function from a request to (status, body) to make it misbehave."""
+    """Set `answer` to a function from a request to (status, body, *headers) to change it."""
 
     def __init__(self, folder):
         if not shutil.which("openssl"):
@@ -32,8 +33,12 @@ class Authority:
         (folder / "serial").write_text("01\n")
         self.openssl(f"{_NEW_CERTIFICATE} -subj /CN=root -keyout root.key -out root.pem")
         self.openssl(
-            f"{_NEW_CERTIFICATE} -subj /CN=tsa -keyout tsa.key -out tsa.pem -CA root.pem "
-            "-CAkey root.key -addext extendedKeyUsage=critical,timeStamping "
+            f"{_NEW_CERTIFICATE} -subj /CN=middle -keyout middle.key -out middle.pem -CA root.pem "
+            "-CAkey root.key"
+        )
+        self.openssl(
+            f"{_NEW_CERTIFICATE} -subj /CN=tsa -keyout tsa.key -out tsa.pem -CA middle.pem "
+            "-CAkey middle.key -addext extendedKeyUsage=critical,timeStamping "
             "-addext basicConstraints=CA:false"
         )
         self.answer = self.honest
@@ -42,10 +47,12 @@ class Authority:
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 query = self.rfile.read(int(self.headers["Content-Length"]))
-                status, body = authority.answer(query)
+                status, body, *headers = authority.answer(query)
                 if status:
                     self.send_response(status)
                     self.send_header("Content-Length", str(len(body)))
+                    for header in headers:
+                        self.send_header(*header)
                     self.end_headers()
                     self.wfile.write(body)
 
@@ -63,8 +70,10 @@ class Authority:
         command = ["openssl", *arguments.split()]
         subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
 
-    def honest(self, query, accuracy=1):
+    def honest(self, query, accuracy=1, chain=("middle",)):
         with self._turn:
+            pems = [(self.folder / f"{name}.pem").read_text() for name in chain]
+            (self.folder / "chain.pem").write_text("".join(pems))
             (self.folder / "tsa.cnf").write_text(f"{_CONFIGURATION}accuracy = secs:{accuracy}\n")
             (self.folder / "query").write_bytes(query)
             self.openssl("ts -reply -config tsa.cnf -queryfile query -out reply")

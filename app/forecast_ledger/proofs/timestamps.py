@@ -17,6 +17,8 @@ from forecast_ledger.records.times import to_micros
 REPLY_BYTES = 64 * 1024
 
 _SECOND = 1_000_000
+_GRANTED, _GRANTED_WITH_MODS = b"\x02\x01\x00", b"\x02\x01\x01"
+_CERTIFICATES_TAG = 0xA0
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ def existed_by(
 ) -> int:
     """The instant by which an authority under one of these roots vouches that a text existed."""
     try:
-        response = decode_timestamp_response(reply)
+        response = decode_timestamp_response(_in_strict_form(reply))
         verifier = VerifierBuilder(roots=list(roots), nonce=nonce).build()
         verifier.verify_message(response, text.encode())
         stated, accuracy = response.tst_info.gen_time, response.tst_info.accuracy
@@ -51,3 +53,41 @@ def existed_by(
         slack += (accuracy.seconds or 0) * _SECOND
         slack += (accuracy.millis or 0) * 1000 + (accuracy.micros or 0)
     return to_micros(stated) + slack
+
+
+def _in_strict_form(reply: bytes) -> bytes:
+    """Mends two things that the standards allow and `rfc3161_client` refuses. Neither is signed.
+
+    A token may be "granted with modifications" (RFC 3161, 2.4.2), and its certificates may come in
+    any order (RFC 5652, 5.3). Neither change alters a length, so both are made in place.
+    """
+    whole = memoryview(bytearray(reply))
+    status_info, *token = _children(whole)
+    if (status := _children(status_info)[0]) == _GRANTED_WITH_MODS:
+        status[:] = _GRANTED
+    if not token:
+        raise ValueError("the authority refused the request")
+    [signed_data] = _children(_children(token[0])[1])
+    for part in _children(signed_data):
+        if part[0] == _CERTIFICATES_TAG:
+            _split(part)[0][:] = b"".join(sorted(map(bytes, _children(part))))
+    return bytes(whole)
+
+
+def _children(element: memoryview) -> list[memoryview]:
+    """The elements inside a DER sequence or set, as views that can be written to."""
+    children, (rest, _) = [], _split(element)
+    while rest:
+        _, size = _split(rest)
+        children.append(rest[:size])
+        rest = rest[size:]
+    return children
+
+
+def _split(der: memoryview) -> tuple[memoryview, int]:
+    """The contents of the first DER element, and its size with its tag and length."""
+    start, length = 2, der[1]
+    if length & 0x80:
+        start += length & 0x7F
+        length = int.from_bytes(der[2:start])
+    return der[start : start + length], start + length
