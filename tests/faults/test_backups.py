@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 from contextlib import closing
@@ -11,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from tests.faults.traffic import Traffic
-from tests.support.requirements import ROOT, lacking
+from tests.support.proofs import run
+from tests.support.requirements import ROOT
 from tests.support.studies import forecast, ok
 
 pytestmark = pytest.mark.slow
@@ -25,12 +25,10 @@ def test_a_backup_restores_to_a_ledger_that_goes_on(
     programs = [Path(sys.executable).parent]
     if site.is_postgres:
         programs.append(request.getfixturevalue("postgres_programs"))
-    elif not shutil.which("sqlite3"):
-        lacking("The program sqlite3 is not installed.")
     scripts = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/reference/backups.md").read_text(), re.S)
-    back_up, restore = scripts[2:] if site.is_postgres else scripts[:2]
+    back_up, restore = scripts[2:4] if site.is_postgres else scripts[:2]
 
-    def run(script, at):
+    def follow(script, at):
         path = os.pathsep.join([*map(str, programs), os.environ["PATH"]])
         environment = at.environment(BACKUP=str(tmp_path / "backup"), PATH=path)
         done = subprocess.run(
@@ -41,10 +39,10 @@ def test_a_backup_restores_to_a_ledger_that_goes_on(
     with Traffic([site.serve()]) as traffic:
         before, board = dict(traffic.acknowledged), traffic.study.board()
         assert traffic.study.get("log/checkpoint").status_code == 200
-        run(back_up, site)
+        follow(back_up, site)
 
     with closing(open_site(database_kind)) as elsewhere:
-        run(restore, elsewhere)
+        follow(restore, elsewhere)
         study = traffic.study.using(server=elsewhere.serve())
         stored = {row["data_version"]: int(row["position"]) for row in study.csv("forecasts")}
         assert before.items() <= stored.items()
@@ -52,3 +50,20 @@ def test_a_backup_restores_to_a_ledger_that_goes_on(
         study.send("forecasts", forecast("e0", "m", 0.5))
         assert study.get("log/checkpoint").status_code == 200
         assert ok(study.get(""))["log"] == ok(traffic.study.get(""))["log"]
+
+
+def test_a_backup_is_private_and_never_half_made(site, tmp_path):
+    site.serve()
+    folder, environment = tmp_path / "new" / "backup", site.environment()
+    options = ["--without-database"] * site.is_postgres
+    if site.is_postgres:
+        assert "pg_dump" in run("backup", folder, env=environment).stderr
+    (site.data_dir / "unreadable.key").mkdir()
+    assert "No backup was made" in run("backup", folder, *options, env=environment).stderr
+    assert list(folder.parent.iterdir()) == []
+
+    (site.data_dir / "unreadable.key").rmdir()
+    assert run("backup", folder, *options, env=environment).exit_code == 0
+    assert (folder / "ledger.sqlite3").exists() != site.is_postgres
+    assert {path.stat().st_mode & 0o077 for path in [folder, *folder.rglob("*")]} == {0}
+    assert "exists already" in run("backup", folder, *options, env=environment).stderr
