@@ -1,10 +1,14 @@
 """`forecast-ledger serve`."""
 
 from contextlib import ExitStack
+from typing import TYPE_CHECKING
 
 import click
 
 from forecast_ledger.cli.operating import explaining_failures, load_settings
+
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp
 
 
 @click.command("serve")
@@ -40,7 +44,7 @@ def command(host: str, port: int, workers: int) -> None:
             folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="ledger-metrics-"))
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
         uvicorn.run(
-            "forecast_ledger.http.app:create_server",
+            f"{__name__}:{start_worker.__name__}",
             factory=True,
             http="forecast_ledger.http.connections:Connection",
             ws="none",
@@ -53,3 +57,12 @@ def command(host: str, port: int, workers: int) -> None:
             timeout_keep_alive=75,
             timeout_graceful_shutdown=30,
         )
+
+
+def start_worker() -> "ASGIApp":
+    """Runs in each server process. With `--workers`, those have not been through `main`."""
+    from forecast_ledger.cli.main import collect_garbage_less_often
+    from forecast_ledger.http.app import create_server
+
+    collect_garbage_less_often()
+    return create_server()

@@ -12,7 +12,6 @@ def tune_process() -> None:
     # A full garbage collection stops every thread. Leaving out all that was imported shortens
     # each by 106 ms.
     gc.freeze()
-    gc.set_threshold(50_000)  # Parsing 100,000 forecasts then takes 156 ms of CPU, not 390.
     # After each query, a thread that holds a study's lock must get the interpreter back. Beside a
     # busy thread that takes 0.7 ms with this, and 5.3 ms without.
     sys.setswitchinterval(0.0005)
