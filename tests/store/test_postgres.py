@@ -3,10 +3,13 @@
 from contextlib import closing
 from urllib.parse import quote
 
+import psycopg
 import pytest
 
 from forecast_ledger.service.settings import Settings
+from forecast_ledger.store.db import postgres
 from forecast_ledger.store.db.postgres import Postgres
+from tests.faults.traffic import wait_until
 from tests.support.postgres import Cluster, PgBouncer, free_port
 from tests.support.proofs import audit, download, key_of, season, verify
 from tests.support.servers import Site
@@ -68,6 +71,33 @@ def test_only_a_pooled_connection_goes_without_prepared_statements(site, url):
             "SELECT count(*) FROM pg_prepared_statements"
         ).scalar()
     assert bool(prepared) == (url == site.database_url)
+
+
+def test_a_copy_is_ended_only_once_it_makes_no_progress(site, url, monkeypatch):
+    monkeypatch.setattr(postgres, "STALL_SECONDS", 1e-9)
+    site.sql("CREATE TABLE lines (line text)")
+
+    def wait_until_read(lines):
+        read = (
+            "SELECT tuples_processed FROM pg_stat_progress_copy JOIN pg_stat_activity USING (pid)"
+        )
+        wait_until(lambda: site.sql(f"{read} WHERE wait_event = 'ClientRead'") == [(lines,)])
+
+    with (
+        closing(Postgres(url)) as database,
+        closing(psycopg.connect(url, application_name="forecast-ledger")) as sender,
+        closing(psycopg.connect(site.database_url, application_name="psql")) as bystander,
+    ):
+        bystander.execute("SELECT 1")
+        sender.pgconn.exec_(b"COPY lines FROM STDIN")
+        for lines in (1, 2, 3):
+            sender.pgconn.put_copy_data(b"line\n")
+            sender.pgconn.flush()
+            wait_until_read(lines)
+            assert database.end_stalled_transactions() == 0
+        assert database.end_stalled_transactions() == 1
+        wait_until(lambda: not site.sql("SELECT FROM pg_stat_progress_copy"))
+        assert bystander.execute("SELECT 1").fetchone() == (1,)
 
 
 def test_an_encoding_that_cannot_hold_all_text_is_refused_at_start(cluster, tmp_path):

@@ -135,7 +135,10 @@ class Database(ABC):
 
     @abstractmethod
     def end_stalled_transactions(self) -> int:
-        """Frees the locks of servers that went silent while holding them. Returns how many."""
+        """Frees the locks of servers that went silent while holding them. Returns how many.
+
+        Call it every few seconds: it compares what it sees with what it saw before.
+        """
 
     @abstractmethod
     def insert(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> None:

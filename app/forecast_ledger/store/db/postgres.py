@@ -1,5 +1,6 @@
 """PostgreSQL: the database for many busy studies, or for servers on several machines."""
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
@@ -24,15 +25,16 @@ from forecast_ledger.store.db.schema import Instant
 
 _MIGRATION_LOCK = int.from_bytes(b"fcledger")
 _NOW = sa.select(sa.func.clock_timestamp(type_=Instant))
-_STALL_SECONDS = 10
-# No timeout does this before PostgreSQL 17: a COPY that waits for its client is not idle, and it
+STALL_SECONDS = 10
+# No timeout ends these before PostgreSQL 17: a COPY that waits for its client is not idle, and it
 # defers a statement timeout. TCP keepalives see only as far as the nearest proxy.
-_END_STALLED = sa.text(f"""
-    SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity
-    WHERE datname = current_database() AND usename = session_user
+_WAITING_FOR_A_SERVER = sa.text("""
+    SELECT pid, state_change, copying.bytes_processed
+    FROM pg_stat_activity AS session LEFT JOIN pg_stat_progress_copy AS copying USING (pid)
+    WHERE session.datname = current_database() AND usename = session_user
         AND application_name = current_setting('application_name') AND application_name <> ''
-        AND xact_start IS NOT NULL AND wait_event IN ('ClientRead', 'ClientWrite')
-        AND state_change < clock_timestamp() - interval '{_STALL_SECONDS} s'
+        AND xact_start IS NOT NULL
+        AND (wait_event = 'ClientRead' OR wait_event = 'ClientWrite' AND backend_xid IS NOT NULL)
 """)
 
 
@@ -45,6 +47,8 @@ class Postgres(Database):
         self._writers = create_engine(url, "READ COMMITTED")
         self._readers = create_engine(url, "AUTOCOMMIT")
         self._compiled = cache(partial(Compiled, dialect=self._readers.dialect))
+        self._waiting: dict[tuple[Any, ...], float] = {}
+        """Each transaction that is waiting for its client, and when it was first seen to."""
 
     def _is_outage(self, error: BaseException | None) -> bool:
         outages = (psycopg.OperationalError, psycopg.InterfaceError, psycopg.InternalError)
@@ -108,7 +112,15 @@ class Postgres(Database):
 
     def end_stalled_transactions(self) -> int:
         with self.reading() as connection:
-            return int(connection.execute(_END_STALLED).scalar_one())
+            # Any progress changes a session's row, so a slow COPY is not taken for a stalled one.
+            rows, now = connection.execute(_WAITING_FOR_A_SERVER).all(), time.monotonic()
+            self._waiting = {tuple(row): self._waiting.get(tuple(row), now) for row in rows}
+            stalled = [
+                row[0] for row, since in self._waiting.items() if now - since >= STALL_SECONDS
+            ]
+            for pid in stalled:
+                connection.execute(sa.select(sa.func.pg_terminate_backend(pid)))
+        return len(stalled)
 
     def run(
         self, connection: sa.Connection, statement: Statement, values: Mapping[str, Any]
