@@ -15,6 +15,8 @@ class CuttingProxy(socketserver.ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), _Connection)
         self.upstream, self.port = port, self.server_address[1]
         self.fates, self.cuts = itertools.repeat(None), Counter()
+        self.dead_after, self.died = None, threading.Event()
+        """A connection that has carried these bytes stays open, but carries no more."""
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def start_cutting(self):
@@ -38,6 +40,10 @@ class _Connection(socketserver.BaseRequestHandler):
                         self.server.cuts[self.fate] += 1
                         break
                     database.sendall(message)
+                    if self.server.dead_after and self.server.dead_after in message:
+                        self.server.died.set()
+                        while self.request.recv(65536):
+                            pass
                 database.shutdown(socket.SHUT_RDWR)
 
     def _answers(self, database):

@@ -97,6 +97,22 @@ def test_cutting_connections_around_the_commit(own_cluster):
         proxy.shutdown()
 
 
+def test_a_link_that_dies_during_a_copy_does_not_keep_the_study_locked(own_cluster):
+    cluster, site = own_cluster
+    with CuttingProxy(cluster.port) as proxy, ThreadPoolExecutor() as threads:
+        url = site.database_url.replace(f":{cluster.port}/", f":{proxy.port}/")
+        cut_off, other = site.serve(LEDGER_DATABASE_URL=url), site.serve()
+        study = Study(other, mode="retrospective")
+        proxy.dead_after = b"COPY events"
+        lost = threads.submit(study.using(server=cut_off).post, "events", event("lost"))
+        assert proxy.died.wait(60)
+        assert study.send("events", event("kept"))["position"] == 1
+        assert lost.result().status_code == 503
+        assert site.sql("SELECT id FROM events") == [("kept",)]
+        cut_off.stop()
+        proxy.shutdown()
+
+
 def test_filling_the_disk(database_kind, small_disk, tmp_path, request):
     cluster = None
     if database_kind == "postgres":
@@ -112,6 +128,7 @@ def test_filling_the_disk(database_kind, small_disk, tmp_path, request):
                 while True:
                     file.write(bytes(2**20))
             wait_until(lambda: traffic.unavailable > 20)
+            wait_until(lambda: traffic.servers[0].get("/healthz").status_code == 503)
             ballast.unlink()
             if cluster:
                 cluster.ensure_running()

@@ -232,9 +232,10 @@ def test_with_no_study_named_all_are_audited(site):
     server = site.serve()
     sound, changed = season(server), season(server)
     tamper(changed, update("forecasts", {"probability": 0.39}, number=5))
+    server.stop()
     result = run("audit", env=site.environment())
     assert result.exit_code == 1
-    assert f"{sound.id}: intact. Entries: 8, of which signed: 0." in result.stdout
+    assert f"{sound.id}: intact. Entries: 8, of which signed: 8." in result.stdout
     assert f"{changed.id}: NOT INTACT\n  Entry 3: " in result.stdout
     assert "no study 'typo'" in run("audit", "typo", env=site.environment()).stderr
 

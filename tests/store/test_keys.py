@@ -1,5 +1,6 @@
 """A key that should no longer work does not, after a change of settings or a restore."""
 
+from tests.faults.traffic import wait_until
 from tests.store.test_signing import back_up, restore
 from tests.support.servers import ADMIN_KEY
 from tests.support.studies import Study, event, ok
@@ -29,3 +30,16 @@ def test_a_key_that_a_restored_database_lacks_cannot_write(site):
     restore(site, backup)
     assert later.post("events", event("e")).status_code == 401
     assert study.counts()["events"] == 0
+
+
+def test_a_restore_revives_no_revoked_key(site):
+    server = site.serve()
+    revoked, kept = (ok(server.post("/v1/keys", {"role": "organiser"})) for _ in range(2))
+    backup = back_up(site)
+    server.request("DELETE", f"/v1/keys/{revoked['id']}")
+    server.stop()
+    restore(site, backup)
+    server = site.serve()
+    assert works(server, revoked["key"], kept["key"]) == [False, True]
+    restore(site, backup)  # And under a running server.
+    wait_until(lambda: works(server, revoked["key"], kept["key"]) == [False, True])

@@ -5,6 +5,7 @@ import stat
 from concurrent.futures import ThreadPoolExecutor
 
 from forecast_ledger.store.db import schema
+from tests.faults.traffic import wait_until
 from tests.support.proofs import audit, download, faults, key_of, run, saved, triggers_off, verify
 from tests.support.studies import DAY, Study, event, ok
 
@@ -121,6 +122,17 @@ def test_a_restored_backup_signs_no_fork(site, tmp_path):
     assert [w["code"] for w in verify(export, *both, early)["warnings"]] == ["restarted"]
     assert faults(verify(export, *both, saved(tmp_path, "lost", lost))) == [("fork", None)]
     assert audit(site)["ok"]
+
+
+def test_what_nobody_asked_to_have_signed_is_missed_after_a_restore(site):
+    study = Study(site.serve())
+    backup = back_up(site)
+    add_event(study, "lost")
+    wait_until(lambda: audit(site)["studies"][0]["signed"] == 2)
+    study.server.kill()
+    restore(site, backup)
+    assert faults(audit(site)) == [("behind", 1)]
+    cannot_sign(study.using(server=site.serve()), "2 entries that were signed")
 
 
 def test_a_damaged_record_of_what_was_signed_stops_the_signing(server):

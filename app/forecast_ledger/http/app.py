@@ -29,6 +29,7 @@ from forecast_ledger.service.context import Service
 from forecast_ledger.service.load.tuning import tune_process
 from forecast_ledger.service.settings import Settings
 from forecast_ledger.service.stamping import stamping
+from forecast_ledger.service.upkeep import upkeep
 
 
 def create_server() -> ASGIApp:
@@ -67,5 +68,5 @@ def create_app() -> FastAPI:
 async def _lifespan(app: FastAPI) -> AsyncIterator[dict[str, Service]]:
     tune_process()
     with closing(Service(Settings())) as service:
-        async with stamping(service):
+        async with upkeep(service), stamping(service):
             yield {"service": service}
