@@ -15,7 +15,7 @@ _SECONDS = Histogram("ledger_request_seconds", "How long requests took.", ["oper
 
 
 class Observed:
-    """An accepted write is not logged: the ledger itself is the record of that."""
+    """Middleware that times every request, and logs only the refused and the slow."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

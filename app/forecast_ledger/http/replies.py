@@ -34,7 +34,7 @@ _DEFAULT_LIMIT = 100
 
 
 class JsonReply(Response):
-    """Its headers are encoded once, since the reply to one forecast is little else."""
+    """JSON that is already encoded. Its fixed headers are encoded once, not for each reply."""
 
     def __init__(self, body: bytes, status: int = 200) -> None:
         self.body, self.status_code, self.background = body, status, None
@@ -51,7 +51,7 @@ def csv_reply(chunks: Iterable[Columns]) -> Response:
 
 @dataclass(frozen=True)
 class Cursor:
-    """Where a listing goes on, and the moment that its first page was as of."""
+    """The row that a listing's next page starts at, and the moment that all its pages show."""
 
     offset: int = 0
     as_of: AsOf | None = None
@@ -85,7 +85,7 @@ def page_limit(query: Paged) -> int | None:
 def listing_reply(
     request: Request, query: Paged, selection: Selection, *, as_of: AsOf, labels: dict[str, bool]
 ) -> Response:
-    """`labels` say what kind of view this is. CSV repeats them on every row."""
+    """One page. `labels`, such as `exploratory`, go beside the items, or on every row of CSV."""
     start = min(Cursor.of(query).offset, selection.count)
     stop = min(start + (page_limit(query) or selection.count), selection.count)
     if query.format == "csv":

@@ -24,13 +24,13 @@ class Body(NamedTuple):
 
 
 class Parts(NamedTuple):
-    """A long array, each list of whose rows is parsed when it is asked for."""
+    """A long array as successive lists of rows, each parsed only when it is asked for."""
 
     lists: Iterator[list[object]]
 
 
 class _Piece(NamedTuple):
-    """Some of an array, with a 0 in place of the rows on either side so that it is as valid."""
+    """A slice of an array's text. A 0 stands for the rows on either side, so it parses alone."""
 
     start: int
     text: bytes
@@ -77,7 +77,7 @@ def _pieces(body: Body) -> Iterator[_Piece]:
 
 
 def _in_place(piece: _Piece, body: Body) -> bytes:
-    """The piece, after enough blanks that it has the lines and columns that it had in the body."""
+    """The piece, padded so that a parser's error names its line and column in the whole body."""
     if not piece.start:
         return piece.text
     before = body.data[: piece.start].removeprefix(BOM_UTF8)
