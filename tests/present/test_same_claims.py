@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
+from forecast_ledger.analysis.board.leaderboard import leaderboard
 from forecast_ledger.analysis.report.assembly import report
 from forecast_ledger.http.pages.report import report_page
 from forecast_ledger.http.pages.study_pages import study_page
@@ -45,7 +46,7 @@ def agreed_badges(scope):
     answer, badges = claims.of_board(found), [BADGE.findall(row) for row in read[0][1]]
     for text, rows in read:
         assert " ".join(answer) in text
-        assert text.count("Shown to beat") <= 2  # A page's description repeats its answer.
+        assert text.count("Shown to beat") == answer.detail.count("Shown to beat")
         assert [BADGE.findall(row) for row in rows] == badges
     for row, shown in zip(found.models, badges, strict=bool(badges)):
         if "better" in shown or "worse" in shown:
@@ -84,3 +85,12 @@ def test_on_a_field_of_lucky_models_only_the_good_one_is_named():
     assert sum(row.p_value < 0.05 for row in found.models[1:]) > 1
     assert badges == [["best", "better"]] + [["unclear"]] * 99
     assert claims.of_board(found).detail.endswith("Shown to beat the benchmark: m00.")
+
+
+def test_a_board_that_was_cut_claims_nothing_of_the_models_that_it_leaves_out():
+    found = leaderboard(field([0.3, 0.1, -0.3], "retrospective"))
+    assert claims.of_board(found, unlisted=5).headline == "m00 is the best model."
+    found.models[0].rank_interval = (1, 2)
+    headline, detail = claims.of_board(found, unlisted=5)
+    assert headline == "m00 leads, and is shown to be better than the others listed."
+    assert detail.endswith("Shown to beat the benchmark, of the first 3: m00 and m01.")

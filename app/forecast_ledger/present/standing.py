@@ -36,7 +36,7 @@ def terms(result: Result) -> str:
     if result.lead_time:
         said.append(f"Lead time {span(result.lead_time)}.")
     for name, values in result.filters.items():
-        label = f"what if {name} were" if name in result.what_if else f"{name}:"
+        label = f"what if the {name} were" if name in result.what_if else f"{name}:"
         value = words.benchmark(result.plan) if name == "benchmark" else stated(values)
         said.append(
             f"{words.spaced(label).capitalize()} {value}{'?' if name in result.what_if else '.'}"

@@ -8,7 +8,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def level(alpha: float) -> str:
-    return f"{100 * (1 - alpha):g}%"
+    return f"{100 * (1 - alpha):.10g}%"
 
 
 def some_of(shown: Iterable[str], total: int) -> str:

@@ -24,6 +24,7 @@ from forecast_ledger.present.numbers import (
     count,
     interval,
     number,
+    p_value,
     ranks,
     share,
     skill,
@@ -68,6 +69,20 @@ def origins(board: Leaderboard) -> Table:
         if counts[state]
     )
     return Table.of(rows, "states")
+
+
+def tests(board: Leaderboard) -> Table:
+    """What the board has no room for: skill under every score, and the p-values behind it."""
+    return Table.of(
+        {
+            "Model": row.model,
+            **{f"{SCORES[score].heading} skill": skill(own) for score, own in row.skill.items()},
+            "p": p_value(row.p_value),
+            "Adjusted p": p_value(row.adjusted_p_value),
+        }
+        for row in board.models
+        if row.rank
+    )
 
 
 def figures(board: Leaderboard, row: ModelRow) -> Facts:
@@ -175,8 +190,9 @@ def _unranked(board: Leaderboard, most: int | None, *, folded: bool) -> Section:
         }
         for row in rows[:most]
     )
-    first = f", of which the first {most} are listed" if most and len(rows) > most else ""
-    return Section(f"Not ranked: {counted(len(rows), 'model')}{first}", [table], folded)
+    listed = f"{len(rows[:most]):,} of " * (len(rows[:most]) < len(rows))
+    title = f"Not ranked: {listed}{counted(len(rows), 'model')}" if most else "Not ranked"
+    return Section(title, [table], folded)
 
 
 def _progress(board: Leaderboard) -> Section:

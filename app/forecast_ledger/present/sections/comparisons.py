@@ -22,6 +22,7 @@ from forecast_ledger.present.numbers import difference, interval, number, p_valu
 from forecast_ledger.records.phrases import counted, level
 from forecast_ledger.records.results.comparisons import Anytime, Comparison, PairTable
 from forecast_ledger.records.results.conditionals import Conditional, Slope
+from forecast_ledger.records.scores import SCORES
 
 
 def comparison(
@@ -61,6 +62,7 @@ def pairs(table: PairTable) -> Document:
         for row in table.pairs
     )
     notes = [
+        f"They are compared by {SCORES[table.score].phrase}, and lower is better.",
         f"Each interval is for its pair alone. Findings allow for {counted(table.family, 'pair')}.",
         *([] if table.complete else ["The field is large, so only the leader's pairs are listed."]),
         claims.basis(table.kind, confirmatory=table.confirmatory),
@@ -71,6 +73,7 @@ def pairs(table: PairTable) -> Document:
 def conditional(test: Conditional) -> Document:
     lacking = f", leaving out {test.dropped:,} that lack a covariate" if test.dropped else ""
     figures = [
+        ("Score", SCORES[test.score].heading),
         ("Difference", f"loss of {test.a} less loss of {test.b} (positive favours {test.b})"),
         ("Origins", f"{test.origins:,} in {counted(test.periods, 'period')}{lacking}"),
         ("F" if test.method == "ewc" else "Chi-square", number(test.statistic, ".3f")),

@@ -69,6 +69,7 @@ def _comparisons(report: Report) -> Iterator[Block]:
     """With several labels there would be a Murphy diagram for each, so there is none."""
     if report.leaderboard.verdicts is None:
         yield Paragraph("Nothing is tested, because it is not known when the outcomes fell due.")
+    yield Section("Each model against the benchmark", [board.tests(report.leaderboard)])
     for pair in report.comparisons:
         found = comparisons.comparison(pair, labels=[None] if report.definition.binary else [])
         said = Paragraph(" ".join(found.answer or ()))

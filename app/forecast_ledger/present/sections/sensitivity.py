@@ -4,6 +4,7 @@ from forecast_ledger.present.document import Block, Document, Paragraph, Table
 from forecast_ledger.present.numbers import count, number, stated
 from forecast_ledger.present.words import names
 from forecast_ledger.records.results.sensitivities import Sensitivity
+from forecast_ledger.records.scores import SCORES
 
 _FINDINGS = {
     True: "The lead is the same in every variation.",
@@ -15,7 +16,9 @@ _FINDINGS = {
 def document(found: Sensitivity) -> Document:
     table = Table.of(
         {
-            "Board": each.get("description", "As it stands"),
+            "Board": each.get(
+                "description", f"As it stands, by {SCORES[found.board.score].phrase}"
+            ),
             "Affected": count(each.get("affected")),
             "Scored": count(each["scored"]),
             "Leader": names(each["leaders"], each["leader_count"]) or "none",

@@ -24,7 +24,8 @@ from forecast_ledger.records.results.decisions import Decisions, ProfitTest, Rul
 
 _ABOUT = (
     "What each rule would have earned at the quotes recorded by each origin, after costs. A "
-    "contract pays 1, and totals leave out pending trades. A better score is not a profit."
+    "contract pays 1, a trade that is void or known early returns its stake less its cost, and "
+    "totals leave out pending trades. A better score is not a profit."
 )
 _TONES = {"gain": "better", "loss": "worse", None: "unclear"}
 
