@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from forecast_ledger.records.refusals import Unavailable
 from forecast_ledger.store.db.clock import ClockGuard
+from tests.faults.traffic import wait_until
 from tests.support.postgres import Cluster
 from tests.support.proofs import audit, run
 from tests.support.requirements import lacking
@@ -68,6 +69,8 @@ def test_a_jump_pauses_the_server_and_records_nothing(faked):
     assert (log.count("clock jumped to"), log.count("has resumed")) == (2, 2)
     shift("+20")
     study.send("forecasts", forecast("e", "m", 0.8))
+    shift("+1d")  # With no request at all.
+    wait_until(lambda: server.log.read_text().count("clock jumped to") == 3)
 
 
 @pytest.mark.skipif(not hasattr(time, "CLOCK_BOOTTIME"), reason="It stands in for Linux's clocks.")

@@ -50,7 +50,7 @@ def status(service: Service, study: str) -> Timestamping:
 
 
 def _problem_file(service: Service) -> Path:
-    """A file, because the worker that is asked need not be the one that stamps."""
+    """Where the worker that stamps leaves its latest problem, for the others to report."""
     return service.settings.data_dir / "timestamp-problem.txt"
 
 

@@ -21,9 +21,9 @@ _INTERVAL_SECONDS = 2
 @asynccontextmanager
 async def upkeep(service: Service) -> AsyncIterator[None]:
     work = _Upkeep(service)
-    # Every worker looks for stalled transactions, since the chosen one may be the one that stalled.
+    # Every worker watches, since the chosen one may be the one whose transaction has stalled.
     async with (
-        in_background(work.free_locks),
+        in_background(work.watch_database),
         on_one_worker(service.settings.data_dir / "upkeep.lock", work.keep_records),
     ):
         yield
@@ -36,9 +36,10 @@ class _Upkeep:
         self._signed: dict[str, int] = {}
         self._failures: dict[str, str] = {}
 
-    async def free_locks(self) -> None:
+    async def watch_database(self) -> None:
         while True:
             await asyncio.sleep(_INTERVAL_SECONDS)
+            await asyncio.to_thread(self._try, "read the clock", self._read_clock)
             await asyncio.to_thread(self._try, "end stalled transactions", self._end_stalled)
 
     async def keep_records(self) -> None:
@@ -57,6 +58,11 @@ class _Upkeep:
         reconcile = partial(revocations.reconcile, self._database, self._data_dir)
         self._try("record revoked keys", reconcile)
         self._try("sign logs", self._sign_grown)
+
+    def _read_clock(self) -> None:
+        """So that a jump is logged at once, and weeks of drift while idle do not add up to one."""
+        with self._database.reading() as connection:
+            self._database.now(connection)
 
     def _end_stalled(self) -> None:
         if count := self._database.end_stalled_transactions():

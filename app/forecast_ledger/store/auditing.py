@@ -35,7 +35,7 @@ def studies_to_audit(database: Database, signer: Signer) -> list[str]:
 
 
 def renamed_logs(signer: Signer, of: Sequence[str]) -> Iterator[Finding]:
-    """The database names each log, and under a new name it would escape all that was signed."""
+    """Finds logs whose origin was changed in the database, which would evade their checkpoints."""
     for origin in signer.displaced_origins():
         if (study := study_of(origin)) in of or not of:
             message = (

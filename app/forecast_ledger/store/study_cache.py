@@ -38,7 +38,7 @@ class StudyCache:
         return self._open[study]
 
     def review(self, opened: OpenStudy) -> None:
-        """Lets go of a study that is spoilt, or of the least recently used while over budget."""
+        """Drops this study if it is spoilt, and the least recently used while over budget."""
         study = opened.study.id
         if self._open.get(study) is not opened:
             return

@@ -44,10 +44,10 @@ class Diverged(Unavailable):
 def commit(
     database: Database, ledger: Ledger, submissions: Sequence[Submission]
 ) -> list[Accepted | Refusal]:
-    """Answers each submission in one transaction. One that is refused leaves the others be.
+    """Stores or refuses each submission, all in one transaction. A refusal affects no other.
 
-    With no submissions it only moves the study's clock up to now. That is how a reader makes sure
-    that nothing stamped at or before its instant can appear later, even if the wall clock jumps.
+    With no submissions it only moves the study's clock up to now. Readers use that to make sure
+    that no later entry can be dated at or before the instant of their result.
     """
     study = ledger.study.id
     neighbours = fairness.neighbours(database, [s.write.size for s in submissions])

@@ -1,4 +1,4 @@
-"""The reply to a write, and the first one to each idempotency key, which a retry is given."""
+"""Stores the reply to each write with an idempotency key, so that a retry gets the same one."""
 
 from collections.abc import Collection
 from functools import cache

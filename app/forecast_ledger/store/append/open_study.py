@@ -42,7 +42,7 @@ class _Waiting:
 class OpenStudy:
     """Requests that arrive during one transaction share the next, which is what makes them fast.
 
-    Any number of these may stand for one study, in one process or many. Each is only a cache.
+    There may be many of these for one study, in one process or many. Each is only a cache.
     """
 
     def __init__(
@@ -111,7 +111,7 @@ class OpenStudy:
         self._draining = None
 
     async def _gather(self) -> None:
-        """Lets requests that have already reached the process join, for as long as they keep on."""
+        """Waits a few turns of the event loop, so that requests now being parsed can join."""
         for _ in range(_GATHERING_ROUNDS):
             waiting = len(self._writers)
             for _ in range(3):  # The turns of the event loop that a request takes to get here.

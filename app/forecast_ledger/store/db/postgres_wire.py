@@ -60,7 +60,7 @@ def copy_in(connection: sa.Connection, table: sa.Table, rows: Rows) -> None:
 
 
 class Compiled:
-    """A statement that is run for much less than SQLAlchemy would take to run it."""
+    """A statement compiled once and run on the driver, without SQLAlchemy's cost per call."""
 
     def __init__(self, statement: Statement, dialect: sa.Dialect) -> None:
         compiled = statement.compile(dialect=dialect)
@@ -91,9 +91,9 @@ class _InstantLoader(Loader):
 
 
 class Packed:
-    """A query whose numbers come as bytes, since making objects would take longer than it does.
+    """A query whose numeric columns arrive as bytes for numpy, with no Python object for each.
 
-    A row's numbers are one string of bytes, and if rows have nothing else, all of them are.
+    Each row's numbers are one `bytea`. If the rows hold only numbers, the whole result is one.
     """
 
     def __init__(self, query: Select, dialect: sa.Dialect) -> None:

@@ -11,11 +11,11 @@ from forecast_ledger.records.log import Unsound
 from forecast_ledger.store.db.database import Database, Read
 
 UNREADABLE = (ValueError, TypeError, LookupError, ArithmeticError, AttributeError)
-"""What stored values of the wrong type or range may raise."""
+"""The errors that reading a stored value of the wrong type or range may raise."""
 
 _CHUNK_BYTES = 240_000
 _ROW_BYTES = 160
-"""What a row counts for, besides its texts."""
+"""The assumed size of a row, without its texts."""
 _FIRST_CHUNK_ROWS, _CHUNK_GROWTH = 10, 10
 
 
@@ -32,7 +32,7 @@ class StudyCursor:
         self._next_key = self._at = self._held = 0
 
     def ready(self) -> Iterator[None]:
-        """Fetches a chunk if the last is used up, and yields before and after to offer a pause."""
+        """Fetches a chunk if the last is used up, yielding before and after to allow a pause."""
         if self._at == self._held and self._next_key < self._stop:
             yield
             self._fetch()

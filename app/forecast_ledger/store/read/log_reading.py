@@ -46,7 +46,7 @@ def read_log(
 ) -> Iterator[StoredEntry | StoredStamp | None]:
     """The first `size` entries, each followed by its timestamp if it has one.
 
-    Groups that close at `sealed_from` or later keep their rows and their salts to themselves.
+    Groups that close at `sealed_from` or later come without their rows and salts.
     However large an entry is, None comes every few milliseconds, so that the caller can pause.
     """
     cursors = {

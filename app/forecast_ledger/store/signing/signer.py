@@ -91,7 +91,7 @@ class Signer:
                     yield origin
 
     def give_up_displaced(self, study: str) -> None:
-        """Their checkpoints stay, since restoring a backup can bring an origin back."""
+        """Marks a study's earlier logs as given up. Their checkpoints are kept for a restore."""
         for origin in self.displaced_origins():
             if study_of(origin) == study:
                 self._path(origin, _GIVEN_UP).touch()
