@@ -41,12 +41,15 @@ def test_the_guide_prints_what_it_shows(own_server, tmp_path, monkeypatch):
     for name, content in re.findall(r"```csv (\S+)\n(.*?)```", GUIDE, re.S):
         write(tmp_path, name, content)
     steps = list(commands())
-    assert len(steps) == 6
+    assert len(steps) == 8
     for arguments, shown in steps:
         result = run(*arguments)
         assert result.exit_code == 0, result.output
         for line in shown:
             assert " ".join(line.split()) in " ".join(result.output.split())
+    [program] = re.findall(r"```python\n(.*?)```", GUIDE, re.S)
+    exec(program, names := {})
+    assert names["board"].models[0].scores["brier"] == approx(0.075)
 
 
 def test_the_example_of_a_csv_body(own_server):

@@ -231,7 +231,7 @@ def test_a_hubs_files_as_a_spreadsheet_saves_them(tmp_path):
 
 def test_a_misspelled_resolution_is_not_taken_for_another_questions(tmp_path):
     *_, resolutions = forecastbench(tmp_path, 2020)
-    assert scores(succeeds("score", tmp_path)) == approx({"Lab/big": 0.025})
+    assert scores(succeeds("score", tmp_path)) == approx({"Lab/big": 0.01})
     resolutions.write_text(resolutions.read_text().replace("GDP", "gdp"))
     assert "Resolution 3 of resolutions.json" in fails("score", tmp_path)
 
@@ -251,3 +251,21 @@ def test_every_bad_row_is_named_and_not_just_the_worst(server, table):
     for command in (("score", path), importing(server, "sums", path, "--create")):
         said = fails(*command, *DAY, "--labels", "a,b").lower()
         assert [line for line in range(1, 9) if f"line {line}" in said] == [2, 3, 4, 5, 6, 7]
+
+
+def test_rows_of_one_day_in_another_order_do_not_swap_outcomes(past, table):
+    header, north, south = "date,site,p,outcome\n", "2020-01-01,north,0.5,", "2020-01-01,south,0.5,"
+    options = (*DAY, "--tags", "site")
+    succeeds(*into(past, table(f"{header}{north}\n{south}\n"), *options))
+    swapped = f"{header}{south}0\n{north}1\n"
+    for content, given in ((swapped, options), (swapped, DAY), (f"{header}{south}0\n", options)):
+        assert "another 'tags.site'" in fails(*into(past, table(content), *given))
+    assert new(succeeds(*into(past, table(f"{header}{north}1\n{south}0\n"), *options))) == [0, 0, 2]
+
+
+def test_to_void_a_stored_outcome_is_a_correction(past, table):
+    succeeds(*into(past, table(WIDE), *DAY))
+    tied = (table(WIDE.replace(",0\n", ",tie\n")), *DAY, "--void", "tie")
+    assert "this is 'void'" in fails(*into(past, *tied))
+    assert new(succeeds(*into(past, *tied, "--correct", "It was a tie"))) == [0, 0, 1]
+    assert past.board()["origins"]["void"] == 1

@@ -1,24 +1,16 @@
 """`--report`: the HTML report of a history that was scored with no server."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from forecast_ledger.cli.documents import failure
+from forecast_ledger.cli.histories import typed
 from forecast_ledger.cli.printing import note
 
 if TYPE_CHECKING:
-    from forecast_ledger.analysis.sample.scope import Scope
-
-
-class Quotable(click.Command):
-    """Keeps its arguments as they were typed, so that a report can say how to make it again."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        ctx.meta[__name__] = ["forecast-ledger", self.name, *args]
-        return super().parse_args(ctx, args)
+    from forecast_ledger.importers.scoring import ScoredFiles
 
 
 def _html_file(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
@@ -36,18 +28,15 @@ report_option = click.option(
 )
 
 
-def write_report(path: Path, scope: "Scope", *, verdicts: bool) -> None:
-    from forecast_ledger.analysis.report.assembly import report
+def write_report(path: Path, board: "ScoredFiles") -> None:
     from forecast_ledger.http.pages.report import report_page
     from forecast_ledger.records.phrases import in_words
-    from forecast_ledger.records.results.reports import Reproduction
     from forecast_ledger.records.times import format_instant
 
-    context = click.get_current_context()
-    moment = [] if context.params["at"] else ["--at", format_instant(scope.snapshot.at)]
-    command = shlex.join([*context.meta[__name__], *moment])
-    reproduction = Reproduction(checkpoint=None, verifier_key=None, commands=[command])
-    found = report(scope, reproduction, verdicts=verdicts)
+    context, scope = click.get_current_context(), board.scope
+    found = board.report(
+        typed(*() if context.params["at"] else ("--at", format_instant(board.as_of.at)))
+    )
     names = [file.resolve().name for file in context.params["files"]]
     found.definition = found.definition.model_copy(update={"title": in_words(names, "and")})
     page = report_page(scope, found)

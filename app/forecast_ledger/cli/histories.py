@@ -1,51 +1,43 @@
-"""From the options of `score` and `import` to a history, a study and a snapshot."""
+"""What `score` and `import` show while they read files, and when they cannot."""
 
-from collections.abc import Iterator, Sequence
+import shlex
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-from forecast_ledger.analysis.sample.what_if import built_in_benchmark
-from forecast_ledger.cli.printing import note, progress_bars
-from forecast_ledger.importers import sources
-from forecast_ledger.importers.admission import snapshot_of
-from forecast_ledger.importers.gathering import choose
-from forecast_ledger.importers.history import History
-from forecast_ledger.importers.layout import Layout
-from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.file_options import Reading
-from forecast_ledger.records.phrases import counted
-from forecast_ledger.records.refusals import Invalid
-from forecast_ledger.records.sent.studies import StudyCreate
-from forecast_ledger.records.validation import validate
+import click
 
-Options = dict[str, Any]
+from forecast_ledger.cli.printing import progress_bars
 
-_RULE = {"source": "The imported files", "criteria": "The outcome is as the files record it."}
-_OPTION_OF = {"primary_score": "score", "lead_times": "lead-time"}
+
+class Quotable(click.Command):
+    """Keeps its arguments as they were typed, to cite in a report or to build on in advice."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[__name__] = ["forecast-ledger", self.name, *args]
+        return super().parse_args(ctx, args)
+
+
+def typed(*more: str) -> str:
+    """The command that is running, with more arguments and without its secrets."""
+    words = iter(click.get_current_context().meta[__name__])
+    shown = []
+    for word in words:
+        option, equals, _ = word.partition("=")
+        if option in ("--key", "--url"):
+            word = f"{option}={option[2:].upper()}"
+            if not equals:
+                next(words)
+        shown.append(word)
+    return shlex.join([*shown, *more])
 
 
 @contextmanager
-def naming_options() -> Iterator[None]:
-    """Makes a refusal of a record's field name the option that it came from."""
-    try:
-        yield
-    except Invalid as refusal:
-        for fault in refusal.faults:
-            if fault.field and not fault.field.startswith("--"):
-                name = fault.field.removeprefix("plan.").partition(".")[0]
-                fault.field = "--" + _OPTION_OF.get(name, name).replace("_", "-")
-        raise Invalid.of(refusal.faults) from None
+def reading_files() -> Iterator[Callable[[Sequence[Path]], Iterator[Path]]]:
+    """Gives what shows progress through files, and ends a refusal with a command that works."""
+    from forecast_ledger.importers.table.advice import Unsettled
+    from forecast_ledger.records.refusals import Invalid
 
-
-def read_history(
-    files: Sequence[Path], layout: Options, plan: Options, reading: Options
-) -> History:
-    """Prints what was assumed and left out."""
-    with naming_options():
-        benchmark = _benchmark(plan).get("model")
-        settled = validate(Layout, {**layout, "benchmark": benchmark}), validate(Reading, reading)
     with progress_bars() as report:
 
         def progress(paths: Sequence[Path]) -> Iterator[Path]:
@@ -53,67 +45,7 @@ def read_history(
                 report("Reading files", done, len(paths))
                 yield path
 
-        history = sources.read_history(files, *settled, progress)
-    for remark in history.notes:
-        note(remark)
-    return history
-
-
-def registration(study: str, history: History, plan: Options) -> StudyCreate:
-    """A retrospective study of a history, with the plan that the options describe."""
-    fields = {name: value for name, value in plan.items() if not name.startswith("base_rate_")}
-    fields["primary_score"] = fields.pop("score", "brier")
-    fields["clip"] = None if plan.get("clip", "none") == "none" else plan["clip"]
-    if lead_time := fields.pop("lead_time", None):
-        fields["lead_times"] = [lead_time]
-    fields["benchmark"] = benchmark = _benchmark(plan)
-    if "model" in benchmark:
-        models = history.forecasts["model"].unique(maintain_order=True)
-        [benchmark["model"]] = choose([benchmark["model"]], models, "--benchmark", "model")
-    if "by" in benchmark:
-        tags = [name[5:] for name in history.events.columns if name.startswith("tags.")]
-        [benchmark["by"]] = choose([benchmark["by"]], tags, "--base-rate-by", "tag (see --tags)")
-    if benchmark["kind"] == "base_rate" and not history.has_horizon:
-        message = "A base rate uses only outcomes that were due. Say when with --horizon."
-        raise Invalid.about("--benchmark", Code.MISSING, message)
-    if fields["primary_score"] == "rps" and history.kind != "ordinal":
-        message = "rps needs outcomes that are in order. Give them with --labels and --ordinal."
-        raise Invalid.about("--score", Code.NOT_ALLOWED, message)
-    about: Options = {"id": study, "title": study, "kind": history.kind, "mode": "retrospective"}
-    labels = history.events["outcomes"]
-    if "probabilities" in benchmark and labels.count():
-        about["outcomes"] = labels[0].to_list()
-    with naming_options():
-        return validate(StudyCreate, {**about, "resolution_rule": _RULE, "plan": fields})
-
-
-def _benchmark(plan: Options) -> Options:
-    text = plan.get("benchmark", "uniform")
-    benchmark = built_in_benchmark(text) or {"kind": "model", "model": text}
-    of_rate = {name[10:]: value for name, value in plan.items() if name.startswith("base_rate_")}
-    if of_rate and benchmark["kind"] != "base_rate":
-        raise Invalid.about(
-            f"--base-rate-{min(of_rate)}", Code.NOT_ALLOWED, "Add --benchmark base-rate."
-        )
-    return benchmark | of_rate
-
-
-def read_snapshot(
-    files: Sequence[Path], layout: Options, plan: Options, reading: Options, *, at: int | None
-) -> tuple[Snapshot, bool]:
-    """The files as a study in memory, and whether it is known when their outcomes fell due."""
-    history = read_history(files, layout, plan, {"timezone": "UTC", **reading})
-    if history.forecasts.is_empty():
-        raise Invalid.about(None, Code.NO_PROBABILITIES, "The files hold no forecast to score.")
-    if not history.events["outcome"].count():
-        message = (
-            "The files hold no outcome. For a table, name its column with --outcome; for a hub, "
-            "name its folder; for ForecastBench, add the resolution set."
-        )
-        raise Invalid.about(None, Code.MISSING, message)
-    snapshot = snapshot_of(history, registration("files", history, plan), at=at)
-    early = history.resolved["resolves_at"] > snapshot.at
-    if early.any():
-        outcomes = counted(int(early.sum()), "outcome")
-        note(f"Not scored: {outcomes} not yet due. To score as of a later time, use --at.")
-    return snapshot, history.has_horizon
+        try:
+            yield progress
+        except Unsettled as refusal:
+            raise Invalid(f"{refusal.detail}\n  {typed(*refusal.arguments)}") from None

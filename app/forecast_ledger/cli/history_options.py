@@ -29,24 +29,34 @@ def _clip(text: str) -> float | str:
         raise click.BadParameter(f"{text!r} is not a number, such as 1e-6, or none.") from None
 
 
+_PATH = click.Path(exists=True, allow_dash=True, path_type=Path)
 _LAYOUT = {
-    "--outcome": _takes("COLUMN", "What happened: 1 or 0, yes or no, or a label."),
+    "--outcome": _takes(
+        "COLUMN|SQL", "What happened: a column, one for each label, or 'mm > 0.2'."
+    ),
+    "--void": _takes("VALUE", "Void the events with this outcome, such as ties.", multiple=True),
+    "--events": _takes(
+        "FILE", "A second table, of times and outcomes, joined by --id.", type=_PATH
+    ),
     "--time": _takes("COLUMN", "The origin: when the event closed to forecasts."),
     "--horizon": _takes("DURATION", "How long after the origin an outcome is due, such as P1D."),
     "--resolves": _takes("COLUMN", "When each outcome is due, in place of --horizon."),
-    "--models": _takes("A,B", "The models to read.  [default: all that hold probabilities]"),
+    "--models": _takes("A,B", "The models to read.  [default: all, if that is plain]"),
     "--id": _takes("COLUMN,...", "What tells one event from another.  [default: the time]"),
     "--model": _takes("COLUMN", "In a long table: whose forecast the row is."),
     "--probability": _takes("COLUMN", "In a long table: the forecast."),
     "--issued": _takes("COLUMN", "When each forecast was made, if there are updates."),
     "--labels": _takes("A,B,C", "The outcomes, if not yes and no. Columns are MODEL_LABEL."),
     "--label": _takes("COLUMN", "If each outcome has a row: which one the row is about."),
+    "--columns": _takes("MODEL=A,B,C", "A model's column for each label.", multiple=True),
+    "--odds": _flag("Read decimal odds, and remove their margin."),
+    "--exact-names": _flag("Models whose names differ only in case or spacing are different."),
     "--ordinal": _flag("The labels are in order."),
-    "--weight": _takes("COLUMN", "Each event's weight."),
+    "--weight": _takes("COLUMN|SQL", "Each event's weight."),
     "--question": _takes("COLUMN", "Each event's question."),
     "--tags": _takes("COLUMN,...", "Columns to keep as tags."),
     "--covariates": _takes("COLUMN,...", "Columns to keep as covariates."),
-    "--where": _takes("COLUMN=A,B", "Only these rows; or != for the rest.", multiple=True),
+    "--where": _takes("COLUMN=A,B|SQL", "Only these rows; or != for the rest.", multiple=True),
     "--round": _takes("ID", "In a hub: only this round, with all its tasks.", multiple=True),
     "--market": _flag("In ForecastBench files: add the markets' prices as the model `market`."),
     "--model-id": _takes("ID", "The id to give the files' one model."),
@@ -74,7 +84,7 @@ _PLAN = {
 }
 
 history_options = options(
-    click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path)),
+    click.argument("files", nargs=-1, required=True, type=_PATH),
     option_group("layout", _LAYOUT),
     option_group("plan", _PLAN),
     reading_options,

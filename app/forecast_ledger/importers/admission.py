@@ -18,6 +18,8 @@ from pydantic_core import SchemaValidator, ValidationError, core_schema
 
 from forecast_ledger.importers import stored_rows
 from forecast_ledger.importers.history import (
+    BATCH,
+    PRICED,
     History,
     Record,
     blaming,
@@ -35,13 +37,17 @@ from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.records import limits
 from forecast_ledger.records.fields import is_distribution
+from forecast_ledger.records.sent.forecasts import Forecast
+from forecast_ledger.records.sent.prices import PRICE_FIELDS
 from forecast_ledger.records.sent.studies import StudyCreate
 from forecast_ledger.records.times import from_micros, to_micros
 from forecast_ledger.records.validation import validate_rows
 
 SENDER = "file"
 
-_OF_WHOLE_ROWS = ("event", "model", "probabilities", "outcome")
+_OF_WHOLE_ROWS = ("event", "model", "probabilities", "outcome", *PRICE_FIELDS)
+_SENDING = 1_000_000
+"""Microseconds, which is time enough for every entry to have an instant of its own."""
 _LATEST = to_micros(datetime(9999, 1, 1, tzinfo=UTC))
 
 
@@ -73,7 +79,7 @@ def checked_events(history: History, registration: StudyCreate, at: int) -> Ledg
     offer(EventWrite, events, event_records, *shapes, _some(_after("closes_at", "resolves_at")))
     append(ledger, stored_rows.events(events), now=at, sent_by=SENDER)
 
-    numbers, telling = history.event_numbers, [pl.col("model").is_first_distinct()]
+    numbers, telling = history.event_numbers, [pl.col("model").is_first_distinct(), PRICED]
     if forecasts["issued_at"].count():
         forecasts = forecasts.with_columns(events["closes_at"].gather(numbers))
         telling += [
@@ -82,13 +88,15 @@ def checked_events(history: History, registration: StudyCreate, at: int) -> Ledg
         ]
     if history.kind != "binary":
         forecasts = forecasts.with_columns(events["outcomes"].gather(numbers))
-        stated = forecasts["probabilities"].list
-        summed = pl.Series(is_distribution(stated.sum().to_numpy(), stated.len().to_numpy()))
-        telling += [_some(pl.lit(~summed)), _some(pl.col("labels") != pl.col("outcomes"))]
+        stated = pl.col("probabilities").list
+        telling += [
+            _some(~is_distribution(stated.sum(), stated.len())),
+            _some(pl.col("labels") != pl.col("outcomes")),
+        ]
     if len(forecasts):
         offer(ForecastWrite, forecasts, forecast_records, *telling)
     if len(resolved := history.resolved):
-        known = pl.col("outcomes").list.contains(pl.col("outcome"))
+        known = pl.col("outcomes").list.contains(pl.col("outcome")) | pl.col("outcome").is_null()
         telling = [] if history.kind == "binary" else [_some(~known)]
         offer(ResolutionWrite, resolved, lambda r: resolution_records(r, history.kind), *telling)
     return ledger
@@ -104,10 +112,16 @@ def snapshot_of(history: History, registration: StudyCreate, *, at: int | None =
     if at is None:
         last = 0 if history.has_horizon else int(events["resolves_at"].to_numpy().max()) + 1
         at = max(now(), last)
-    history = replace(history, events=events)
-    ledger = checked_events(history, registration, at - 3)
+    priced = history.forecasts.filter(PRICED)  # Their rules are of whole records.
+    plain = history.forecasts.filter(~PRICED) if len(priced) else history.forecasts
+    history = replace(history, events=events, forecasts=plain)
+    ledger = checked_events(history, registration, sent_at := at - _SENDING)
     for write in stored_rows.forecasts(history), stored_rows.resolutions(history):
-        append(ledger, write, now=at - 3, sent_by=SENDER)
+        append(ledger, write, now=sent_at, sent_by=SENDER)
+    for rows in priced.iter_slices(BATCH):
+        with blaming(rows):
+            write = ForecastWrite(ledger, validate_rows(Forecast, forecast_records(rows)))
+            append(ledger, write, now=sent_at, sent_by=SENDER)
     return Snapshot(ledger, ledger.head.size - 1, at)
 
 

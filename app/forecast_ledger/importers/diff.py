@@ -1,15 +1,17 @@
 """Works out what of a history a study does not hold yet, so that an import can be run again."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import polars as pl
 
-from forecast_ledger.importers.history import History, forecast_records, refuse_rows
+from forecast_ledger.importers.history import SETTLED, History, forecast_records, refuse_rows
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Conflict, Invalid
+from forecast_ledger.records.sent.forecasts import VALUE_FIELDS
 from forecast_ledger.records.sent.studies import Study
 from forecast_ledger.tables.table import listed
 
@@ -21,8 +23,9 @@ _EVENTS = {
     "outcomes": pl.List(pl.String),
     "state": pl.String(),
     "outcome": pl.String(),
+    "question": pl.String(),
 }
-_VALUES = ("probability", "probabilities", "model_version", "data_version")
+_VALUES = (*VALUE_FIELDS, "model_version", "data_version")
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,9 @@ def novelty(
         raise Invalid.about("--labels", Code.NOT_ALLOWED, message)
     notes: list[str] = []
     events = _beside_stored(_under_study_labels(history, study), stored_events, study)
+    if history.named_by_time:
+        _refuse_other_events(events, stored_events)
+    history = replace(history, forecasts=history.forecasts.cast({"event": pl.String}))
     events = _usable(events, history.forecasts, notes, now=now if study.live else None)
     forecasts = history.forecasts.filter(pl.col("event").is_in(events["id"].implode()))
     if dropped := len(history.forecasts) - len(forecasts):
@@ -112,6 +118,36 @@ def _beside_stored(events: pl.DataFrame, listing: Columns, study: Study) -> pl.D
     return events.with_columns(new=pl.col("stored_state").is_null())
 
 
+def _refuse_other_events(events: pl.DataFrame, listing: Columns) -> None:
+    """An event that is named for its time is the stored one only if all that is said of it agrees.
+
+    Otherwise rows of one day, in another order, would give one site the other's outcome.
+    """
+    stored_tags = dict(zip(listing["id"], listing["tags"], strict=True))
+    crowded = {
+        event.partition(" #")[0] for event in chain(stored_tags, events["id"]) if " #" in event
+    }
+    known = events.filter(~pl.col("new"))
+    differing = []
+    for row in known.iter_rows(named=True):
+        theirs = {f"tags.{name}": value for name, value in stored_tags[row["id"]].items()}
+        if row["stored_question"] != row["id"]:
+            theirs["question"] = row["stored_question"]
+        # Where the time is shared, what the files leave unsaid cannot be taken to agree.
+        unsure = row["id"].partition(" #")[0] in crowded
+        others = (
+            n for n, value in theirs.items() if row.get(n) != value and (unsure or row.get(n))
+        )
+        differing.append(next(others, None))
+    message = (
+        "Nothing but its time and turn names the event {id}, and the study has it with another "
+        "{what}. Give the rows in the order, and with the --tags, of the first import. In a new "
+        "study, tell events apart with --id COLUMN,COLUMN."
+    )
+    others_found = known.with_columns(what=pl.Series(differing, dtype=pl.String)).drop_nulls("what")
+    refuse_rows(others_found, Code.ALREADY_DEFINED, message, kind=Conflict)
+
+
 def _usable(
     events: pl.DataFrame, forecasts: pl.DataFrame, notes: list[str], *, now: int | None
 ) -> pl.DataFrame:
@@ -158,7 +194,8 @@ def _fresh(
         keys = zip(
             stored["event"], stored["model"], [None] * len(times) if live else times, strict=True
         )
-        values = zip(*(stored[name] for name in _VALUES), strict=True)
+        unlisted = [None] * len(times)  # A study with no prices lists no columns for them.
+        values = zip(*(stored.get(name, unlisted) for name in _VALUES), strict=True)
         for key, value, sealed in zip(keys, values, stored["sealed"], strict=True):
             standing[key] = None if sealed else value
     if not standing:
@@ -190,18 +227,26 @@ def _unsent_outcomes(
     events: pl.DataFrame, notes: list[str], *, correct: bool
 ) -> tuple[pl.DataFrame, int]:
     """The outcomes to send, and how many the study already has."""
-    resolved = events.filter(pl.col("outcome").is_not_null())
-    set_aside = pl.col("stored_state").is_in(["void", "disputed"]).fill_null(False)
+    resolved, void = events.filter(SETTLED), pl.col("reason").is_not_null()
+    both_void = void & pl.col("stored_state").eq_missing("void")
+    set_aside = pl.col("stored_state").is_in(["void", "disputed"]).fill_null(False) & ~both_void
     if len(ids := resolved.filter(set_aside)["id"]):
         what = counted(len(ids), "outcome")
         notes.append(f"Left out {what} of events that are void or disputed: {listed(ids, 2)}.")
     resolved = resolved.filter(~set_aside)
-    unsent = resolved.filter(pl.col("outcome").ne_missing(pl.col("stored_outcome")))
+    unsent = resolved.filter(
+        pl.col("outcome").ne_missing(pl.col("stored_outcome")) | (void & ~both_void)
+    )
     unsent = unsent.with_columns(correction=pl.col("stored_outcome").is_not_null())
     if not correct:
         message = (
             "The study has {stored_outcome} as the outcome of {id}, and this is {outcome}. "
             "To record a correction, add --correct REASON."
         )
-        refuse_rows(unsent.filter("correction"), Code.ALREADY_RESOLVED, message, kind=Conflict)
+        refuse_rows(
+            unsent.filter("correction").with_columns(pl.col("outcome").fill_null("void")),
+            Code.ALREADY_RESOLVED,
+            message,
+            kind=Conflict,
+        )
     return unsent, len(resolved) - len(unsent)

@@ -1,5 +1,6 @@
 """Steps that every layout needs: choosing rows and models, and gathering forecasts from cells."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 import polars as pl
@@ -7,36 +8,63 @@ import polars as pl
 from forecast_ledger.importers.history import PLACE, fault_at, place, refuse_rows
 from forecast_ledger.records import limits
 from forecast_ledger.records.fault_codes import Code
+from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
-from forecast_ledger.tables.table import folded, listed, quoted
+from forecast_ledger.records.sent.prices import PRICE_FIELDS
+from forecast_ledger.tables import expressions
+from forecast_ledger.tables.table import FileTable, folded, listed, quoted
+
+_SQL = re.compile(
+    r"""['"<>()*+]|==|^[^=]*$|\s(and|or|not|in|is|like|between|[-/%])\s""", re.IGNORECASE
+)
 
 
-def meeting(frame: pl.DataFrame, where: Sequence[str], noun: str, notes: list[str]) -> pl.Series:
-    """Which rows meet every condition: COLUMN=A,B or COLUMN!=A,B."""
-    wanted = pl.repeat(True, len(frame), eager=True)
+def meeting(table: FileTable, where: Sequence[str], notes: list[str]) -> pl.Series:
+    """Which rows meet every condition: COLUMN=A,B, COLUMN!=A,B or an SQL expression."""
+    wanted = pl.repeat(True, len(table), eager=True)
     for condition in where:
-        name, equals, values = condition.partition("=")
-        if not equals:
-            message = f"Write {quoted(condition)} as COLUMN=VALUE,VALUE or COLUMN!=VALUE,VALUE."
-            raise Invalid.about("--where", Code.INVALID_TEXT, message)
-        [column] = choose([name.removesuffix("!")], frame.columns, "--where", "column")
-        cells = _comparable(frame[column].fill_null(""))
-        accepted = _comparable(pl.Series(values.split(",")))
-        if len(absent := accepted.filter(~accepted.is_in(cells.unique().implode()))):
-            seen = listed(frame[column].fill_null("").unique(maintain_order=True))
-            message = f"No {noun} has {quoted(absent[0])} as its {column}. There are {seen}."
-            raise Invalid.about("--where", Code.UNKNOWN_CHOICE, message)
-        wanted &= cells.is_in(accepted.implode()) != name.endswith("!")
+        try:
+            wanted &= _among(table, condition)
+        except Invalid:
+            if not (_SQL.search(condition) or table.find(condition.partition("=")[2])):
+                raise
+            met, _ = expressions.evaluate(table, condition, "--where")
+            if met.dtype != pl.Boolean:
+                message = f"{quoted(condition)} is not true or false. Compare it with something."
+                raise Invalid.about("--where", Code.WRONG_TYPE, message) from None
+            wanted &= met.fill_null(False)
     if where and not wanted.any():
-        raise Invalid.about("--where", Code.EMPTY_FILE, f"No {noun} meets all the conditions.")
+        message = f"No {table.unit} meets all the conditions."
+        raise Invalid.about("--where", Code.EMPTY_FILE, message)
     if where:
-        left = counted(len(frame) - int(wanted.sum()), noun)
+        left = counted(len(table) - int(wanted.sum()), table.unit)
         notes.append(f"Left out {left} by --where {' and '.join(where)}.")
     return wanted
 
 
-def _comparable(texts: pl.Series) -> pl.Series:
+def events_meeting(tags: pl.DataFrame, where: Sequence[str], notes: list[str]) -> pl.Series:
+    numbers = pl.int_range(1, len(tags) + 1, eager=True)
+    return meeting(FileTable(tags, numbers, Reading(), unit="event"), where, notes)
+
+
+def _among(table: FileTable, condition: str) -> pl.Series:
+    name, equals, values = condition.partition("=")
+    if not equals:
+        raise Invalid.about("--where", Code.INVALID_TEXT, "Write COLUMN=VALUE,VALUE.")
+    [column] = choose([name.removesuffix("!")], table.columns, "--where", "column")
+    cells, accepted = (
+        comparable(table[column].fill_null("")),
+        comparable(pl.Series(values.split(","))),
+    )
+    if len(absent := accepted.filter(~accepted.is_in(cells.unique().implode()))):
+        seen = listed(table[column].fill_null("").unique(maintain_order=True))
+        message = f"No {table.unit} has {quoted(absent[0])} as its {column}. There are {seen}."
+        raise Invalid.about("--where", Code.UNKNOWN_CHOICE, message)
+    return cells.is_in(accepted.implode()) != name.endswith("!")
+
+
+def comparable(texts: pl.Series) -> pl.Series:
     return whole(texts.str.strip_chars().str.to_lowercase())
 
 
@@ -60,11 +88,19 @@ def choose(names: Iterable[str], among: Iterable[str], option: str, noun: str) -
     return list(dict.fromkeys(chosen))
 
 
-def refuse_repeats(frame: pl.DataFrame, key: Sequence[str], advice: str) -> None:
-    """Refuses two forecasts that differ in nothing of `key`, which starts with event and model."""
+def without_repeats(
+    frame: pl.DataFrame, key: Sequence[str], advice: str, notes: list[str], noun: str = "forecast"
+) -> pl.DataFrame:
+    """Leaves out exact repeats, and refuses other rows that share a `key`."""
     # Equal rows have equal hashes, so the slower search runs only when there may be something.
     if frame.select(key).hash_rows().n_unique() == len(frame):
-        return
+        return frame
+    count = len(frame)
+    frame = frame.unique(
+        [c for c in frame.columns if c not in PLACE], keep="first", maintain_order=True
+    )
+    if len(frame) < count:
+        notes.append(f"Left out {counted(count - len(frame), f'repeated {noun}')}.")
     firsts = frame.with_row_index("row").with_columns(first=pl.col("row").min().over(key))
     repeats = firsts.filter(pl.col("row") != pl.col("first")).head(limits.FAULTS_SHOWN)
     faults = [
@@ -79,22 +115,25 @@ def refuse_repeats(frame: pl.DataFrame, key: Sequence[str], advice: str) -> None
     ]
     if faults:
         raise Invalid.of(faults)
+    return frame
 
 
 def distributions(cells: pl.DataFrame, events: pl.DataFrame) -> pl.DataFrame:
     """One forecast from the rows of its labels, which it lists in the order of its event's."""
     order = (
-        events.select(event="id", label="outcomes")
+        events.select(event=pl.col("id").cast(cells.schema["event"]), label="outcomes")
         .explode("label")
         .with_columns(rank=pl.int_range(pl.len()))
     )
     key = [name for name in ("event", "model", "issued_at") if name in cells.columns]
     rest = [name for name in (*PLACE, "model_version", "data_version") if name in cells.columns]
+    values = [name for name in ("probability", *PRICE_FIELDS) if name in cells.columns]
     forecasts = (
         cells.join(order, on=["event", "label"], how="left", maintain_order="left")
         .sort("rank", nulls_last=True, maintain_order=True)
         .group_by(key, maintain_order=True)
-        .agg(pl.col(rest).first(), labels="label", probabilities="probability")
+        .agg(pl.col(rest).first(), *values, labels="label")
+        .rename({"probability": "probabilities"}, strict=False)
     )
     lone = forecasts.filter(pl.col("labels").list.len() == 1)
     message = "{model} gives only {label} a probability for the event {event}. Give each label one."

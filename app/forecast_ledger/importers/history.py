@@ -12,6 +12,7 @@ import polars as pl
 from forecast_ledger.records import limits
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Fault, Invalid, Refusal
+from forecast_ledger.records.sent.prices import PRICE_FIELDS
 from forecast_ledger.records.study_kinds import StudyKind
 from forecast_ledger.scoring.arrays import Ints
 from forecast_ledger.tables.dates import spell_instants
@@ -24,6 +25,7 @@ PLACE = ("unit", "line", "file")
 BATCH = 20_000
 """How many rows are turned into records at a time."""
 
+_BY_LABEL = ("probabilities", *PRICE_FIELDS)
 _PLACE = {"unit": pl.String(), "line": pl.Int64(), "file": pl.String()}
 _EVENTS = {
     "id": pl.String(),
@@ -33,6 +35,7 @@ _EVENTS = {
     "outcomes": pl.List(pl.String),
     "weight": pl.Float64(),
     "outcome": pl.String(),
+    "reason": pl.String(),
     "source": pl.String(),
     "data_version": pl.String(),
     **_PLACE,
@@ -43,11 +46,13 @@ _FORECASTS = {
     "issued_at": pl.Int64(),
     "probability": pl.Float64(),
     "labels": pl.List(pl.String),
-    "probabilities": pl.List(pl.Float64),
+    **dict.fromkeys(_BY_LABEL, pl.List(pl.Float64)),
     "model_version": pl.String(),
     "data_version": pl.String(),
     **_PLACE,
 }
+SETTLED = pl.col("outcome").is_not_null() | pl.col("reason").is_not_null()
+PRICED = pl.col("odds").is_not_null() | pl.col("bid").is_not_null()
 _SENT = [name for name in _FORECASTS if name not in PLACE]
 
 
@@ -55,22 +60,26 @@ _SENT = [name for name in _FORECASTS if name not in PLACE]
 class History:
     """Times are in microseconds, and null where the files do not give them.
 
-    An event's `outcome` is a label, or `true` or `false`, or null. Beside the columns that `of`
-    ensures, events may have those of `tags.NAME`, `covariates.NAME` and `resolution_rule.FIELD`.
+    An event's `outcome` is a label, or `true` or `false`, or null, and a void event has a `reason`.
+    Beside the columns that `of` ensures, events may have those of `tags.NAME`, `covariates.NAME`
+    and `resolution_rule.FIELD`. A forecast's lists are in the order of its `labels`, but a binary
+    quote has none. Its `event` and `model` may be text, or an `Enum` of it.
     """
 
     kind: StudyKind
     events: pl.DataFrame
     forecasts: pl.DataFrame
     notes: list[str]
+    named_by_time: bool = False
+    """The files do not identify events, so each is named for its time and its turn at that time."""
+    at: int | None = None
+    """When the files were made, if that can be told from them."""
 
     @classmethod
     def of(
         cls, kind: StudyKind, events: pl.DataFrame, forecasts: pl.DataFrame, notes: list[str]
     ) -> "History":
-        events = _completed(events, _EVENTS).with_columns(
-            pl.col("question").fill_null(pl.col("id")), pl.col("weight").fill_null(1)
-        )
+        events = _completed(events, _EVENTS).with_columns(pl.col("weight").fill_null(1))
         forecasts = _completed(forecasts, _FORECASTS).with_columns(
             pl.col("model_version", "data_version").fill_null(UNKNOWN_VERSION)
         )
@@ -84,11 +93,15 @@ class History:
     @cached_property
     def event_numbers(self) -> Ints:
         """For each forecast, the row of its event."""
-        return self.forecasts["event"].cast(pl.Enum(self.events["id"])).to_physical().to_numpy()
+        named, ids = self.forecasts["event"], self.events["id"]
+        if not (isinstance(named.dtype, pl.Enum) and named.dtype.categories.equals(ids)):
+            named = named.cast(pl.String).cast(pl.Enum(ids))
+        return named.to_physical().to_numpy()
 
     @property
     def resolved(self) -> pl.DataFrame:
-        return self.events.filter(pl.col("outcome").is_not_null())
+        """The events that have an outcome or are void."""
+        return self.events.filter(SETTLED)
 
 
 def _completed(frame: pl.DataFrame, schema: dict[str, Any]) -> pl.DataFrame:
@@ -98,12 +111,14 @@ def _completed(frame: pl.DataFrame, schema: dict[str, Any]) -> pl.DataFrame:
         if name in present
         else pl.repeat(None, len(frame), dtype=kind).alias(name)
         for name, kind in schema.items()
+        if not isinstance(frame.schema.get(name), pl.Enum)
     )
 
 
 def places(table: FileTable) -> pl.DataFrame:
     return table.lines.to_frame("line").with_columns(
-        unit=pl.lit(table.unit), file=pl.lit(table.name, pl.String)
+        unit=pl.lit(table.unit),
+        file=pl.lit(table.name, pl.String) if table.files is None else table.files,
     )
 
 
@@ -154,7 +169,9 @@ def blaming(frame: pl.DataFrame) -> Iterator[None]:
 def event_records(events: pl.DataFrame) -> list[Record]:
     fields = ["id", "question", "closes_at", "resolves_at", "outcomes", "weight"]
     nested = [name for name in events.columns if "." in name]
-    records = _records(events.select(fields))
+    records = _records(
+        events.select(fields).with_columns(pl.col("question").fill_null(pl.col("id")))
+    )
     for name in nested:
         field, _, key = name.partition(".")
         for record, value in zip(records, events[name].to_list(), strict=True):
@@ -164,9 +181,9 @@ def event_records(events: pl.DataFrame) -> list[Record]:
 
 
 def encoded_forecasts(forecasts: pl.DataFrame) -> Iterator[bytes]:
-    """Each of `forecast_records` as JSON, which polars can write itself if it has no labels."""
+    """Each of `forecast_records` as JSON, which polars can write itself if it holds no list."""
     for rows in forecasts.iter_slices(BATCH):
-        if rows["labels"].count():
+        if any(rows[name].count() for name in _BY_LABEL):
             yield from map(orjson.dumps, forecast_records(rows))
         else:
             yield from _spelt(rows.select(_SENT)).write_ndjson().encode().splitlines()
@@ -175,15 +192,18 @@ def encoded_forecasts(forecasts: pl.DataFrame) -> Iterator[bytes]:
 def forecast_records(forecasts: pl.DataFrame) -> list[Record]:
     records = _records(forecasts.select(_SENT))
     for record in records:
-        if "labels" in record:
-            stated = zip(record.pop("labels"), record["probabilities"], strict=True)
-            record["probabilities"] = dict(stated)
+        labels = record.pop("labels", None)
+        for name in record.keys() & _BY_LABEL:
+            values = record[name]
+            record[name] = dict(zip(labels, values, strict=True)) if labels else values[0]
     return records
 
 
 def resolution_records(resolved: pl.DataFrame, kind: StudyKind) -> list[Record]:
     outcome = pl.col("outcome") == "true" if kind == "binary" else pl.col("outcome")
-    return _records(resolved.select(pl.col("id").alias("event"), outcome, "source", "data_version"))
+    status = pl.when(pl.col("reason").is_not_null()).then(pl.lit("void"))
+    fields = ("source", "data_version", "reason")
+    return _records(resolved.select(outcome, *fields, event="id", status=status))
 
 
 def _records(frame: pl.DataFrame) -> list[Record]:

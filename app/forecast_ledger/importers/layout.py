@@ -1,9 +1,11 @@
 """What a user can say about where things are in their files."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic_core import PydanticCustomError
 
+from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Distinct, ModelId, Name
 from forecast_ledger.records.times import Duration
 
@@ -12,13 +14,23 @@ def _split(value: object) -> object:
     return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
 
 
+def _by_model(value: object) -> object:
+    if not isinstance(value, list | tuple):
+        return value
+    found = {model.strip(): names for model, _, names in (str(v).partition("=") for v in value)}
+    if len(found) < len(value) or not all(found.values()):
+        message = "Write MODEL=COLUMN,COLUMN, once for each model."
+        raise PydanticCustomError(Code.INVALID_TEXT, message)
+    return found
+
+
 Names = Annotated[list[Name], BeforeValidator(_split), Distinct]
 
 
 class Layout(BaseModel):
     """Each field is the option of the same name. Most name a column."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     outcome: str | None = None
     time: str | None = None
@@ -34,6 +46,11 @@ class Layout(BaseModel):
     label: str | None = None
     labels: Names = []
     ordinal: bool = False
+    columns: Annotated[dict[ModelId, Names], BeforeValidator(_by_model)] = {}
+    odds: bool = False
+    void: list[str] = []
+    events: Any = Field(None, description="A path or a data frame.")
+    exact_names: bool = False
 
     models: Names = []
     where: list[str] = []
@@ -45,9 +62,10 @@ class Layout(BaseModel):
     market: bool = False
 
     benchmark: str | None = Field(None, description="A model to read even if `models` lacks it.")
+    needs_outcomes: bool = Field(False, description="The files are to be scored.")
 
     @property
-    def columns(self) -> list[str]:
+    def named(self) -> list[str]:
         """The columns that were named, other than those of models."""
         single = (self.outcome, self.time, self.resolves, self.issued, self.question, self.weight)
         named = (*single, self.model, self.probability, self.label)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from forecast_ledger.importers.history import History
+from forecast_ledger.importers.history import SETTLED, History
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.entries.write import Admitted, Write
 from forecast_ledger.ledger.state import Ledger
@@ -74,7 +74,7 @@ def _objects(events: pl.DataFrame, prefix: str) -> list[str | None]:
 def forecasts(history: History) -> Write:
     events, numbers = history.events, history.event_numbers
     forecasts, names = history.forecasts, ["model", "model_version", "data_version"]
-    varying = [name for name in names if (forecasts[name] != forecasts[name].first()).any()]
+    varying = [name for name in names if (forecasts[name] != forecasts[name].head(1)).any()]
     firsts = pl.col("row").min().over(varying or "model")
     first_rows = forecasts.with_row_index("row").select(firsts).to_series().to_numpy()
     is_first = first_rows == np.arange(len(forecasts))
@@ -95,17 +95,17 @@ def forecasts(history: History) -> Write:
 
 
 def resolutions(history: History) -> Write:
-    resolved = history.events.with_row_index("number").filter(pl.col("outcome").is_not_null())
+    resolved = history.events.with_row_index("number").filter(SETTLED)
     if history.kind == "binary":
         outcomes = (resolved["outcome"] == "true").cast(pl.Int16)
     else:
         labels = resolved.select("number", "outcome", "outcomes").explode("outcomes")
-        ranked = labels.with_columns(rank=pl.int_range(pl.len()).over("number"))
-        outcomes = ranked.filter(pl.col("outcome") == pl.col("outcomes"))["rank"]
+        occurred = (pl.col("outcome") == pl.col("outcomes")).arg_true().first()
+        outcomes = labels.group_by("number", maintain_order=True).agg(occurred)["outcome"]
     count = len(resolved)
     rows = {
         "event": resolved["number"].to_numpy(),
-        "status": ["resolved"] * count,
+        "status": np.where(outcomes.is_null(), "void", "resolved").tolist(),
         "outcome": outcomes.to_list(),
         "known_at": [None] * count,
         "fingerprint": np.zeros(count, np.int64),

@@ -1,13 +1,19 @@
 """Reads a column of text as numbers, probabilities, yes and no, or names."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 import polars as pl
 
 from forecast_ledger.records.fault_codes import Code
+from forecast_ledger.scoring.arrays import Floats
 from forecast_ledger.tables import numerals
 from forecast_ledger.tables.table import FileTable
+
+ODDS_ADVICE = (
+    "Decimal odds need a column for every outcome, such as odds.yes and odds.no, or their margin "
+    "cannot be removed. If these are small percentages, write % after each."
+)
 
 _MISSING = ["na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "\u2013", "\u2014"]
 _GROUPING = {"point": ",", "comma": "."}
@@ -94,15 +100,42 @@ def probabilities(table: FileTable, column: str) -> pl.Series:
         )
         table.refuse((values > 0) & ~signed, column, Code.AMBIGUOUS_NUMBER, advice)
 
-    def out_of_range(row: int) -> str:
-        cell = table[column][row]
-        if 1 < values[row] <= 100 and not reading.percent and not cell.endswith("%"):
-            return f", which is over 1. If these are percentages, use {reading.option('percent')}."
+    outside = (values < 0) | (values > 1)
+
+    @cache
+    def out_of_range(cell: str, value: float) -> str:
+        if not reading.percent and not cell.endswith("%"):
+            if like_odds(values.drop_nulls().to_numpy()):
+                return f", which is over 1. {ODDS_ADVICE}"
+            if value > 1 and not (values > 100).any():
+                return (
+                    f", which is over 1. If these are percentages, use {reading.option('percent')}."
+                )
+        if values.filter(outside).n_unique() > 1:
+            return ", which is not a probability."
         option = reading.option("missing", cell[:30])
         return f", which is not a probability. If it marks a missing forecast, use {option}."
 
-    table.refuse((values < 0) | (values > 1), column, Code.OUT_OF_RANGE, out_of_range)
+    table.refuse(
+        outside,
+        column,
+        Code.OUT_OF_RANGE,
+        lambda row: out_of_range(table[column][row], values[row]),
+    )
     return values.abs()  # -0.0 is zero.
+
+
+def like_odds(values: Floats) -> bool:
+    """Whether numbers are likelier to be decimal odds than percentages."""
+    if not len(values) or np.mean(values > 1) < 0.95:
+        return False
+    return bool(np.median(values) < 20 and (values % 1).any())
+
+
+def odds(table: FileTable, column: str) -> pl.Series:
+    foreign = stated(table, column).str.contains(r"^[-+\u2212]|[/:%]")
+    table.refuse(foreign, column, Code.INVALID_ODDS, ". Write decimal odds: 2.5 for 3/2 or +150.")
+    return numbers(table, column)
 
 
 def numbers(table: FileTable, column: str) -> pl.Series:

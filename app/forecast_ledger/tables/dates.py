@@ -63,11 +63,13 @@ def instants(table: FileTable, column: str, *, timezone: str | None = None) -> p
         "%Y-%m-%dT%H:%M:%S%.f", time_unit="us", strict=False, cache=False
     )
     years = aware.dt.year().fill_null(naive.dt.year())
-    refuse(
-        ~years.is_between(limits.FIRST_YEAR, limits.LAST_YEAR).fill_null(False),
-        Code.INVALID_TIME,
-        ", which is not a date. Write one such as 2027-07-01 or 2027-07-01T06:00:00Z.",
+    advice = ", which is not a date. Write one such as 2027-07-01 or 2027-07-01T06:00:00Z."
+    refuse(years.is_null(), Code.INVALID_TIME, advice)
+    first, last = limits.FIRST_YEAR, limits.LAST_YEAR
+    advice = (
+        f", whose year is out of range. Write one from {first} to {last}, or leave the row out."
     )
+    refuse(~years.is_between(first, last), Code.INVALID_TIME, advice)
     if zone is None:
         option = table.reading.option("timezone", "UTC")
         refuse(~has_offset, Code.INVALID_TIME, f", with no offset. Name the zone, as in {option}.")
@@ -80,6 +82,12 @@ def instants(table: FileTable, column: str, *, timezone: str | None = None) -> p
     advice = f", which the clocks of {zone} skip or repeat. Write its offset, such as +01:00."
     refuse(micros.is_null(), Code.AMBIGUOUS_TIME, advice)
     return cells.mapped(written, distinct, micros)
+
+
+def are_times(written: pl.Series) -> bool:
+    """Whether most of some cells are dates, in any order of day and month."""
+    days = [_words(_split(text)[0]) for text in written]
+    return 2 * sum(any(_day(of, order) for order in get_args(DateOrder)) for of in days) > len(days)
 
 
 def spell_instants(micros: pl.Series) -> pl.Series:
@@ -132,6 +140,11 @@ def _respell_all(table: FileTable, column: str, written: pl.Series) -> pl.Series
     possible = {o: one for o, one in zip(orders, readings, strict=True) if not one.has_nulls()}
     if not reading.date_order and written.str.contains(r"^\d\d?\.\d\d?\.\d{4}").all():
         return best  # Wherever dates are written with points, the day comes first.
+    if len(possible) > 1 and len(every := table.every_cell(column)) > len(table):
+        others = [_words(day) for day in {_split(text)[0] for text in every.drop_nulls().unique()}]
+        fitting = {order: sum(bool(_day(of, order)) for of in others) for order in possible}
+        possible = {o: one for o, one in possible.items() if fitting[o] == max(fitting.values())}
+        best = next(iter(possible.values()))
     choices = " or ".join(reading.option("date_order", order) for order in possible)
     for other in possible.values():
         refuse(other != best, f", whose day and month could be in either order. Use {choices}.")

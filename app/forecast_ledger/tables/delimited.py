@@ -15,7 +15,7 @@ from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid, TooLarge
 from forecast_ledger.tables import headers
-from forecast_ledger.tables.table import FileTable
+from forecast_ledger.tables.table import FileTable, quoted
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_LENGTH = 1 << 20
@@ -27,6 +27,11 @@ _ROW = r'(?:"[^"]*"|[^"\r\n])*(?:\r\n?|\n)'
 
 def read_delimited(text: str, reading: Reading, expected: Set[str]) -> FileTable:
     separator, top = _find_header(text, expected)
+    if len(header := top[-1][1]) == 1 and not reading.request and _is_spaced(header[0], expected):
+        text = re.sub(
+            r'(?m)("[^"\n]*")|^ +| +(?=\r?$)|( +)', lambda m: m[1] or "\t" * bool(m[2]), text
+        )
+        separator, top = _find_header(text, expected)
     if reading.request:
         _check_size(text, separator)
     *above, (line, header) = top
@@ -40,7 +45,7 @@ def read_delimited(text: str, reading: Reading, expected: Set[str]) -> FileTable
         lines = pl.int_range(line + 1, line + 1 + len(body), eager=True)
     else:
         rows = _rows(_requoted(text, separator, strict=True), separator)
-        rows = _even(rows.filter(pl.col("line") > line), separator, header, notes)
+        rows = _even(rows.filter(pl.col("line") > line), separator, header, notes, reading)
         header = header[: rows["width"][0]] if len(rows) else header
         body, lines = _parse(_joined(rows), separator, len(header)), rows["line"]
     if reading.request and len(body) > limits.ROWS:
@@ -72,6 +77,12 @@ def _find_header(text: str, expected: Set[str]) -> tuple[str, Sequence[tuple[int
         numbered = list(zip(rows["line"], top[: start + 1], strict=False))
         layouts.append(((hits, width > 1, -start, width), separator, numbered))
     return max(layouts, key=lambda layout: layout[0])[1:]
+
+
+def _is_spaced(heading: str | None, expected: Set[str]) -> bool:
+    """Whether a lone heading is really several, lined up with spaces."""
+    whole, split = ([heading], (heading or "").split())
+    return headers.likeness(split, expected)[0] > headers.likeness(whole, expected)[0]
 
 
 def _is_regular(text: str, separator: str, width: int) -> bool:
@@ -118,16 +129,18 @@ def _joined(rows: pl.DataFrame) -> str:
 
 
 def _even(
-    rows: pl.DataFrame, separator: str, header: headers.Row, notes: list[str]
+    rows: pl.DataFrame, separator: str, header: headers.Row, notes: list[str], reading: Reading
 ) -> pl.DataFrame:
     """A row of another width is refused, since there is no telling which cells have moved.
 
-    Only blank cells at the end may differ from the header, and then alike on every row.
+    Rows may differ from the header only at the end, and then all alike: in blank cells or, in a
+    file, by lacking the last column.
     """
     row, width, between = pl.col("row"), pl.col("width"), rf"\x{ord(separator):02x}"
     blank = rf'(?:"\s*"|[\s--{between}]*)'
     rows = rows.filter(~row.str.contains(rf"^{blank}(?:{between}{blank})*$"))
-    remark = (width == 1) & (len(header) > 1) & row.str.contains(r'^[ "]*#|^[-=_ ]{3,}$')
+    lone = (width == 1) & row.str.contains(r'^[ "]*#|^[-=_ ]{3,}$')
+    remark = (width != len(header)) & (lone | row.str.contains(r'^[ "]*#[ #]'))
     if len(remarks := rows.filter(remark)["line"]):
         notes.append(f"Left out {counted(len(remarks), 'comment line')}, from line {remarks[0]}.")
     rows = rows.filter(~remark)
@@ -135,7 +148,12 @@ def _even(
     spare = row.str.extract(rf"((?:{between}{blank})*)$").str.count_matches(between)
     odd = rows.filter(width != len(header))
     if len(odd) == len(rows):
-        odd = odd.filter((width != width.first()) | (width < named) | (width - spare > len(header)))
+        short = width < named - (not reading.request and named > 2)
+        odd = odd.filter((width != width.first()) | short | (width - spare > len(header)))
+        if len(rows) and rows["width"][0] < named:
+            notes.append(
+                f"No line has a cell for the last column, {quoted(header[named - 1] or '')}."
+            )
     if len(odd):
         message = (
             f"Line {odd['line'][0]} has {counted(odd['width'][0], 'cell')}, but the header has "

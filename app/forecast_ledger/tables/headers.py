@@ -51,6 +51,8 @@ def notes_on_title(above: Sequence[tuple[int, Row]], header: Row, unit: str) -> 
     """Says that the rows above the header are left out, unless one of them seems to be data."""
     titles = [(line, cells) for line, row in above if (cells := filled(row))]
     for line, cells in titles:
+        if cells[0].startswith("# "):
+            continue
         if len(cells) >= min(3, len(filled(header))) and any(map(_NUMBER.fullmatch, cells)):
             message = (
                 f"{unit.capitalize()} {line} looks like data, but comes before the header. "

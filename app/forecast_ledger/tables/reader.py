@@ -9,13 +9,11 @@ from pathlib import Path
 
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
-from forecast_ledger.records.refusals import Invalid, Refusal, TooLarge
+from forecast_ledger.records.refusals import Invalid, Refusal
 from forecast_ledger.tables import typed
+from forecast_ledger.tables.archives import read_bytes
 from forecast_ledger.tables.delimited import read_delimited
 from forecast_ledger.tables.table import FileTable, folded
-from forecast_ledger.tables.workbooks import read_workbook
-
-FILE_BYTES = 2 << 30
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # The second is refused with advice.
 _JSON = re.compile(r'\s*((#|//|```).*\n\s*){0,9}(\{\s*["}]|\[\s*[{\]])')
@@ -26,12 +24,15 @@ def read_table(source: Path | bytes, reading: Reading, expected: Collection[str]
     data = source if isinstance(source, bytes) else read_bytes(source)
     names = set(map(folded, expected))
     if not reading.request and data.startswith(_WORKBOOKS):
+        # Importing openpyxl takes longer than scoring a small file does.
+        from forecast_ledger.tables.workbooks import read_workbook
+
         return read_workbook(data, reading, names)
     if reading.sheet is not None:
         message = "The file is not a workbook, so it has no sheets. Leave this out."
         raise Invalid.about("--sheet", Code.NOT_ALLOWED, message)
-    if not reading.request and data.startswith(b"PAR1") and b"\0" in data:
-        return typed.read_parquet(data, reading)
+    if not reading.request and data.startswith(tuple(typed.COLUMNAR)) and b"\0" in data:
+        return typed.read_columnar(data, reading)
     text = decode(data, reading)
     if not reading.request and _JSON.match(text):
         return typed.read_json(text, reading)
@@ -51,16 +52,6 @@ def naming(path: Path) -> Iterator[None]:
         yield
     except Refusal as refusal:
         raise type(refusal)(f"{path.name}: {refusal.detail}") from None
-
-
-def read_bytes(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > FILE_BYTES:
-            raise TooLarge(f"The file is over {FILE_BYTES >> 30} GiB. Split it.")
-        return path.read_bytes()
-    except OSError as error:
-        message = f"Cannot read {path}: {error.strerror}."
-        raise Invalid.about(None, Code.UNREADABLE_FILE, message) from None
 
 
 def decode(data: bytes, reading: Reading) -> str:

@@ -121,12 +121,7 @@ def _values(table: FileTable, column: str, target: Target, *, binary: bool | Non
         case ("probability" | "probabilities" | "bid" | "ask", _):
             values = cells.probabilities(table, column)
         case ("odds", _):
-            foreign = (
-                cells.stated(table, column).str.contains(r"^[-+\u2212]|[/:%]").fill_null(False)
-            )
-            advice = ". Write decimal odds: 2.5 for 3/2 or +150."
-            table.refuse(foreign, column, Code.INVALID_ODDS, advice)
-            values = cells.numbers(table, column)
+            values = cells.odds(table, column)
         case ("weight" | "covariates", _):
             values = cells.numbers(table, column)
             if target[0] == "weight":

@@ -49,6 +49,14 @@ class FileTable:
     """The file, for messages, where several are read."""
     notes: list[str] = field(default_factory=list)
     """What was left out or assumed, for the user to see."""
+    files: pl.Series | None = None
+    """The file of each row, if the table was stacked from several."""
+    joined: "FileTable | None" = None
+    """Row for row, the columns that came from a second table, with their places in that."""
+    unfiltered: pl.DataFrame | None = None
+    """The cells before any row was left out, which may show how the rest are to be read."""
+    auxiliary: frozenset[str] = frozenset()
+    """Columns that were added or already put to use, and so cannot be a model's."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -62,7 +70,7 @@ class FileTable:
 
     @cached_property
     def decimal_marks(self) -> set[str]:
-        return numerals.decimal_marks(self.cells)
+        return numerals.decimal_marks(self.cells if self.unfiltered is None else self.unfiltered)
 
     @cached_property
     def _by_folded_name(self) -> dict[str, list[str]]:
@@ -93,15 +101,40 @@ class FileTable:
         return found
 
     def only(self, wanted: pl.Series) -> Self:
-        return replace(self, cells=self.cells.filter(wanted), lines=self.lines.filter(wanted))
+        return self if wanted.all() else self.take(wanted.arg_true())
+
+    def take(self, rows: pl.Series) -> Self:
+        return replace(
+            self,
+            cells=self.cells[rows],
+            unfiltered=self.cells if self.unfiltered is None else self.unfiltered,
+            lines=self.lines.gather(rows),
+            files=None if self.files is None else self.files.gather(rows),
+            joined=None if self.joined is None else self.joined.take(rows),
+        )
 
     def at(self, rows: pl.Series, column: str) -> Self:
         """A table of some cells of one column."""
-        cells = self[column].gather(rows).to_frame()
-        return replace(self, cells=cells, lines=self.lines.gather(rows))
+        return replace(self, cells=self[column].to_frame(), joined=None).take(rows)
 
-    def place(self, row: int) -> str:
-        return f"{self.unit} {self.lines[row]}" + (f" of {self.name}" if self.name else "")
+    def with_auxiliary(self, *columns: pl.Series, using: Iterable[str] = ()) -> Self:
+        """With more columns of text, which were worked out `using` others."""
+        names = self.auxiliary.union((column.name for column in columns), using)
+        return replace(self, cells=self.cells.with_columns(columns), auxiliary=names)
+
+    def every_cell(self, column: str) -> pl.Series:
+        """A column as the file has it, with the rows that were left out."""
+        if self.joined is not None and column in self.joined.columns:
+            return self.joined.every_cell(column)
+        if self.unfiltered is not None and column in self.unfiltered.columns:
+            return self.unfiltered[column]
+        return self[column]
+
+    def place(self, row: int, column: str | None = None) -> str:
+        if self.joined is not None and column in self.joined.columns:
+            return self.joined.place(row)
+        name = self.name if self.files is None else self.files[row]
+        return f"{self.unit} {self.lines[row]}" + (f" of {name}" if name else "")
 
     def refuse_whole(self, code: Code, predicate: str) -> NoReturn:
         raise Invalid.about(None, code, f"{self.name or 'The table'} {predicate}")
@@ -114,7 +147,7 @@ class FileTable:
             return
         faults = []
         for row in at_fault.arg_true().head(limits.FAULTS_SHOWN):
-            place, cell = self.place(row), self[column][row]
+            place, cell = self.place(row, column), self[column][row]
             held = "is blank" if cell is None else f"has {quoted(cell)}"
             rest = advice if isinstance(advice, str) else advice(row)
             faults.append(

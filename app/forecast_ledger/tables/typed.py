@@ -1,4 +1,4 @@
-"""Reads the formats whose values have types: Parquet and JSON Lines.
+"""Reads the formats whose values have types: Parquet, Arrow, JSON Lines and data frames.
 
 Their values are written out as text, exactly, so that one set of rules reads every format.
 """
@@ -6,9 +6,11 @@ Their values are written out as text, exactly, so that one set of rules reads ev
 import io
 import json
 import re
+from collections.abc import Callable
 from typing import Any
 
 import jiter
+import numpy as np
 import polars as pl
 
 from forecast_ledger.records.fault_codes import Code
@@ -17,19 +19,48 @@ from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.tables import headers
 from forecast_ledger.tables.table import FileTable
 
+COLUMNAR: dict[bytes, tuple[str, Callable[[io.BytesIO], pl.DataFrame]]] = {
+    b"PAR1": ("Parquet", pl.read_parquet),
+    b"ARROW1": ("Arrow", pl.read_ipc),
+    b"\xff\xff\xff\xff": ("an Arrow stream", pl.read_ipc_stream),
+}
+"""The name and reader of each format, by how its files start."""
 
-def read_parquet(data: bytes, reading: Reading) -> FileTable:
+
+def read_columnar(data: bytes, reading: Reading) -> FileTable:
+    [(name, read)] = (format for start, format in COLUMNAR.items() if data.startswith(start))
     try:
-        frame = pl.read_parquet(io.BytesIO(data))
-        headers.check_width(frame.width)
-        body = pl.DataFrame([_as_text(column).alias(str(n)) for n, column in enumerate(frame)])
+        return read_frame(read(io.BytesIO(data)), reading)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, TypeError) as error:
-        raise damaged("Parquet", error) from None
+        raise damaged(name, error) from None
+
+
+def read_frame(frame: Any, reading: Reading) -> FileTable:
+    """A pandas or polars frame, or whatever polars can make one of, such as a dict of lists."""
+    if isinstance(frame, pl.LazyFrame):
+        frame = frame.collect()
+    if hasattr(frame, "reset_index"):
+        counted_rows = frame.index.names == [None] and frame.index.dtype.kind == "i"
+        frame = frame if counted_rows else frame.reset_index(allow_duplicates=True)
+        names, columns = list(map(str, frame.columns)), [_of_pandas(c) for _, c in frame.items()]
+    else:
+        frame = pl.DataFrame(frame, strict=False, infer_schema_length=None)
+        names, columns = frame.columns, frame.get_columns()
+    headers.check_width(len(names))
+    body = pl.DataFrame([as_text(column).alias(str(n)) for n, column in enumerate(columns)])
     lines = pl.int_range(1, len(body) + 1, eager=True)
-    return FileTable(*headers.tidy(body, frame.columns, lines), reading, unit="row")
+    return FileTable(*headers.tidy(body, names, lines), reading, unit="row")
 
 
-def _as_text(column: pl.Series) -> pl.Series:
+def _of_pandas(column: Any) -> pl.Series:
+    """polars' own conversion needs pyarrow."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+        return pl.Series(column.to_numpy(), nan_to_null=True)
+    values = column.astype(object).where(column.notna(), None)
+    return without_midnight(pl.Series(list(map(spelled, values)), dtype=pl.String))
+
+
+def as_text(column: pl.Series) -> pl.Series:
     if column.dtype.is_nested() or column.dtype in (pl.Duration, pl.Binary):
         return pl.Series([spelled(value) for value in column.to_list()], dtype=pl.String)
     if column.dtype.is_float():

@@ -20,10 +20,9 @@ from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.refusals import Invalid, TooLarge
 from forecast_ledger.tables import headers
+from forecast_ledger.tables.archives import check_members
 from forecast_ledger.tables.table import FileTable, listed, quoted
 from forecast_ledger.tables.typed import damaged, spelled, without_midnight
-
-UNPACKED_BYTES = 2 << 30
 
 _CELLS = 50_000_000
 _DAMAGE = (BadZipFile, zlib.error, SyntaxError, LookupError, OSError, TypeError, ValueError)
@@ -35,8 +34,7 @@ Rows = dict[int, list[str | None]]
 
 def read_workbook(data: bytes, reading: Reading, expected: Set[str]) -> FileTable:
     try:
-        if sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()) > UNPACKED_BYTES:
-            raise TooLarge(f"The workbook unpacks to over {UNPACKED_BYTES >> 30} GiB. Save as CSV.")
+        check_members([part.file_size for part in ZipFile(io.BytesIO(data)).infolist()])
         # The warnings are about styles and extensions, which are not read.
         with warnings.catch_warnings(action="ignore"), closing(_open(data)) as book:
             sheet = _choose_sheet(book, reading, expected)

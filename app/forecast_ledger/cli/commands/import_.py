@@ -7,6 +7,7 @@ import click
 
 from forecast_ledger.cli import printing
 from forecast_ledger.cli.connecting import connect, connection_options
+from forecast_ledger.cli.histories import Quotable, reading_files
 from forecast_ledger.cli.history_options import history_options
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from forecast_ledger.records.sent.studies import StudyCreate
 
 
-@click.command("import")
+@click.command("import", cls=Quotable)
 @click.argument("study")
 @history_options
 @click.option("--create", is_flag=True, help="Register a retrospective study, with the plan above.")
@@ -47,8 +48,8 @@ def command(
       forecast-ledger import flu FluSight-forecast-hub --create --score rps
       forecast-ledger import flu 2027-01-09-team-model.csv --model-version 2.1
     """
-    from forecast_ledger.cli.histories import read_history, registration
     from forecast_ledger.cli.importing import Import
+    from forecast_ledger.importers.options import read_history, registration
 
     if plan and not create:
         option = "--" + min(plan).replace("_", "-")
@@ -56,7 +57,10 @@ def command(
     with connect() as client:
         stored = _find(client, study, create=create)
         zone = {} if stored and stored.live else {"timezone": "UTC"}
-        history = read_history(files, layout, plan, zone | reading)
+        with reading_files() as progress:
+            history, _ = read_history(files, zone | reading | layout | plan, progress)
+        for remark in history.notes:
+            printing.note(remark)
         target = registration(study, history, plan) if create or not stored else stored
         if create and stored:
             client.register_study(target)  # It stores nothing, and refuses another plan.

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from forecast_ledger.cli.file_report import Quotable, report_option, write_report
+from forecast_ledger.cli.file_report import report_option, write_report
+from forecast_ledger.cli.histories import Quotable, reading_files
 from forecast_ledger.cli.history_options import history_options
 from forecast_ledger.cli.printing import Format, clean_exit, format_option, note, print_leaderboard
 
@@ -26,38 +27,25 @@ def command(
 ) -> None:
     """Rank the models in a table, a hubverse hub or ForecastBench files, with no server.
 
-    A table is CSV, TSV, Parquet, JSON Lines or a workbook. It may be wide, with a column for each
-    model, or long, with a row for each forecast. The board is that of a retrospective study, so
-    it is not pre-registered. Times with no offset are UTC unless you give --timezone.
+    A table is CSV, TSV, Parquet, Arrow, JSON Lines or a workbook, with a column for each model or
+    a row for each forecast. Several files, a folder, an archive or - for standard input are read as
+    one. The board is not pre-registered. Times with no offset are UTC unless you give --timezone.
 
     \b
     Examples:
       forecast-ledger score rain.csv --outcome obs --time date --horizon P1D --report rain.html
       forecast-ledger score long.csv --outcome won --time day --id race --model who --probability p
       forecast-ledger score matches.xlsx --outcome result --time day --labels home,draw,away
+      forecast-ledger score games.csv --outcome 'score1 > score2' --models elo_prob1
       forecast-ledger score FluSight-forecast-hub --score rps --where horizon=0
     """
-    from forecast_ledger.analysis.board.leaderboard import leaderboard
-    from forecast_ledger.analysis.sample.scope import Scope
-    from forecast_ledger.cli.histories import naming_options, read_snapshot
-    from forecast_ledger.records.queries import View
-    from forecast_ledger.records.times import to_micros
-    from forecast_ledger.records.validation import validate
+    from forecast_ledger.importers.scoring import score
 
     with clean_exit():
-        with naming_options():
-            instant = validate(View, {"at": at}).at
-        snapshot, has_horizon = read_snapshot(
-            files, layout, plan, reading, at=to_micros(instant) if instant else None
-        )
-        scope = Scope.of(snapshot, View())
-        board = leaderboard(scope, verdicts=has_horizon)
+        with reading_files() as progress:
+            board = score(files, at=at, progress=progress, **layout, **plan, **reading)
+        for remark in board.notes:
+            note(remark)
         if report:
-            write_report(report, scope, verdicts=has_horizon)
-    if not has_horizon:
-        note("For verdicts, say when outcomes fell due: --horizon, such as P1D, or --resolves.")
-    if any(row.reason == "low_coverage" for row in board.unranked):
-        note(
-            "To rank models with gaps, lower --min-coverage, or add --matching benchmark_fill too."
-        )
+            write_report(report, board)
     print_leaderboard(board, format)

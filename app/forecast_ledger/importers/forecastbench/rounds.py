@@ -1,13 +1,14 @@
 """Reads ForecastBench's question sets, forecast sets and resolution sets."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from forecast_ledger.importers import gathering
-from forecast_ledger.importers.forecastbench.sets import PARTS, Found, read_file
+from forecast_ledger.importers.forecastbench.sets import LAST_SECOND, PARTS, Found, read_file
 from forecast_ledger.importers.history import History, refuse_rows
 from forecast_ledger.importers.layout import Layout
 from forecast_ledger.records.fault_codes import Code
@@ -31,10 +32,10 @@ def read_history(documents: dict[Path, Any], layout: Layout, reading: Reading) -
         pl.concat(parts) if (parts := found.parts[part]) else None for part in PARTS
     )
     if forecasts is not None:
-        gathering.refuse_repeats(forecasts, ["event", "model"], "Remove one.")
+        forecasts = gathering.without_repeats(forecasts, ["event", "model"], "Remove one.", notes)
     events = _events(questions, forecasts, resolutions, found.skipped)
     tags = events.select(source="tags.source", type="tags.type", round="tags.round")
-    events = events.filter(gathering.meeting(tags, layout.where, "event", notes))
+    events = events.filter(gathering.events_meeting(tags, layout.where, notes))
     if resolutions is not None:
         events = _add_outcomes(events, resolutions, found.skipped)
 
@@ -54,12 +55,23 @@ def read_history(documents: dict[Path, Any], layout: Layout, reading: Reading) -
         forecasts = forecasts.filter(pl.col("model").is_in(chosen))
     if len(stated) > 1:
         advice = f"--market adds the model '{MARKET}', so give the other another id."
-        gathering.refuse_repeats(forecasts, ["event", "model"], advice)
+        forecasts = gathering.without_repeats(forecasts, ["event", "model"], advice, notes)
     for reason, count in (+found.skipped).items():
         noun, _, why = reason.partition("|")
         notes.append(f"Left out {counted(count, noun)} {why}.")
     events = events.drop("probability", strict=False)
-    return History.of("binary", events, forecasts.drop(pl.selectors.starts_with("tags.")), notes)
+    history = History.of("binary", events, forecasts.drop(pl.selectors.starts_with("tags.")), notes)
+    return history if resolutions is None else replace(history, at=_made_at(resolutions))
+
+
+def _made_at(resolutions: pl.DataFrame) -> int | None:
+    """The end of the last day for which an outcome was recorded.
+
+    By a later clock more markets would be due, but the files would hold the outcomes of only those
+    that resolved early, and most of those resolve to yes.
+    """
+    days = resolutions.filter("resolved")["day"].drop_nulls()
+    return int(days.to_numpy().max()) + LAST_SECOND if len(days) else None
 
 
 def _events(

@@ -13,6 +13,7 @@ from pydantic import AliasChoices, BaseModel, Field
 from forecast_ledger.importers.documents import as_document
 from forecast_ledger.importers.history import places
 from forecast_ledger.importers.layout import Layout
+from forecast_ledger.records import limits
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.refusals import Invalid
@@ -25,10 +26,11 @@ PARTS = ("questions", "forecasts", "resolutions")
 
 _MARKETS = ["infer", "manifold", "metaculus", "polymarket"]
 _SETS = ["acled", "dbnomics", "fred", "wikipedia", "yfinance"]
-_LAST_SECOND = 86_399 * 10**6
+LAST_SECOND = 86_399 * 10**6
+_CONTEXT = {"market_info_resolution_criteria": "On the market", "background": "Background"}
 _READ = {
     "questions": (
-        *("question", "resolution_criteria", "url"),
+        *("question", "resolution_criteria", "url", *_CONTEXT),
         *("market_info_close_datetime", "freeze_datetime_value"),
     ),
     "forecasts": ("forecast", "user_id"),
@@ -134,13 +136,17 @@ def _questions(table: FileTable, keyed: pl.DataFrame, due: date, layout: Layout)
         pairs = zip(texts, days, strict=True)
         return pl.Series([text.replace("{resolution_date}", day) for text, day in pairs])
 
-    due_at = market_closes.zip_with(is_market, keyed["day"] + _LAST_SECOND)
+    context = (f"{title}: " + cells.stated(table, name) for name, title in _CONTEXT.items())
+    paragraphs = [filled("resolution_criteria"), *context]
+    criteria = pl.concat_str(paragraphs, separator="\n\n", ignore_nulls=True)
+    criteria = criteria.str.head(limits.TEXT_LENGTH)
+    due_at = market_closes.zip_with(is_market, keyed["day"] + LAST_SECOND)
     return (
         keyed.drop("day")
         .rename({"event": "id"})
         .with_columns(
             cells.stated(table, "url").fill_null(table["source"]).alias("resolution_rule.source"),
-            filled("resolution_criteria").alias("resolution_rule.criteria"),
+            criteria.alias("resolution_rule.criteria"),
             question=filled("question"),
             closes_at=pl.lit(closes_at),
             resolves_at=due_at.clip(lower_bound=closes_at),

@@ -1,6 +1,7 @@
 """What a hubverse hub's `tasks.json` and `admin.json` say about its `pmf` targets."""
 
 import re
+from calendar import monthrange
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -34,6 +35,21 @@ def _date(text: str | None) -> date | None:
     return None
 
 
+def _stated_day(task: Task) -> date | None:
+    return _date(task.get("target_end_date") or task.get("target_date"))
+
+
+def _last_of_month(day: date) -> date:
+    return day.replace(day=monthrange(day.year, day.month)[1])
+
+
+def _months_after(day: date, count: int) -> date:
+    """The end of a month leads to the end of another."""
+    year, month = divmod(day.year * 12 + day.month - 1 + count, 12)
+    last = _last_of_month(date(year, month + 1, 1))
+    return last if day == _last_of_month(day) else last.replace(day=min(day.day, last.day))
+
+
 class _Values(BaseModel):
     required: list[str | int | float] | None = None
     optional: list[str | int | float] | None = None
@@ -42,6 +58,12 @@ class _Values(BaseModel):
     def all(self) -> dict[str, None]:
         values = [*(self.required or []), *(self.optional or [])]
         return dict.fromkeys(re.sub(r"^(-?\d+)\.0$", r"\1", str(value)) for value in values)
+
+
+def _as_read(name: str, value: str) -> str:
+    """In a column of dates, a month is read as its first day."""
+    is_month = name.endswith("date") and re.fullmatch(r"\d{4}-\d\d", value)
+    return f"{value}-01" if is_month else value
 
 
 class _Pmf(BaseModel):
@@ -69,7 +91,7 @@ class _ModelTask(BaseModel):
     def allowed(self) -> dict[str, dict[str, None]]:
         """An empty entry is a task id that must be missing, which older hubs spell NA."""
         return {
-            task_name(name): {value: None for value in values.all if value != "NA"}
+            task_name(name): {_as_read(name, value): None for value in values.all if value != "NA"}
             for name, values in self.task_ids.items()
         }
 
@@ -133,9 +155,15 @@ class Target:
         day = _date(task.get(task_name(due.relative_to or "")))
         return self._end_of(day + timedelta(days=due.end)) if day else None
 
+    def day(self, task: Task) -> date | None:
+        """The date that a task is about: as stated, or where its horizon leads."""
+        return _stated_day(task) or self._step(task)
+
     def resolves_at(self, task: Task) -> int | None:
         """The end of the last day that the outcome depends on, if the hub says which that is."""
-        day = _date(task.get("target_end_date") or task.get("target_date")) or self._step(task)
+        day = self.day(task)
+        if day and self.about.time_unit == "month" and (day.day == 1 or not _stated_day(task)):
+            day = _last_of_month(day)
         if day is None and self.about.target_type == "date":
             day = max(filter(None, map(_date, self.labels)), default=None)
         return self._end_of(day) if day else None
@@ -159,10 +187,12 @@ class Target:
 
     def _step(self, task: Task) -> date | None:
         origin = next(filter(None, (_date(task.get(name)) for name in _ORIGINS)), None)
+        if not origin or not re.fullmatch(r"-?\d{1,4}", task.get("horizon", "")):
+            return None
+        if self.about.time_unit == "month":
+            return _months_after(origin, int(task["horizon"]))
         days = _STEPS.get(self.about.time_unit or "")
-        if origin and days and re.fullmatch(r"-?\d{1,4}", task.get("horizon", "")):
-            return origin + timedelta(days=days * int(task["horizon"]))
-        return None
+        return origin + timedelta(days=days * int(task["horizon"])) if days else None
 
     def _end_of(self, day: date) -> int:
         return to_micros(datetime.combine(day, time(23, 59, 59), self.zone))

@@ -12,6 +12,7 @@ from forecast_ledger.importers.history import PLACE, History, refuse_rows
 from forecast_ledger.importers.hubverse import files as hub_files
 from forecast_ledger.importers.hubverse.config import Target, Task, read_config
 from forecast_ledger.importers.hubverse.files import TASK
+from forecast_ledger.importers.hubverse.outcomes import add_outcomes
 from forecast_ledger.importers.layout import Layout
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
@@ -24,7 +25,7 @@ from forecast_ledger.tables.table import FileTable, listed
 
 Progress = Callable[[Sequence[Path]], Iterable[Path]]
 
-_FORMATS = (".csv", ".parquet")
+_FORMATS = (".csv", ".parquet", ".arrow", ".feather", ".gz")
 _ORDERED = {"ordinal", "date", "discrete"}
 
 
@@ -76,15 +77,27 @@ def read_hub(hub: Path, layout: Layout, reading: Reading, progress: Progress) ->
         pl.lit(f"The oracle output of {admin.name}").alias("resolution_rule.source")
     )
     ordered = all(target.about.target_type in _ORDERED for target in chosen)
-    events = hub_files.add_outcomes(events, hub, reading, notes)
+    days = [target.day(task) for target, task in zip(chosen, tasks, strict=True)]
+    events = add_outcomes(
+        events, pl.Series(days, dtype=pl.Date).cast(pl.String), hub, reading, notes
+    )
     return _history("ordinal" if ordered else "categorical", events, stated, notes)
 
 
 def _output_files(folder: Path, layout: Layout, notes: list[str]) -> list[Path]:
     files = [path for path in sorted(folder.glob("*/*")) if not path.name.startswith(".")]
     paths = [path for path in files if path.suffix.lower() in _FORMATS]
-    if others := [path.name for path in files if path.suffix.lower() not in _FORMATS]:
-        notes.append(f"Left out {listed(others, 5)}: not CSV or Parquet.")
+    others = [path for path in files if path.suffix.lower() not in _FORMATS]
+    # What is named as a submission is read whatever its suffix, or its model would just vanish.
+    paths += [
+        path
+        for path in others
+        if path.is_file()
+        and hub_files.split_name(path)[1] == path.parent.name
+        and path.stem[0].isdigit()
+    ]
+    if others := [path for path in others if path not in paths]:
+        notes.append(f"Left out {listed((path.name for path in others), 5)}: not model output.")
     for path in paths:
         if hub_files.split_name(path)[1] != path.parent.name:
             message = f"Name {path} for its round and its folder: ROUND-{path.parent.name}.csv."
@@ -154,7 +167,7 @@ def _wanted(events: pl.DataFrame, layout: Layout, notes: list[str]) -> pl.DataFr
         raise Invalid.about(
             None, Code.NO_PROBABILITIES, f"{message}before any forecast, use --round."
         )
-    return events.filter(gathering.meeting(_task_ids(events), layout.where, "event", notes))
+    return events.filter(gathering.events_meeting(_task_ids(events), layout.where, notes))
 
 
 def _describe(target: Target, task: Task, layout: Layout) -> dict[str, Any]:
@@ -178,5 +191,7 @@ def _history(
     kind: StudyKind, events: pl.DataFrame, stated: pl.DataFrame, notes: list[str]
 ) -> History:
     stated = stated.filter(pl.col("event").is_in(events["id"].implode()))
-    gathering.refuse_repeats(stated, ["event", "model", "label"], "Remove one.")
+    stated = gathering.without_repeats(
+        stated, ["event", "model", "label"], "Remove one.", notes, "row"
+    )
     return History.of(kind, events, gathering.distributions(stated, events), notes)

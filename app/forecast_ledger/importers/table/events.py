@@ -1,33 +1,38 @@
 """The events of a table, and their outcomes. An event may be on one row or on many."""
 
+import numpy as np
 import polars as pl
 
-from forecast_ledger.importers.gathering import whole
 from forecast_ledger.importers.history import places
 from forecast_ledger.importers.layout import Layout
+from forecast_ledger.importers.table.outcomes import VOID, as_labels, outcomes_of
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.phrases import counted
+from forecast_ledger.records.phrases import in_words
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.times import to_micros
 from forecast_ledger.tables import cells, dates
-from forecast_ledger.tables.table import FileTable, listed, quoted
+from forecast_ledger.tables.stacking import FILE
+from forecast_ledger.tables.table import FileTable, quoted
 
 
 class TableEvents:
     def __init__(self, table: FileTable, layout: Layout) -> None:
         self._table, self._layout = table, layout
         self._times = self._instants(layout.time) if layout.time else None
-        self.ids = self._ids().alias("event")
-        """The event of each row."""
-        self._rows = self.ids.to_frame().with_row_index("row")
-        self._firsts = self.ids.is_first_distinct()
+        ids = self._ids().alias("event")
+        self._firsts = ids.is_first_distinct()
+        self._distinct = ids.filter(self._firsts)
+        self.ids = ids.cast(pl.Enum(self._distinct))
+        """The event of each row, coded as its row in `frame`."""
+        self.numbers = self.ids.to_physical().to_numpy()
         self.labels: pl.Series | None = None
         """The label of each row, if each label has a row."""
         if layout.label:
             written = cells.required(
                 table, layout.label, cells.texts(table, layout.label), "a label"
             )
-            self.labels = self._as_labels(layout.label, written) if layout.labels else written
+            known = pl.Series(layout.labels)
+            self.labels = as_labels(table, layout.label, written, known) if len(known) else written
 
     def frame(self, source: str) -> pl.DataFrame:
         table, layout = self._table, self._layout
@@ -50,13 +55,18 @@ class TableEvents:
         for column in layout.covariates:
             fields[f"covariates.{column}"] = self._shared(column, cells.numbers(table, column))
         if layout.outcome:
-            fields["outcome"] = self._shared(layout.outcome, self._outcomes(layout.outcome))
-        events = places(table).with_columns(id=self.ids).filter(self._firsts)
-        events = events.with_columns(**fields, source=pl.lit(source))
+            stated = outcomes_of(table, layout, layout.outcome, self.ids, self.labels)
+            outcomes = self._shared(layout.outcome, stated)
+            fields["outcome"] = cells.blank(outcomes, void := outcomes == VOID)
+            if void.any():
+                reason = f"Its outcome in {source} is {in_words(layout.void, 'or')}."
+                fields["reason"] = pl.select(pl.when(void).then(pl.lit(reason))).to_series()
+        events = places(table).filter(self._firsts)
+        events = events.with_columns(**fields, id=self._distinct, source=pl.lit(source))
         if layout.labels:
             return events.with_columns(outcomes=pl.lit(layout.labels))
         if self.labels is not None:
-            listing = self._rows.with_columns(label=self.labels).group_by(
+            listing = pl.DataFrame({"event": self.ids, "label": self.labels}).group_by(
                 "event", maintain_order=True
             )
             return events.with_columns(
@@ -82,10 +92,17 @@ class TableEvents:
             if not row_each:
                 message = "Name the columns that tell one event from another, or use --time."
                 raise Invalid.about("--id", Code.MISSING, message)
-            return f"{table.unit} " + table.lines.cast(pl.String)
+            ids = f"{table.unit} " + table.lines.cast(pl.String)
+            return ids if table.files is None else ids + " of " + table.files
         ids = dates.spell_days(self._times, table.reading.timezone or "UTC")
         if not row_each or ids.n_unique() == len(ids):
             return ids
+        if table.files is not None and _same_in_each(ids, table.files):
+            message = (
+                f"Every file has the same times. If each is one model's, add --model {FILE}. "
+                f"If they are about different events, add --id {FILE},{layout.time}."
+            )
+            raise Invalid.about(None, Code.AMBIGUOUS_COLUMN, message)
         table.notes.append(
             f"Each {table.unit} is an event of its own, though {len(ids) - ids.n_unique():,} "
             "repeat the time of an earlier one. To tell events apart by other columns, use --id."
@@ -98,64 +115,24 @@ class TableEvents:
         """The one value of each event, on which all its rows that have a value must agree."""
         if self._firsts.all():
             return values
-        stating = pl.col("row").filter(pl.col("value").is_not_null()).first().over("event")
-        firsts = self._rows.with_columns(value=values).select(stating).to_series()
+        stating = values.is_not_null().arg_true().to_numpy()
+        first_of = np.full(len(self._distinct), len(values))
+        np.minimum.at(first_of, self.numbers[stating], stating)
+        firsts = cells.blank(pl.Series(first_of), pl.Series(first_of == len(values)))
         shared = values.gather(firsts)
 
         def disagreement(row: int) -> str:
+            first = self._table.place(firsts[int(self.numbers[row])], column)
             return (
-                f", at odds with {self._table.place(firsts[row])}, which is also about the event "
-                f"{quoted(self.ids[row])}. If they are different events, tell them apart with "
-                f"--id COLUMN,COLUMN.{advice}"
+                f", at odds with {first}, which is also about the event {quoted(self.ids[row])}. "
+                f"If they are different events, tell them apart with --id COLUMN,COLUMN.{advice}"
             )
 
-        self._table.refuse(values != shared, column, Code.INCONSISTENT_EVENT, disagreement)
-        return shared.filter(self._firsts)
+        at_odds = values != shared.gather(self.numbers)
+        self._table.refuse(at_odds, column, Code.INCONSISTENT_EVENT, disagreement)
+        return shared
 
-    def _outcomes(self, column: str) -> pl.Series:
-        table, layout = self._table, self._layout
-        if not layout.labels and self.labels is None:
-            advice = " If outcomes are labels, list them with --labels."
-            return cells.truths(table, column, advice).cast(pl.String)
-        flags, unreadable = cells.loose_truths(table, column)
-        if self.labels is not None and not unreadable.any():
-            marks = self._rows.with_columns(flag=flags).select(pl.col("flag").any().over("event"))
-            occurred = marks.to_series()
-            lone = occurred & flags.is_null()
-            if lone.any() and not (~flags).any() and self.labels.is_in(["1"]).any():
-                advice = ", so 1 could be a label or a mark. Fill in the column on every row."
-                table.refuse(lone, column, Code.INVALID_OUTCOME, advice)
-            if (occurred & ~flags).any():  # Had these been labels, each event would have just one.
-                return self._marked(column, self.labels, flags, occurred)
-        return self._as_labels(column, cells.texts(table, column), gaps=True)
 
-    def _marked(
-        self, column: str, labels: pl.Series, flags: pl.Series, occurred: pl.Series
-    ) -> pl.Series:
-        """Outcomes from a column that has 1 beside the label that occurred, and 0 elsewhere."""
-        advice = ", as have all its event's labels. Mark the one that occurred, or leave all blank."
-        self._table.refuse(~flags & ~occurred, column, Code.INVALID_OUTCOME, advice)
-        outcomes = cells.blank(labels, ~flags.fill_null(False))
-        winners = self._rows.with_columns(won=outcomes).select(pl.col("won").max().over("event"))
-        advice = ", but another row says that this label occurred. Correct one of them."
-        self._table.refuse(
-            ~flags & (labels == winners.to_series()), column, Code.INVALID_OUTCOME, advice
-        )
-        return outcomes
-
-    def _as_labels(self, column: str, written: pl.Series, *, gaps: bool = False) -> pl.Series:
-        """Each cell as the label that it spells, exactly or else in another case."""
-        known = pl.Series(self._layout.labels or self.labels).unique(maintain_order=True)
-        loose = whole(known.str.to_lowercase())
-        clear = loose.is_unique()
-        labels = cells.mapped(written, known, known).fill_null(
-            cells.mapped(
-                whole(written.str.to_lowercase()), loose.filter(clear), known.filter(clear)
-            )
-        )
-        stated = cells.stated(self._table, column) if gaps else written
-        advice = f", which is none of the {counted(len(known), 'label')}: {listed(known)}."
-        self._table.refuse(
-            labels.is_null() & stated.is_not_null(), column, Code.UNKNOWN_LABEL, advice
-        )
-        return labels
+def _same_in_each(ids: pl.Series, files: pl.Series) -> bool:
+    pairs = pl.DataFrame({"id": ids, "file": files}).n_unique()
+    return files.n_unique() > 1 and pairs >= 0.9 * ids.n_unique() * files.n_unique()

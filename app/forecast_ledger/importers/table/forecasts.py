@@ -1,24 +1,26 @@
 """Reads a table of forecasts: wide, with a column a model, or long, with a row a forecast."""
 
-from collections.abc import Sequence
-from itertools import compress
-from pathlib import Path
+from dataclasses import replace
+from functools import partial
+from itertools import chain
 
-import numpy as np
 import polars as pl
 
 from forecast_ledger.importers import gathering
-from forecast_ledger.importers.history import History, places, refuse_rows
+from forecast_ledger.importers.history import History, place, places, refuse_rows
 from forecast_ledger.importers.layout import Layout
-from forecast_ledger.importers.table import columns
+from forecast_ledger.importers.table import columns, values
+from forecast_ledger.importers.table.advice import advised
 from forecast_ledger.importers.table.events import TableEvents
+from forecast_ledger.importers.table.joining import joined
+from forecast_ledger.importers.table.models import model_columns
+from forecast_ledger.importers.table.outcomes import with_outcome
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.study_kinds import StudyKind
-from forecast_ledger.scoring.arrays import Mask
-from forecast_ledger.tables import cells, dates
-from forecast_ledger.tables.table import FileTable, folded, listed
+from forecast_ledger.tables import cells, dates, expressions
+from forecast_ledger.tables.table import FileTable, folded, quoted
 
 _UNDATED = "The forecast by {model} has no time in the column of --issued. Give it one."
 _REPEATED = (
@@ -29,34 +31,65 @@ _REPEATED = (
 
 def expected_columns(layout: Layout) -> list[str]:
     usual = [name for names in columns.USUAL_NAMES.values() for name in names]
-    return [*layout.columns, *layout.models, *usual]
+    return [*layout.named, *layout.models, *chain(*layout.columns.values()), *usual]
 
 
-def read_history(table: FileTable, layout: Layout, path: Path) -> History:
-    if not len(table):
-        table.refuse_whole(Code.EMPTY_FILE, "has a header but no rows.")
-    table = table.only(gathering.meeting(table.cells, layout.where, table.unit, table.notes))
+def read_history(
+    table: FileTable, events: FileTable | None, layout: Layout, source: str
+) -> History:
+    """`events` is the table of `--events`, and `source` is where outcomes are said to come from."""
+    for each in (table, events):
+        if each is not None and not len(each):
+            each.refuse_whole(Code.EMPTY_FILE, "has a header but no rows.")
+    if events is not None:
+        table, layout = joined(table, events, layout)
+    table = table.only(gathering.meeting(table, layout.where, table.notes))
+    try:
+        return _read(table, layout, source)
+    except Invalid as refusal:
+        raise advised(refusal, table, layout, partial(_read, source=source)) from None
+
+
+def _read(table: FileTable, layout: Layout, source: str) -> History:
+    table = with_outcome(table, layout)
+    if (weight := layout.weight) and not (table.find(weight) or expressions.is_name(weight)):
+        table = expressions.with_column(table, weight, "--weight")
     layout = columns.settle(table, layout)
-    _check(layout)
+    _check(layout, table)
     if layout.model and layout.models:
         table = _of_models(table, layout.model, layout.wanted_models)
-    of_models = columns.probability_columns(table, layout)
     found = TableEvents(table, layout)
-    events = found.frame(source=path.name)
-    stated = _stated(table, layout, found, of_models)
+    events = found.frame(source)
+    stated = values.stated(table, _rows(table, layout, found), model_columns(table, layout))
+    if layout.issued:
+        stated = _in_time(stated, events, table.notes)
 
+    key = [name for name in ("event", "model", "issued_at", "label") if name in stated.columns]
+    if len(events) < len(table) or (layout.model and len(stated) > len(table)):
+        noun = table.unit if layout.label else "forecast"
+        stated = gathering.without_repeats(stated, key, _REPEATED, table.notes, noun)
+    if layout.label:
+        stated = gathering.distributions(stated, events)
     kind: StudyKind = "binary"
     if layout.labels or layout.label:
         kind = "ordinal" if layout.ordinal else "categorical"
-    key = [name for name in ("event", "model", "issued_at", "label") if name in stated.columns]
-    if len(events) < len(table):
-        gathering.refuse_repeats(stated, key, _REPEATED)
-    forecasts = stated if kind == "binary" else gathering.distributions(stated, events)
-    return History.of(kind, events, forecasts, table.notes)
+    return replace(History.of(kind, events, stated, table.notes), named_by_time=not layout.id)
 
 
-def _check(layout: Layout) -> None:
+def _check(layout: Layout, table: FileTable) -> None:
+    if not layout.outcome and (layout.needs_outcomes or layout.void):
+        message = (
+            "has no outcomes. Name their column or write an expression with --outcome, or name a "
+            "table of them with --events."
+        )
+        table.refuse_whole(Code.MISSING, message)
     for option, wrong, message in (
+        ("--odds", layout.odds and table.reading.percent, "Use this or --percent."),
+        (
+            "--columns",
+            layout.columns and (layout.probability or (layout.models and not layout.model)),
+            "This names the models and their columns, so leave out --models and --probability.",
+        ),
         ("--ordinal", layout.ordinal and not layout.labels, "Give their order with --labels."),
         ("--resolves", layout.resolves and layout.horizon is not None, "Use this or --horizon."),
         (
@@ -87,10 +120,8 @@ def _of_models(table: FileTable, column: str, names: list[str]) -> FileTable:
     return kept
 
 
-def _stated(
-    table: FileTable, layout: Layout, events: TableEvents, of_models: columns.ModelColumns
-) -> pl.DataFrame:
-    """A row for each probability in the table."""
+def _rows(table: FileTable, layout: Layout, events: TableEvents) -> pl.DataFrame:
+    """What each row says of all the forecasts on it."""
     rows = places(table).with_columns(event=events.ids)
     if layout.issued:
         rows = rows.with_columns(issued_at=dates.instants(table, layout.issued))
@@ -101,65 +132,37 @@ def _stated(
             rows = rows.with_columns(cells.texts(table, column).alias(version))
     if layout.model:
         models = cells.required(table, layout.model, cells.texts(table, layout.model), "a model")
-        if not layout.models:
-            _refuse_lookalikes(table, layout.model, models)
-
-        rows = rows.with_columns(model=models)
-    stated = _stacked(table, rows, of_models)
-    if layout.issued:
-        refuse_rows(stated.filter(pl.col("issued_at").is_null()), Code.MISSING, _UNDATED)
-    if table.reading.percent:
-        _refuse_mixed_scales(table, of_models, stated)
-    return stated
+        names = models.unique(maintain_order=True)
+        if not (layout.models or layout.exact_names):
+            _refuse_lookalikes(table, models, names)
+        rows = rows.with_columns(model=models.cast(pl.Enum(names)))
+    return rows
 
 
-def _stacked(table: FileTable, rows: pl.DataFrame, of_models: columns.ModelColumns) -> pl.DataFrame:
-    """Each cell that holds a probability, with its row of `rows` and its column's meaning."""
-    heads = [(model, *pair) for model, of in of_models.items() for pair in of.items()]
-    models, labels, names = zip(*heads, strict=True)
-    values = np.concatenate([cells.probabilities(table, name).to_numpy() for name in names])
-    blank = np.isnan(values)
-    _note_gaps(table, names, blank.reshape(len(names), len(table)))
-    of_column, of_row = np.divmod(np.flatnonzero(~blank), len(table))
-    stated = rows[of_row].with_columns(probability=values[~blank])
-    for name, of_heads in (("model", models), ("label", labels)):
-        if name not in rows.columns and of_heads[0] is not None:
-            stated = stated.with_columns(pl.Series(name, of_heads).gather(of_column))
-    return stated
+def _in_time(stated: pl.DataFrame, events: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+    refuse_rows(stated.filter(pl.col("issued_at").is_null()), Code.MISSING, _UNDATED)
+    late = stated["issued_at"] > events["closes_at"].gather(stated["event"].to_physical())
+    if not late.any():
+        return stated
+    count = counted(stated.filter(late).n_unique(["event", "model", "issued_at"]), "late forecast")
+    first = place(stated, late.arg_true()[0])
+    notes.append(f"Left out {count}, made after the event closed, the first on {first}.")
+    return stated.filter(~late)
 
 
-def _refuse_mixed_scales(
-    table: FileTable, of_models: columns.ModelColumns, stated: pl.DataFrame
-) -> None:
-    """A model that never passes 1%, among others that do, most likely wrote fractions."""
-    highest = stated.group_by("model", maintain_order=True).agg(pl.col("probability").max())
-    low = highest.filter(pl.col("probability").is_between(0, 0.01, closed="right"))["model"]
-    signed = any(
-        table[c].str.ends_with("%").any() for of in of_models.values() for c in of.values()
-    )
-    if len(low) and not signed and (highest["probability"] > 0.1).any():
-        message = (
-            f"has nothing over 1 for {listed(low)}, which --percent would read as under 1%, but "
-            "other models pass 10%. Put all on one scale, or write % after each percentage."
-        )
-        table.refuse_whole(Code.AMBIGUOUS_NUMBER, message)
-
-
-def _note_gaps(table: FileTable, names: Sequence[str], blank: Mask) -> None:
-    if blank.any():
-        count = counted(int(np.count_nonzero(blank)), "cell")
-        with_gaps = listed(compress(names, np.asarray(blank.any(1))), 10)
-        first = table.place(int(blank.any(0).argmax()))
-        table.notes.append(f"No forecast in {count} of {with_gaps}, the first on {first}.")
-
-
-def _refuse_lookalikes(table: FileTable, column: str, models: pl.Series) -> None:
+def _refuse_lookalikes(table: FileTable, models: pl.Series, names: pl.Series) -> None:
     """A slip in one model's name would otherwise make a second model of it."""
-    first: dict[str, str] = {}
-    for model in models.unique(maintain_order=True):
-        if (other := first.setdefault(folded(model).rstrip("."), model)) != model:
-            advice = (
-                f", but an earlier one has {listed([other])}. Spell them alike or, if they are "
-                "two models, list every model with --models."
-            )
-            table.refuse(models == model, column, Code.AMBIGUOUS_MODEL, advice)
+    spellings: dict[str, list[str]] = {}
+    for name in names:
+        spellings.setdefault(folded(name).rstrip("."), []).append(name)
+    if clashes := [alike for alike in spellings.values() if len(alike) > 1]:
+        firsts = dict(zip(names, models.arg_unique(), strict=True))
+        shown = "; ".join(
+            " and ".join(f"{quoted(name)} ({table.place(firsts[name])})" for name in alike)
+            for alike in clashes
+        )
+        message = (
+            f"has models whose names differ only in case or spacing: {shown}. Spell each one way "
+            "or, if all are different models, add --exact-names."
+        )
+        table.refuse_whole(Code.AMBIGUOUS_MODEL, message)

@@ -80,7 +80,7 @@ def test_it_says_what_it_took_and_left(table):
     for remark in (
         "Took 'outcome' as --outcome, 'date' as --time.",
         "Took 'a' as probabilities.",
-        "'pct' (line 2 has 70; for percentages use --percent)",
+        "'pct' (line 2 has 70)",
         "'won' (only 0 and 1)",
         "'team' (not numbers)",
         "'weight' (name it with --weight",
@@ -136,7 +136,7 @@ def test_an_outcome_counts_once_it_is_due(table):
 
 def test_the_zone_decides_which_forecasts_were_in_time(table):
     path = table("date,issued_at,a,outcome\n2020-01-01T12:00:00Z,2020-01-01 12:30,0.8,1\n")
-    assert "Leave out later forecasts" in fails("score", path)
+    assert "Left out 1 late forecast" in fails("score", path)
     assert scores(succeeds("score", path, "--timezone", "Europe/Paris")) == approx({"a": 0.04})
 
 
@@ -145,7 +145,11 @@ def test_the_zone_decides_which_forecasts_were_in_time(table):
     [
         (WIDE.replace("0.3", "-0.01"), [], "Line 3 has '-0.01'"),
         (WIDE.replace("0.3", "tbc"), [], "Line 3 has 'tbc'"),
-        ("a,outcome\n70,1\n20,0\n", [], "line 2 has 70; for percentages use --percent"),
+        (
+            "a,outcome\n70,1\n20,0\n",
+            [],
+            "(line 2 has 70). If they run from 0 to 100, use --percent",
+        ),
         ("a,b,outcome\n70,0.7,1\n20,0.2,0\n", ["--percent"], "Put all on one scale"),
         ("a (%),outcome\n0.7,1\n", [], "--no-percent"),
         (WIDE.replace("2020-01-0", "03/04/202"), [], "--date-order"),
@@ -175,7 +179,7 @@ def test_the_zone_decides_which_forecasts_were_in_time(table):
         ),
         (LONG.replace("0.5,", "0.5,0"), [], "Line 3 has '0', at odds with line 2"),
         (LONG.replace("01,b,0.1", "02,b,0.1"), [], "--issued"),
-        (LONG.replace("b,0.1", "B,0.1"), [], "Line 5 has 'B', but an earlier one has 'b'"),
+        (LONG.replace("b,0.1", "B,0.1"), [], "'b' (line 3) and 'B' (line 5)"),
         (BY_LABEL.replace("0.7", "0.9"), ["--label", "label"], "add up to 1.2"),
         (BY_LABEL, ["--label", "label", "--labels", "dog,cat,big cat,ant"], "'ant' needs one too"),
         (BY_LABEL.replace(",dog\n", ",ant\n"), ["--label", "label"], "none of the 3 labels"),
@@ -199,7 +203,6 @@ def test_a_fault_is_named(table, content, options, said):
         (0, "bell\a", "printable"),
         (0, "x" * 501, "at most 500"),
         (1, "2020-01-03", "cannot be due before"),
-        (3, "2020-01-01 00:01", "later forecasts"),
         (4, "@m", "reserved"),
         (5, "-1", "greater than or equal to 0"),
         (5, "1e13", "less than or equal"),
