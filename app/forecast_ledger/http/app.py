@@ -19,11 +19,11 @@ from forecast_ledger.http.api import (
     studies,
     writes,
 )
-from forecast_ledger.http.observing import Observed
-from forecast_ledger.http.pacing import Paced
+from forecast_ledger.http.middleware.observing import Observed
+from forecast_ledger.http.middleware.pacing import Paced
+from forecast_ledger.http.middleware.shortcut import Shortcut
+from forecast_ledger.http.middleware.sub_path import SubPath
 from forecast_ledger.http.pages import routes, sign_in
-from forecast_ledger.http.shortcut import Shortcut
-from forecast_ledger.http.sub_path import SubPath
 from forecast_ledger.records.refusals import Invalid, NotFound, Unauthenticated, Unavailable
 from forecast_ledger.service.context import Service
 from forecast_ledger.service.load.tuning import tune_process

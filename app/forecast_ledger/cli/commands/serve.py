@@ -46,7 +46,7 @@ def command(host: str, port: int, workers: int) -> None:
         uvicorn.run(
             f"{__name__}:{start_worker.__name__}",
             factory=True,
-            http="forecast_ledger.http.connections:Connection",
+            http="forecast_ledger.http.middleware.connections:Connection",
             ws="none",
             host=host,
             port=port,

@@ -10,9 +10,9 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from forecast_ledger.http.api.examples import add_examples
+from forecast_ledger.http.middleware.sub_path import prefix_of
 from forecast_ledger.http.reading import in_turn
 from forecast_ledger.http.replies import JsonReply
-from forecast_ledger.http.sub_path import prefix_of
 from forecast_ledger.ledger.entries.registry import ENTRY_TYPES
 from forecast_ledger.records import limits
 from forecast_ledger.records.file_options import CellOptions

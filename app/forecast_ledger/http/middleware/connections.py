@@ -14,7 +14,8 @@ from uvicorn.protocols.http.httptools_impl import (
     RequestResponseCycle,
 )
 
-from forecast_ledger.http import observing, problems
+from forecast_ledger.http import problems
+from forecast_ledger.http.middleware import observing
 from forecast_ledger.records import limits
 
 _CHECKS_PER_STALL = 12
