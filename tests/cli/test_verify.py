@@ -85,12 +85,12 @@ def test_another_key_verifies_nothing(server, study):
     assert faults(verify(download(study), key_of(study)[:-1])) == [("malformed", None)]
 
 
-def test_a_retrospective_study_is_all_open_and_says_what_it_cannot_show(server):
+def test_a_retrospective_study_seals_only_open_events_and_says_what_it_cannot_show(server):
     study = history(server, [True, False], {"m": [0.6, 0.1]})
     study.send("events", event("later", study.start + DAY))
     study.send("forecasts", forecast("later", "m", 0.5, issued_at=iso(PAST)))
     report = verify(download(study), key_of(study))
-    assert (report["export"]["opened"], report["export"]["sealed"]) == (3, 0)
+    assert (report["export"]["opened"], report["export"]["sealed"]) == (2, 1)
     assert [warning["code"] for warning in report["warnings"]] == ["retrospective"]
 
 

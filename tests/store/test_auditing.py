@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from forecast_ledger.ledger.tables import TABLES
 from forecast_ledger.proofs.merkle import Frontier
 from forecast_ledger.store.db import schema
 from tests.support.forging import Forgery
@@ -95,6 +94,7 @@ def renumber(name, *moves):
     return [update(name, {"number": new}, number=old) for old, new in moves]
 
 
+FILLED = ("entries", "plans", "events", "versions", "forecasts", "resolutions")
 ROWS, DERIVED = "rows_altered", "derived_altered"
 CHANGES = {
     "a probability": ([update("forecasts", {"probability": 0.39}, number=5)], ROWS, 3),
@@ -129,7 +129,7 @@ CHANGES = {
     "a row dropped": ([delete("forecasts", number=3)], ROWS, 2),
     "an entry dropped": ([delete("entries", position=3)], "truncated", 3),
     "the study dropped": (
-        [delete("studies"), delete("heads"), *map(delete, TABLES)],
+        [delete("studies"), delete("heads"), *map(delete, FILLED)],
         "truncated",
         0,
     ),

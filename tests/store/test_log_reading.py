@@ -6,7 +6,6 @@ from itertools import pairwise
 import pytest
 
 from forecast_ledger.proofs.export import Header, write_export
-from forecast_ledger.records.times import NEVER
 from forecast_ledger.store import heads, studies
 from forecast_ledger.store.db.postgres import Postgres
 from forecast_ledger.store.db.sqlite import Sqlite
@@ -48,7 +47,7 @@ def test_an_export_offers_a_pause_after_every_chunk_and_writes_little_at_once(st
         return rows
 
     monkeypatch.setattr(database, "reader", lambda query: partial(counting, reader(query)))
-    log = read_log(database, found.study, head, size=head.size, sealed_from=NEVER)
+    log = read_log(database, found.study, head, size=head.size)
     chunks = write_export(Header("", ""), (item and item.opening for item in log))
     sizes, totals = zip(*((len(chunk), rows_read[0]) for chunk in chunks), strict=True)
     database.close()

@@ -1,14 +1,17 @@
 """Rewrites an export as someone would who knows the format, and perhaps holds the key."""
 
 import io
+import json
 from dataclasses import replace
 from hashlib import sha256
 
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from forecast_ledger.proofs import canonical
-from forecast_ledger.proofs.entries import group_listing
+from forecast_ledger.proofs.entries import VERSION
 from forecast_ledger.proofs.export import ExportReader, Header, statement, write_export
+from forecast_ledger.proofs.groups import group_listing
+from forecast_ledger.proofs.manifests import sealed_row
 from forecast_ledger.proofs.merkle import Frontier, leaf_hash
 from forecast_ledger.proofs.notes import Checkpoint, VerifierKey, sign_note
 from forecast_ledger.proofs.openings import Opening, array
@@ -36,9 +39,22 @@ class Forgery:
     def set(self, position, **fields):
         self.log[position].entry = replace(self.log[position].entry, **fields)
 
-    def seal(self, position, group):
-        group = self.log[position].groups[group]
-        group.salt, group.rows = None, ()
+    def seal(self, position, row):
+        """Withholds a forecast, or in an entry of version 1 a group of them."""
+        opening = self.log[position]
+        if opening.groups:
+            opening.groups[row].salt, opening.groups[row].rows = None, ()
+        else:
+            opening.records[row] = listed(opening.records[row])
+
+    def append(self, kind, *records, after=1):
+        """Adds an entry `after` some microseconds, and moves the export's instant there."""
+        last = self.log[-1].entry
+        self.at = max(self.at, last.recorded_at + after)
+        entry = replace(last, kind=kind, recorded_at=last.recorded_at + after, version=VERSION)
+        lines = [canonical.encode(canonical.form(record)) for record in records]
+        self.log.append(Opening(entry, b"", lines, []))
+        return self
 
     def recommit(self):
         """Makes every digest fit again, and numbers the entries afresh."""
@@ -47,9 +63,12 @@ class Forgery:
                 if group.salt:
                     group.count = len(group.rows)
                     group.digest = sha256(group.salt + array(group.rows)).hexdigest()
-                listed = group_listing(group.model, group.closes_at, group.count, group.digest)
-                group.listing = canonical.encode(listed)
-            manifest = array(opening.records or [group.listing for group in opening.groups])
+                group.listing = group_listing(
+                    group.model, group.closes_at, group.count, group.digest
+                )
+            members = opening.records or [group.listing for group in opening.groups]
+            is_salted = opening.entry.kind == "forecasts" and opening.records
+            manifest = array(map(listed, members) if is_salted else members)
             count = len(opening.records) + sum(group.count for group in opening.groups)
             opening.entry = replace(
                 opening.entry, position=position, count=count, manifest=sha256(manifest).digest()
@@ -70,5 +89,12 @@ class Forgery:
         return b"".join(write_export(self.header, self.log))
 
 
-def pair(row, forecast):
-    return canonical.encode(canonical.form([row, forecast]))
+def row(event, model, value):
+    """An opened forecast, as an export holds it."""
+    return [event, model, "1", "1", value, "0" * 32]
+
+
+def listed(line):
+    """A forecast's line, as its manifest lists it."""
+    event, model, *rest = json.loads(line)
+    return line if len(rest) == 1 else sealed_row(event, model, line)

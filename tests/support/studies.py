@@ -53,6 +53,24 @@ def correction(resolution):
     return {"reason": "The first reading was wrong", **resolution, "correction": True}
 
 
+def amendment(event, **fields):
+    """Times are datetimes."""
+    stated = {name: iso(v) if isinstance(v, datetime) else v for name, v in fields.items()}
+    return {"event": event, "reason": "The league said so", **stated}
+
+
+def move(event, closes_at):
+    return amendment(event, closes_at=closes_at, resolves_at=closes_at + DAY)
+
+
+def withdrawal(event, model, **fields):
+    return {**forecast(event, model, None), "withdrawn": True, **fields}
+
+
+def notice(kind, **fields):
+    return {"kind": kind, "reason": "The organiser decided so", **fields}
+
+
 def ok(response, status=None):
     assert response.status_code in ((status,) if status else (200, 201)), response.text
     return response.json()

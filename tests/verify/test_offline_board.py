@@ -3,7 +3,7 @@
 import json
 import random
 from datetime import UTC, datetime
-from hashlib import sha256
+from hashlib import sha256, shake_256
 from itertools import groupby
 from unittest.mock import patch
 
@@ -97,16 +97,12 @@ def check_as_documented(export):
     lines, position = iter(lines), -1
     for position, line in enumerate(lines):
         entry, manifest = line["entry"], []
-        assert (entry["position"], entry["version"]) == (position, 1)
+        assert (entry["position"], entry["version"]) == (position, 2)
         assert sha256(b"\0" + rfc8785.dumps(entry)).hexdigest() == line["leaf"]
-        if entry["kind"] != "forecasts":
-            manifest = [next(lines) for _ in range(int(entry["count"]))]
-        while entry["kind"] == "forecasts" and sum(g["count"] for g in manifest) < entry["count"]:
-            group, salt = next(lines).values()
-            manifest.append(group)
-            if salt:
-                rows = rfc8785.dumps([next(lines) for _ in range(int(group["count"]))])
-                assert sha256(bytes.fromhex(salt) + rows).hexdigest() == group["digest"]
+        for record in (next(lines) for _ in range(int(entry["count"]))):
+            if entry["kind"] == "forecasts" and len(record) == 6:
+                record = [*record[:2], sha256(rfc8785.dumps(record)).hexdigest()]
+            manifest.append(record)
         assert sha256(rfc8785.dumps(manifest)).hexdigest() == entry["manifest"]
     assert (header["checkpoint"].split("\n")[1], end) == (str(position + 1), {"end": True})
 
@@ -115,8 +111,8 @@ def test_the_format_is_as_documented(server):
     study = season(server)
     export = download(study)
     check_as_documented(export)
-    third_salt = sha256(bytes.fromhex(study.receipt["seed"]) + b"\0\0\0\2").hexdigest()
-    assert f'"model":"naive"}},"salt":"{third_salt}"'.encode() in export
+    third_salt = shake_256(bytes.fromhex(study.receipt["seed"])).digest(48)[32:].hex()
+    assert f'["a","naive","1","1",0.5,"{third_salt}"]'.encode() in export
 
 
 def test_entries_larger_than_a_chunk_of_rows(server):

@@ -11,12 +11,13 @@ from datetime import UTC, datetime
 import pytest
 
 from forecast_ledger.proofs import export_lines
+from forecast_ledger.proofs.manifests import sealed_row
 from forecast_ledger.proofs.notes import VerifierKey
 from forecast_ledger.records.times import format_instant, to_micros
 from forecast_ledger.verify import exports
-from tests.support.forging import Forgery, pair, signing_key
+from tests.support.forging import Forgery, row, signing_key
 from tests.support.proofs import download, faults, key_of, saved, season, verify
-from tests.support.studies import DAY, forecast
+from tests.support.studies import DAY
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +41,7 @@ def swap(items, first, second):
 
 
 def add_row(forgery):
-    forgery.log[3].groups[0].rows.append(pair(1, forecast("c", "emos", 0.1)))
+    forgery.log[3].records.append(json.dumps(row("c", "emos", 0.1)).encode())
 
 
 def move_later(forgery):
@@ -63,7 +64,7 @@ CHANGES = {
         6,
     ),
     "rows reordered": (lambda f: swap(f.log[5].records, 0, 1), 5),
-    "forecasts reordered": (lambda f: swap(f.log[2].groups[0].rows, 0, 1), 2),
+    "forecasts reordered": (lambda f: swap(f.log[2].records, 0, 3), 2),
     "an entry dropped": (lambda f: f.log.pop(3), 3),
     "the tail cut": (lambda f: f.log.pop(), 7),
 }
@@ -119,18 +120,10 @@ def repeat(position):
     return change
 
 
-def regroup(position, group, **fields):
-    def change(forgery):
-        for name, value in fields.items():
-            setattr(forgery.log[position].groups[group], name, value)
-
-    return change
-
-
 def claim_an_early_instant(forgery):
     forgery.at = forgery.log[4].entry.recorded_at
-    for group in range(len(forgery.log[2].groups)):
-        forgery.seal(2, group)
+    for place in range(len(forgery.log[2].records)):
+        forgery.seal(2, place)
 
 
 BROKEN_RULES = {
@@ -154,18 +147,31 @@ BROKEN_RULES = {
     "another study's entry": (lambda f: f.set(3, study="other"), "rule_broken", 3, "another study"),
     "a probability over 1": (lambda f: f.edit(3, "0.93", "9.3"), "rule_broken", 3, "0 to 1"),
     "a backdated forecast": (
-        lambda f: f.edit(3, '"model":', '"issued_at":"2020-01-01T00:00:00Z","model":'),
+        lambda f: f.edit(3, "0.93", '{"issued_at":"2020-01-01T00:00:00Z","probability":0.93}'),
         *("rule_broken", 3, "from the server"),
     ),
     "two readings of a row": (
-        lambda f: f.edit(3, "0.93", '0.93,"probability":0.1'),
-        *("rule_broken", 3, "uplicate"),
+        lambda f: f.edit(3, "0.93", '{"probability":0.93,"probability":0.1}'),
+        *("rows_altered", 3, "uplicate"),
     ),
     "two forecasts at once": (add_row, "rule_broken", 3, "same time"),
-    "a row in another's group": (regroup(3, 0, model="naive"), "rule_broken", 3, "not one of"),
+    "two models in a row": (
+        lambda f: f.edit(3, "0.93", '{"model":"naive","probability":0.93}'),
+        *("rule_broken", 3, "no field 'model'"),
+    ),
     "a loser left unopened": (lambda f: f.seal(2, 0), "unopened", 2, "'emos'"),
-    "a group sealed for ever": (regroup(7, 0, closes_at=10**17), "rule_broken", 7, "no event"),
-    "a reserved model": (regroup(7, 0, model="@benchmark"), "rule_broken", 7, "model id"),
+    "a row sealed for ever": (lambda f: f.edit(7, '"z"', '"y"'), "rule_broken", 7, "no event"),
+    "a reserved model": (
+        lambda f: f.edit(7, "newcomer", "@benchmark"),
+        "rule_broken",
+        7,
+        "model id",
+    ),
+    "a late forecast, sealed": (
+        lambda f: f.append("forecasts", ["z", "emos", "0" * 64], after=to_micros(40 * DAY)),
+        *("rule_broken", 8, "closed at"),
+    ),
+    "a return to version 1": (lambda f: f.set(6, version=1), "rule_broken", 6, "earlier version"),
     "an early instant": (claim_an_early_instant, "bad_instant", 5, "after the instant"),
 }
 
@@ -256,14 +262,14 @@ def test_an_endless_file_is_refused_in_bounded_memory(study, monkeypatch, lines_
 
 
 @pytest.mark.parametrize(
-    "row",
-    [b"[" * 10**6, b"[0,NaN]", b"[0," + b"9" * 10**5 + b"]", b"\xff", b'[0,{"\\u001b[2J":1}]'],
-    ids=len,
+    "value", [b"[" * 10**6, b"NaN", b"9" * 10**5, b"\xff", b'{"\\u001b[2J":1}'], ids=len
 )
-def test_a_hostile_row_is_refused_even_when_it_is_signed(study, forgery, row):
-    forgery.log[3].groups[0].rows = [row]
-    [problem] = check(study, bytes(forgery.recommit().sign(study.signing_key))).problems
-    assert (problem.code, problem.position) == ("rule_broken", 3)
+def test_a_hostile_row_is_refused_even_when_it_is_signed(study, forgery, value):
+    line = b'["c","emos","1","1",%b,""]' % value
+    forgery.log[3].records = [sealed_row("c", "emos", line)]
+    forgery.recommit().log[3].records = [line]
+    [problem] = check(study, bytes(forgery.sign(study.signing_key))).problems
+    assert (problem.code in ("rule_broken", "rows_altered"), problem.position) == (True, 3)
     assert str(problem).isprintable()
 
 

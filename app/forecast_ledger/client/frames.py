@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.batches import TIME_FIELDS
 from forecast_ledger.records.fields import Columns
 
 if TYPE_CHECKING:
@@ -14,7 +15,8 @@ if TYPE_CHECKING:
     import polars
 
 TIME_COLUMNS = {
-    *("at", "origin", "data_cutoff", "closes_at", "resolves_at", "issued_at", "known_at"),
+    *TIME_FIELDS,
+    *("at", "origin", "entered_at", "retired_at", "abandoned_at"),
     *("due_at", "starts_at", "ends_at", "final_at", "locked_at"),
     *("recorded_at", "registered_at", "created_at", "revoked_at", "settled_at"),
 }

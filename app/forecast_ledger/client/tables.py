@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any, Generic, Self, TypeVar, overload
 
 from pydantic import BaseModel
@@ -15,8 +16,10 @@ from forecast_ledger.records.results.common import AsOf
 from forecast_ledger.records.results.decisions import TradeRow
 from forecast_ledger.records.results.listings import LossRow
 from forecast_ledger.records.scores import SCORES
+from forecast_ledger.records.sent.amendments import AmendmentRead
 from forecast_ledger.records.sent.events import EventRead
 from forecast_ledger.records.sent.forecasts import ForecastRead
+from forecast_ledger.records.sent.notices import NoticeRead
 from forecast_ledger.records.sent.plans import LockedPlan
 from forecast_ledger.records.sent.prices import PRICE_FIELDS
 from forecast_ledger.records.sent.resolutions import ResolutionRead
@@ -25,14 +28,17 @@ from forecast_ledger.records.sent.studies import StudySummary
 Item = TypeVar("Item", bound=BaseModel)
 
 _ROWS_IN_REPR = 30
-_PROSE, _PROSE_LENGTH = ("question", "source", "reason"), 80
+_PROSE, _PROSE_LENGTH = ("question", "source", "reason", "note", "description"), 80
+_SELDOM_SENT = (*PRICE_FIELDS, "withdrawn")
 _NUMBERS = tuple(SCORES)
 _SHOWN: dict[type[BaseModel], str] = {
     StudySummary: "id title kind mode visibility registered_at",
     LockedPlan: "number primary_score benchmark clip matching lead_times locked_at",
     EventRead: "id state due_at closes_at resolves_at outcome question",
-    ForecastRead: "event model probability probabilities odds bid ask sealed model_version "
-    "data_version issued_at",
+    ForecastRead: "event model probability probabilities odds bid ask withdrawn sealed "
+    "model_version data_version issued_at",
+    AmendmentRead: "event closes_at resolves_at question note reason recorded_at",
+    NoticeRead: "kind title description reason recorded_at",
     TradeRow: "rule event origin label side price probability state outcome net",
     ResolutionRead: "event status outcome standing source reason recorded_at",
     LossRow: f"event origin model probability probabilities outcome {' '.join(SCORES)}",
@@ -56,12 +62,12 @@ class Table(Tabular, Sequence[Item], Generic[Item]):
     _columns: Columns = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        usual = (name for name in self.kind.model_fields if name not in PRICE_FIELDS)
+        usual = (name for name in self.kind.model_fields if name not in _SELDOM_SENT)
         self._columns = self._columns or {name: [] for name in usual}
 
     def add_page(self, rows: list[dict[str, Any]]) -> None:
-        # Most studies have no odds or quotes, so those get a column only once a row has them.
-        for name in [name for name in PRICE_FIELDS if name in self.kind.model_fields]:
+        # Most studies have none of these, so each gets a column only once a row has it.
+        for name in [name for name in _SELDOM_SENT if name in self.kind.model_fields]:
             if name not in self._columns and any(name in row for row in rows):
                 self._columns[name] = [None] * len(self)
         for name, column in self._columns.items():
@@ -74,6 +80,11 @@ class Table(Tabular, Sequence[Item], Generic[Item]):
     def as_of(self) -> AsOf | None:
         """The moment that every page was as of. Only listings of a study's log have one."""
         return build(AsOf, self.about["as_of"]) if "as_of" in self.about else None
+
+    def where(self, kept: Sequence[bool]) -> Self:
+        """The rows for which `kept` is true."""
+        columns = {name: list(compress(column, kept)) for name, column in self._columns.items()}
+        return replace(self, _columns=columns)
 
     def to_columns(self) -> Columns:
         return dict(self._columns)

@@ -5,13 +5,14 @@ from contextlib import contextmanager
 
 from fastapi import Request
 
+from forecast_ledger.records.batches import BatchOptions, RowKind
 from forecast_ledger.records.file_options import CellOptions, Reading
-from forecast_ledger.records.queries import Query, WriteOptions
+from forecast_ledger.records.queries import Query
 from forecast_ledger.records.refusals import Refusal
 from forecast_ledger.records.sent.keys import Key
 from forecast_ledger.records.validation import validate
 from forecast_ledger.service.batches import hold_to_models
-from forecast_ledger.tables.rows import FileRows, RowKind
+from forecast_ledger.tables.rows import FileRows
 
 
 class SharedFields(Query):
@@ -24,7 +25,7 @@ class SharedFields(Query):
     source: str | None = None
 
 
-class CsvOptions(WriteOptions, CellOptions, SharedFields):
+class CsvOptions(BatchOptions, CellOptions, SharedFields):
     def shared(self) -> dict[str, str]:
         return self.model_dump(include=set(SharedFields.model_fields), exclude_none=True)
 
@@ -48,7 +49,7 @@ def read_csv(
     reading = Reading(**options.model_dump(include=set(CellOptions.model_fields)), request=True)
     table = read_table(body, reading, record_columns.FIELDS[kind])
     lines = table.lines.to_list()
-    if kind == "forecasts" and key.models and (column := table.find("model")):
+    if key.models and (column := table.find("model")):
         with naming_lines(lines):  # A model that is not the key's outranks any fault in a cell.
             hold_to_models([{"model": name} for name in cells.texts(table, column)], key.models)
     records = record_columns.records_of(table, kind, binary=binary)

@@ -13,8 +13,9 @@ from forecast_ledger.http.state import service_of
 from forecast_ledger.ledger.entries.registry import BATCH_TYPES
 from forecast_ledger.ledger.entries.write import Write
 from forecast_ledger.records import limits
+from forecast_ledger.records.batches import BatchOptions, RowKind
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.queries import Query, WriteOptions
+from forecast_ledger.records.queries import Query
 from forecast_ledger.records.refusals import Forbidden, Invalid, NotFound, TooLarge
 from forecast_ledger.records.sent.keys import Key
 from forecast_ledger.records.validation import validate
@@ -24,7 +25,6 @@ from forecast_ledger.service.parsing import parse_json
 from forecast_ledger.service.writes import StudyWriter
 from forecast_ledger.store.append.idempotency import Accepted
 from forecast_ledger.store.append.open_study import OpenStudy
-from forecast_ledger.tables.rows import RowKind
 
 Document = TypeVar("Document", bound=BaseModel)
 
@@ -44,11 +44,11 @@ async def submit(request: Request, entry_type: type[Write]) -> tuple[OpenStudy, 
                 return writer.opened, await _submit_csv(request, writer, body.data)
             limit = limits.BODY_BYTES if is_batch else limits.DOCUMENT_BYTES
             body = await read_body(request, limit=limit, hold=hold)
-            query = request.scope["query_string"]
+            asked = request.scope["query_string"]
             return writer.opened, await writer.submit(
                 body.data,
                 partial(parse_json, body),
-                dry_run=bool(query and validate(WriteOptions, dict(request.query_params)).dry_run),
+                options=validate(BatchOptions, dict(request.query_params)) if asked else None,
                 idempotency_key=idempotency_key(request),
             )
     except (Forbidden, Invalid, NotFound, TooLarge, UnsupportedEncoding):
@@ -70,7 +70,7 @@ async def _submit_csv(request: Request, writer: StudyWriter, body: bytes) -> Acc
         return await writer.submit(
             options.meaning() + body,
             lambda: rows.records,
-            dry_run=options.dry_run,
+            options=options,
             idempotency_key=idempotency_key(request),
         )
 

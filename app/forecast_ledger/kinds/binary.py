@@ -48,5 +48,5 @@ class Binary(Kind):
             raise Unfit("outcome", Code.INVALID_OUTCOME, "Send true or false, without quotes.")
         return int(outcome)
 
-    def sent_outcome(self, outcome: int, labels: Labels) -> bool:
-        return (False, True)[outcome]
+    def sent_outcome(self, outcome: float, labels: Labels) -> bool:
+        return (False, True)[int(outcome)]

@@ -69,8 +69,8 @@ class Categorical(Kind):
             raise Unfit("outcome", Code.UNKNOWN_LABEL, message)
         return labels.index(outcome)
 
-    def sent_outcome(self, outcome: int, labels: Labels) -> str:
-        return labels[outcome]
+    def sent_outcome(self, outcome: float, labels: Labels) -> str:
+        return labels[int(outcome)]
 
 
 class Ordinal(Categorical):

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.ledger.entries.write import Write
+from forecast_ledger.ledger.entries.notices import abandoned
+from forecast_ledger.ledger.entries.write import Admitted, Write
 from forecast_ledger.ledger.state import Head, Ledger
 from forecast_ledger.ledger.tables import TABLES, TableName
 from forecast_ledger.proofs.entries import Entry
@@ -25,18 +26,34 @@ def next_time(ledger: Ledger, now: int) -> int:
     return max(now, ledger.head.clock + 1)
 
 
+def admit(ledger: Ledger, write: Write, *, now: int) -> Admitted:
+    """What a write would add, or a `Refusal`. It changes nothing."""
+    if ledger.notices.abandoned is not None and write.kind != "notices":
+        raise abandoned()
+    return write.admit(ledger, next_time(ledger, now))
+
+
 def append(
-    ledger: Ledger, write: Write, *, now: int, sent_by: str, keep: Iterable[TableName] = TABLES
+    ledger: Ledger,
+    write: Write,
+    *,
+    now: int,
+    sent_by: str,
+    keep: Iterable[TableName] = TABLES,
+    admitted: Admitted | None = None,
 ) -> Appended | None:
-    """Admits a write and extends the tables in `keep`. Returns None if it holds nothing new."""
-    head, at = ledger.head, next_time(ledger, now)
-    admitted = write.admit(ledger, at)
+    """Admits a write, unless it has just been `admitted`, and extends the tables in `keep`.
+
+    Returns None if it holds nothing new.
+    """
+    admitted = admitted or admit(ledger, write, now=now)
     if not admitted.count:
         return None
 
-    position = head.size
+    head, at = ledger.head, next_time(ledger, now)
+    position, count, manifest = head.size, admitted.count, admitted.manifest
     entry = Entry(
-        ledger.study.id, position, write.kind, at, sent_by, admitted.count, admitted.manifest
+        ledger.study.id, position, write.kind, at, sent_by, count, manifest, write.version
     )
     frontier, leaf = Frontier(position, head.frontier), leaf_hash(entry.encode())
     subtrees = frontier.append(leaf)
@@ -52,6 +69,7 @@ def append(
     ledger.head = Head(counts, frontier.packed, recorded_at=at, clock=at)
     for name in filter(tables.__contains__, keep):
         ledger.tables[name].extend(tables[name])
+    ledger.forecast_events.events.update(admitted.forecast_events)
     return Appended(entry, tables, subtrees)
 
 
@@ -63,6 +81,7 @@ def _entry_row(entry: Entry, leaf: bytes, seed: bytes | None) -> Rows:
         "sent_by": [entry.sent_by],
         "count": [entry.count],
         "manifest": [entry.manifest],
+        "version": [entry.version],
         "leaf": [leaf],
         "seed": [seed],
     }

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from forecast_ledger.records.sent.studies import Study
-from forecast_ledger.records.times import NEVER
 from forecast_ledger.scoring.arrays import Ints, Mask
 
 if TYPE_CHECKING:
@@ -16,10 +14,22 @@ class Schedule:
     """As of a position, and by default the latest. Each array has one value for each event."""
 
     def __init__(self, ledger: Ledger, position: int | None = None) -> None:
-        self._study, events = ledger.study, ledger.events
+        events, amendments = ledger.events, ledger.amendments
+        self.revision = amendments.moves_through(position)
+        """How many times an event has been moved. Whatever is remembered depends on it."""
         count = len(events) if position is None else events.count_through(position)
-        self.closes_at: Ints = events.closes_at.values[:count]
-        self.resolves_at: Ints = events.resolves_at.values[:count]
+        times: tuple[Ints, Ints] = (
+            events.closes_at.values[:count],
+            events.resolves_at.values[:count],
+        )
+        if self.revision:
+            times = ledger.memo.get(
+                ("schedule", position is None),
+                (count, self.revision),
+                lambda: amendments.moved(*times, moves=self.revision),
+                size=lambda moved: 2 * moved[0].nbytes,
+            )
+        self.closes_at, self.resolves_at = times
 
     def closed(self, at: int) -> Mask:
         return self.closes_at < at
@@ -29,9 +39,4 @@ class Schedule:
 
     def sealed(self, at: int) -> Mask:
         """The events whose forecasts only their senders may see."""
-        return self.closes_at >= sealed_from(self._study, at)
-
-
-def sealed_from(study: Study, at: int) -> int:
-    """At an instant, the earliest closing time whose forecasts are sealed."""
-    return at if study.live else NEVER
+        return self.closes_at >= at

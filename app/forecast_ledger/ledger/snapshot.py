@@ -25,7 +25,8 @@ class Snapshot:
     """A study as it stood. Arrays have one value for each event unless they say otherwise."""
 
     def __init__(self, ledger: Ledger, position: int, at: int) -> None:
-        self.ledger, self.study, self.kind = ledger, ledger.study, ledger.kind
+        self.ledger, self.kind = ledger, ledger.kind
+        self.study = ledger.notices.study_as_of(position)
         self.position, self.at = position, at
         self.event_count = ledger.events.count_through(position)
         self.forecast_count = ledger.forecasts.count_through(position)
@@ -72,10 +73,11 @@ class Snapshot:
     ) -> Value:
         """The value called `name`, computed again only if what it depends on has changed.
 
-        That is the rows of the tables that it `reads`, and whatever else is `given`.
+        That is the schedule, the rows of the tables that it `reads`, and whatever else is `given`.
         """
         revision = [self.ledger.tables[table].count_through(self.position) for table in reads]
-        return self.ledger.memo.get(name, (*revision, given), compute, size=size)
+        inputs = (self.schedule.revision, *revision, given)
+        return self.ledger.memo.get(name, inputs, compute, size=size)
 
     @property
     def moment(self) -> AsOf:
@@ -87,6 +89,37 @@ class Snapshot:
         versions = self.ledger.versions
         codes = versions.model.codes.values[: versions.count_through(self.position)]
         return sorted(versions.model.distinct[: codes.max(initial=-1) + 1])
+
+    @cached_property
+    def entered_at(self) -> dict[str, int]:
+        """When each of `models` had its first forecast recorded, sealed or not."""
+        versions = self.ledger.versions
+        codes = versions.model.codes.values[: versions.count_through(self.position)]
+        firsts = versions.position.values.take(np.unique(codes, return_index=True)[1])
+        times = self.ledger.entries.recorded_at.values.take(firsts).tolist()
+        return dict(zip(versions.model.distinct, times, strict=False))
+
+    @cached_property
+    def owners(self) -> dict[str, str]:
+        """The owner of each model that has been given one."""
+        stated = self.ledger.models.owners.copy().items()
+        return {model: owner for model, (owner, position) in stated if position <= self.position}
+
+    @cached_property
+    def retired_at(self) -> dict[str, int]:
+        """When each model that has retired did so."""
+        retired = self.ledger.models.retired.copy().items()
+        return {model: at for model, entry in retired if (at := self._time_of(entry)) is not None}
+
+    @property
+    def abandoned_at(self) -> int | None:
+        return self._time_of(self.ledger.notices.abandoned)
+
+    def _time_of(self, position: int | None) -> int | None:
+        """When an entry was recorded, if it is within this snapshot."""
+        if position is None or position > self.position:
+            return None
+        return int(self.ledger.entries.recorded_at.values[position])
 
     def forecasts_by(self, model: str) -> Ints:
         """The numbers of a model's forecasts, ascending."""
@@ -113,6 +146,12 @@ class Snapshot:
     @cached_property
     def sealed(self) -> Mask:
         return self.schedule.sealed(self.at)
+
+    @cached_property
+    def moved_at(self) -> Ints:
+        """The time of each entry that has moved an event, ascending."""
+        positions = self.ledger.amendments.move_positions[: self.schedule.revision]
+        return self.ledger.entries.recorded_at.values[sorted(set(positions))]
 
     @cached_property
     def registered_at(self) -> Ints:

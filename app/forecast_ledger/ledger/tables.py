@@ -57,10 +57,20 @@ class Entries(LogTable):
         self.sent_by.extend(rows["sent_by"])
 
 
-TableName = Literal["entries", "plans", "events", "versions", "forecasts", "resolutions"]
+TableName = Literal[
+    "entries",
+    "plans",
+    "events",
+    "versions",
+    "forecasts",
+    "resolutions",
+    "amendments",
+    "models",
+    "notices",
+]
 
 TABLES: tuple[TableName, ...] = get_args(TableName)
 """Every table, each after those that it refers to."""
 
-ADMISSION_TABLES: tuple[TableName, ...] = ("plans", "events", "versions", "resolutions")
+ADMISSION_TABLES = tuple(name for name in TABLES if name not in ("entries", "forecasts"))
 """The tables that the rules need. A process that only writes never holds the others."""

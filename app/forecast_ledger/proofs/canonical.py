@@ -4,8 +4,9 @@ orjson agrees with the RFC except in the order of keys and the spelling of some 
 are first put in a `form` that it writes correctly, and `encode` then does no further work.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import repeat
 from typing import Any
 
 import orjson
@@ -39,7 +40,7 @@ def form(value: object) -> Form:
     return value
 
 
-def numbers(stated: float | dict[str, float]) -> Form:
+def numbers(stated: float | dict[str, float] | None) -> Form:
     """The `form` of a number or of numbers by label, with orjson doing the sorting if it can."""
     if not isinstance(stated, dict) or not "".join(stated).isascii():
         return form(stated)
@@ -47,14 +48,34 @@ def numbers(stated: float | dict[str, float]) -> Form:
     return orjson.Fragment(encode(stated | respelt, orjson.OPT_SORT_KEYS))
 
 
-def objects(columns: Mapping[str, Sequence[Form]]) -> list[Form]:
-    """An object for each row of a table of forms, whose columns have names in ASCII."""
-    forms: list[Form] = [{} for _ in next(iter(columns.values()))]
-    for name in sorted(columns):
-        for row, item in zip(forms, columns[name], strict=True):
-            if item is not None:
-                row[name] = item
-    return forms
+def objects(
+    columns: Mapping[str, Sequence[Any]], spellings: Mapping[str, Callable[[Any], Form]] = {}
+) -> Iterator[Form]:
+    """An object for each row of a table whose columns have names in ASCII.
+
+    Values are forms, or have a function in `spellings` that makes them so. None is left out.
+    """
+    names = sorted(filled(columns))
+    whole = not any(None in columns[name] for name in names)
+    values = [
+        map(spellings[name], columns[name]) if name in spellings else columns[name]
+        for name in names
+    ]
+    rows = map(zip, repeat(names), zip(*values, strict=True))
+    if not names:
+        return repeat({}, len(next(iter(columns.values()))))
+    if whole:
+        return map(dict, rows)
+    return ({name: value for name, value in row if value is not None} for row in rows)
+
+
+def filled(columns: Mapping[str, Sequence[Any]]) -> dict[str, Sequence[Any]]:
+    """The columns that hold anything but None."""
+    return {
+        name: values
+        for name, values in columns.items()
+        if (values and values[0] is not None) or values.count(None) < len(values)
+    }
 
 
 @lru_cache(4096)  # Rows share few times, and orjson is slow to ask a datetime for its zone.
@@ -66,6 +87,12 @@ def encode(value: Form, option: int = orjson.OPT_UTC_Z) -> bytes:
     """Datetimes, which must be in UTC, become RFC 3339 text with six decimals or none."""
     # Copied, because orjson's result keeps a buffer of kilobytes however short it is.
     return b"%b" % orjson.dumps(value, None, option)
+
+
+def encode_each(values: Iterable[Form]) -> Iterator[bytes]:
+    """`encode`, with no call of Python for each value."""
+    dumped = map(orjson.dumps, values, repeat(None), repeat(orjson.OPT_UTC_Z))
+    return map(b"%b".__mod__, dumped)
 
 
 def _utf16(key: str) -> bytes:

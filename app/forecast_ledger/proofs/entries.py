@@ -1,35 +1,32 @@
-"""The bytes of a log entry, and the commitments behind it.
-
-An entry holds the digest of a manifest. The manifest of forecasts holds one salted digest for each
-model and closing time, so that each group of rows can be opened when its own events close.
-"""
+"""The bytes of a log entry. It holds the digest of a manifest, which commits to its records."""
 
 import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
-from hashlib import sha256
 from typing import Literal, Self, cast, get_args
 
 from forecast_ledger.proofs import canonical
 from forecast_ledger.records.log import Unsound
 from forecast_ledger.records.times import from_micros, to_micros
 
-VERSION = 1
+VERSION = 2
+"""That of new entries. Those of version 1 stay valid, under the rules that admitted them."""
 SEED_BYTES = 32
 
-EntryKind = Literal["study", "plan", "events", "forecasts", "resolutions"]
+_FirstKinds = Literal["study", "plan", "events", "forecasts", "resolutions"]
+EntryKind = Literal[_FirstKinds, "amendments", "models", "notices"]
+_KINDS = {1: get_args(_FirstKinds), 2: get_args(EntryKind)}
 
 TIME = rb"[1-8]\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.(?!0{6})\d{6})?Z"
 _TIME = re.compile(TIME)
 
 # An entry has exactly one spelling, so whatever matches encodes to the same bytes again.
 _ENTRY = re.compile(
-    rb'\{"count":([1-9]\d{0,8}),"kind":"(%b)","manifest":"([0-9a-f]{64})",'
+    rb'\{"count":([1-9]\d{0,8}),"kind":"([a-z]+)","manifest":"([0-9a-f]{64})",'
     rb'"position":(0|[1-9]\d{0,9}),"recorded_at":"(%b)","sent_by":"([\w-]{1,64})",'
-    rb'"study":"([\w-]{1,64})","version":%d\}'
-    % ("|".join(get_args(EntryKind)).encode(), TIME, VERSION)
+    rb'"study":"([\w-]{1,64})","version":(\d)\}' % TIME
 )
 
 
@@ -45,6 +42,7 @@ class Entry:
     count: int
     manifest: bytes
     """The SHA-256 of the manifest."""
+    version: int
 
     def encode(self) -> bytes:
         return canonical.encode(
@@ -56,16 +54,16 @@ class Entry:
                 "recorded_at": from_micros(self.recorded_at),
                 "sent_by": self.sent_by,
                 "study": self.study,
-                "version": VERSION,
+                "version": self.version,
             }
         )
 
     @classmethod
     def decode(cls, text: bytes) -> Self:
         match = _ENTRY.fullmatch(text)
-        if match is None:
-            raise Unsound("malformed", f"This is not an entry of version {VERSION}.")
-        count, kind, manifest, position, _, sent_by, study = map(bytes.decode, match.groups())
+        if match is None or match[2].decode() not in _KINDS.get(int(match[8]), ()):
+            raise Unsound("malformed", f"This is not an entry of version {VERSION} or earlier.")
+        count, kind, manifest, position, _, sent_by, study, _ = map(bytes.decode, match.groups())
         return cls(
             study=study,
             position=int(position),
@@ -74,6 +72,7 @@ class Entry:
             sent_by=sent_by,
             count=int(count),
             manifest=bytes.fromhex(manifest),
+            version=int(match[8]),
         )
 
 
@@ -83,14 +82,3 @@ def decode_time(text: bytes) -> int:
         if _TIME.fullmatch(text):
             return to_micros(datetime.fromisoformat(text.decode()))
     raise Unsound("malformed", "A time in it does not exist.")
-
-
-def group_salt(seed: bytes, index: int) -> bytes:
-    """The salt of a manifest's group. It reveals neither the seed nor another group's salt."""
-    return sha256(seed + index.to_bytes(4)).digest()
-
-
-def group_listing(model: str, closes_at: int, count: int, digest: str) -> canonical.Form:
-    """A group as the manifest lists it."""
-    time = canonical.instant(closes_at)
-    return {"closes_at": time, "count": count, "digest": digest, "model": model}

@@ -12,6 +12,7 @@ import orjson
 
 from forecast_ledger.proofs.entries import TIME, VERSION, Entry, decode_time
 from forecast_ledger.proofs.export_lines import END, Lines
+from forecast_ledger.proofs.groups import Group
 from forecast_ledger.proofs.notes import (
     BASE64,
     Checkpoint,
@@ -20,12 +21,13 @@ from forecast_ledger.proofs.notes import (
     note_text,
     signer_of,
 )
-from forecast_ledger.proofs.openings import Group, Opening, Stamp
+from forecast_ledger.proofs.openings import Opening, Stamp
 from forecast_ledger.records import limits
 from forecast_ledger.records.log import Unsound
 from forecast_ledger.records.times import format_instant
 
-FORMAT = "forecast-ledger/export/v1"
+_FORMATS = [f"forecast-ledger/export/v{version}" for version in range(1, VERSION + 1)]
+FORMAT = _FORMATS[-1]
 MEDIA_TYPE = "application/jsonl"
 
 _NOTE_BYTES = 128 * 1024
@@ -40,9 +42,9 @@ _GROUP = re.compile(
 _STAMP = re.compile(rb'\{"timestamp":"(%b)","of":(".{1,4000}")\}' % BASE64.encode())
 
 
-def statement(checkpoint: Checkpoint, at: int) -> str:
+def statement(checkpoint: Checkpoint, at: int, format: str = FORMAT) -> str:
     """What an exporter signs: that the log stood so at an instant. No checkpoint reads like it."""
-    return f"{FORMAT}\n{checkpoint.text}{format_instant(at)}\n"
+    return f"{format}\n{checkpoint.text}{format_instant(at)}\n"
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Header:
 
     checkpoint: str
     statement: str
+    format: str = FORMAT
 
     @classmethod
     def decode(cls, line: bytes) -> Self:
@@ -59,9 +62,12 @@ class Header:
         except orjson.JSONDecodeError:
             fields = None
         match fields:
-            case {"format": named, "checkpoint": str(), "statement": str()} if named == FORMAT:
-                return cls(fields["checkpoint"], fields["statement"])
-        raise Unsound("malformed", f"This is not an export in the format {FORMAT}. {_AS_SENT}.")
+            case {"format": named, "checkpoint": str(), "statement": str()} if named in _FORMATS:
+                return cls(fields["checkpoint"], fields["statement"], named)
+        raise Unsound(
+            "malformed",
+            f"This is not an export in the format {FORMAT}, or an earlier one. {_AS_SENT}.",
+        )
 
     def verified(self, keys: Collection[VerifierKey]) -> tuple[Checkpoint, int]:
         """The checkpoint and the instant that the log's key vouches for."""
@@ -69,7 +75,7 @@ class Header:
         signer_of(self.statement, [key for key in keys if key.name == checkpoint.origin])
         text = note_text(self.statement)
         at = decode_time(text.removesuffix("\n").rpartition("\n")[2].encode())
-        if text != statement(checkpoint, at):
+        if text != statement(checkpoint, at, self.format):
             raise Unsound("bad_signature", "The signed instant belongs to another checkpoint.")
         return checkpoint, at
 
@@ -78,7 +84,7 @@ def write_export(
     header: Header, items: Iterable[Opening | Stamp | None]
 ) -> Generator[bytes, None, None]:
     """No chunk takes long. A None among the items, which offers a pause, gives an empty one."""
-    held, size = [orjson.dumps({"format": FORMAT, **vars(header)})], 0
+    held, size = [orjson.dumps({"format": header.format, **vars(header)})], 0
     for item in items:
         if item is None:
             yield b""
@@ -97,7 +103,10 @@ def _lines_of(item: Opening | Stamp) -> Iterator[bytes]:
         yield orjson.dumps({"timestamp": base64(item.reply), "of": item.checkpoint})
         return
     yield b'{"entry":%b,"leaf":"%b"}' % (item.entry.encode(), item.leaf.hex().encode())
-    yield from item.records
+    # Many short records are joined at once, which is far quicker than passing on each.
+    step = max(_CHUNK_BYTES // 8 // max([1, *map(len, item.records)]), 1)
+    for first in range(0, len(item.records), step):
+        yield b"\n".join(item.records[first : first + step])
     for group in item.groups:
         salt = b'"%b"' % group.salt.hex().encode() if group.salt else b"null"
         yield b'{"group":%b,"salt":%b}' % (group.listing, salt)
@@ -133,11 +142,11 @@ class ExportReader:
             entry = Entry.decode(text)
         except Unsound:
             raise self._lines.malformed(
-                f"is not an entry of version {VERSION}. {_AS_SENT}"
+                f"is not an entry of version {VERSION} or earlier. {_AS_SENT}"
             ) from None
         if entry.count > limits.ROWS:
             raise self._lines.malformed(f"claims over {limits.ROWS:,} rows, which no entry has")
-        if entry.kind != "forecasts":
+        if entry.kind != "forecasts" or entry.version > 1:
             return Opening(entry, leaf, self._lines.take(entry.count), [])
         groups, left = [], entry.count
         while left:

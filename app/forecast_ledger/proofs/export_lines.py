@@ -2,13 +2,14 @@
 
 from typing import BinaryIO
 
+from forecast_ledger.records import limits
 from forecast_ledger.records.log import Unsound
 
 END = b'{"end":true}'
 
-# Both are above what the largest request that a server accepts can grow to.
-LINE_BYTES = 4 * 1024 * 1024
-ENTRY_BYTES = 512 * 1024 * 1024
+LINE_BYTES = limits.RECORD_BYTES
+ENTRY_BYTES = 4 * limits.ENTRY_BYTES
+"""Entries of version 1 were admitted with no limit on their size, so this leaves them room."""
 
 _BLOCK_BYTES = 256 * 1024
 

@@ -5,30 +5,12 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from forecast_ledger.proofs.entries import Entry
+from forecast_ledger.proofs.groups import Group
+from forecast_ledger.proofs.manifests import ReadRows, read_rows
 from forecast_ledger.proofs.merkle import leaf_hash
 from forecast_ledger.records.log import Unsound
-from forecast_ledger.records.times import format_instant
 
 _SMALL_BYTES = 1024 * 1024
-
-
-@dataclass(slots=True)
-class Group:
-    """An entry's forecasts by one model, of events that close at one time."""
-
-    model: str
-    closes_at: int
-    count: int
-    digest: str
-    listing: bytes
-    """Those four, as the manifest lists them."""
-    salt: bytes | None = None
-    """None while the group is sealed."""
-    rows: Sequence[bytes] = ()
-    """Its encoded `[row, forecast]` pairs, unless it is sealed."""
-
-    def __str__(self) -> str:
-        return f"the forecasts by '{self.model}' that close at {format_instant(self.closes_at)}"
 
 
 @dataclass(slots=True)
@@ -37,15 +19,24 @@ class Opening:
     leaf: bytes
     """The entry's hash as it was recorded. It proves nothing, but says where a change is."""
     records: list[bytes]
-    """The encoded records, unless they are forecasts."""
+    """The encoded records. A sealed forecast is as its manifest lists it."""
     groups: list[Group]
+    """In their place, the forecasts of an entry of version 1."""
 
-    def check(self) -> None:
-        """Refuses records that are not the ones that the entry commits to."""
+    def check(self) -> ReadRows | None:
+        """Refuses records that are not the ones that the entry commits to.
+
+        Forecasts of version 2 have to be read for that, and are returned.
+        """
         entry = self.entry
         if leaf_hash(entry.encode()) != self.leaf:
             message = "The entry does not match the hash that was recorded for it."
             raise Unsound("entry_altered", message, entry.position)
+        if entry.kind == "forecasts" and entry.version > 1:
+            try:
+                return read_rows(self.records, entry.manifest)
+            except Unsound as unsound:
+                raise Unsound("rows_altered", unsound.finding.message, entry.position) from None
         for group in self.groups:
             if group.salt and _array_hash(group.rows, group.salt).hex() != group.digest:
                 message = f"The entry committed to other rows than {group}."
@@ -55,6 +46,7 @@ class Opening:
         if manifest != entry.manifest or count != entry.count:
             message = "Its records are not the ones that the entry committed to."
             raise Unsound("rows_altered", message, entry.position)
+        return None
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from hashlib import sha256
 
 from forecast_ledger.proofs.entries import Entry
-from forecast_ledger.proofs.manifests import manifest_digest
+from forecast_ledger.proofs.groups import GroupOpener
+from forecast_ledger.proofs.manifests import manifest_digest, salted_rows, salts_of
 from forecast_ledger.proofs.notes import VerifierKey
+from forecast_ledger.proofs.openings import array
 from forecast_ledger.proofs.receipts import SignedReceipt
+from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.log import Unsound
 from forecast_ledger.records.receipts import Receipt
 from forecast_ledger.records.refusals import Invalid
@@ -27,8 +31,9 @@ def check_receipt(
     """Raises `Unsound` unless the log's key vouches for an entry of exactly these forecasts.
 
     `sent` holds the request's rows in their order, as `Forecast` records or as parsed JSON.
-    `signed_receipt` is the entry's `.tlog-proof`, and `closes_at` has each event's closing time.
-    `model` stands in where a row left it out.
+    `signed_receipt` is the entry's `.tlog-proof`, and `closes_at` has each event's closing time
+    as it was first defined.
+    `model` stands in where a row left it out. Rows that the receipt calls late are passed over.
     """
     entry = SignedReceipt.parse(signed_receipt).entry([VerifierKey.parse(verifier_key)])
     check_entry(entry, receipt)
@@ -50,9 +55,11 @@ def check_forecasts(
     closes_at: Mapping[str, datetime],
     model: str | None,
 ) -> None:
+    late = {row.row for row in receipt.late}
     rows = (
         {**row, "model": model} if isinstance(row, dict) and row.get("model") is None else row
-        for row in sent
+        for number, row in enumerate(sent)
+        if number not in late
     )
     try:
         forecasts, seed = validate_rows(Forecast, rows), bytes.fromhex(receipt.seed or "")
@@ -65,8 +72,17 @@ def check_forecasts(
         seed = b""
     if not seed or entry.kind != "forecasts":
         raise _mismatch(entry, "This is not a receipt for forecasts, with its seed.")
-    if manifest_digest(forecasts, closing, seed) != entry.manifest:
+    if len(closing) != entry.count or _manifest(entry, forecasts, closing, seed) != entry.manifest:
         raise _mismatch(entry, "The entry does not commit to exactly these rows, in this order.")
+
+
+def _manifest(entry: Entry, forecasts: Columns, closes_at: list[int], seed: bytes) -> bytes:
+    if entry.version > 1:
+        rows = salted_rows(forecasts, closes_at, salts_of(seed, entry.count))
+        return manifest_digest(forecasts, rows)
+    groups = GroupOpener(seed)
+    groups.add(forecasts, closes_at)
+    return sha256(array(group.listing for group in groups.finish())).digest()
 
 
 def _mismatch(entry: Entry, message: str) -> Unsound:

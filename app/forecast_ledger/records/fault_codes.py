@@ -6,6 +6,7 @@ from enum import StrEnum, auto
 class Code(StrEnum):
     """`docs/reference/errors.md` explains each, and a test holds it to that."""
 
+    ABANDONED = auto()
     ALREADY_DEFINED = auto()
     ALREADY_FORECAST = auto()
     ALREADY_RESOLVED = auto()
@@ -39,12 +40,14 @@ class Code(StrEnum):
     INVALID_TIME = auto()
     INVALID_URL = auto()
     IN_THE_FUTURE = auto()
+    IN_THE_PAST = auto()
     ISSUED_AFTER_CLOSING = auto()
     MALFORMED_CSV = auto()
     MALFORMED_JSON = auto()
     MISSING = auto()
     MISSING_COLUMN = auto()
     MISSING_LABEL = auto()
+    MODEL_RETIRED = auto()
     NOTHING_TO_CORRECT = auto()
     NOT_ALLOWED = auto()
     NOT_RANKED = auto()
@@ -56,6 +59,7 @@ class Code(StrEnum):
     RAGGED_ROW = auto()
     REPEATED_ITEM = auto()
     RESOLVES_BEFORE_CLOSING = auto()
+    SEALED_TOGETHER = auto()
     TOO_DEEP = auto()
     TOO_LONG = auto()
     TOO_SHORT = auto()

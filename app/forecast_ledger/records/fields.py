@@ -19,6 +19,7 @@ NAME_PATTERN = rf"^[^{_UNPRINTABLE}]*[^{_UNPRINTABLE} ][^{_UNPRINTABLE}]*$"
 MODEL_PATTERN = rf"^(?:[^{_UNPRINTABLE}@ ]| +[^{_UNPRINTABLE} ])[^{_UNPRINTABLE}]*$"
 TEXT_PATTERN = r"^[^\u0000]*[^\u0000\t\n\r ][^\u0000]*$"
 TAG_FILTER_PATTERN = r"^[^:]+:.+$"
+URL_PATTERN = rf"^https?://[^{_UNPRINTABLE} ]+$"
 SLUG_PATTERN = r"^[a-z0-9][a-z0-9_-]{0,63}$"
 TAG_PATTERN = rf"^[^{_UNPRINTABLE}: ][^{_UNPRINTABLE}:]*$"
 

@@ -54,6 +54,7 @@ _PATTERNS = {
     fields.TAG_PATTERN: f"{_PRINTABLE} and without a colon.",
     fields.TEXT_PATTERN: "Send text that is not blank and holds no NUL character.",
     fields.TAG_FILTER_PATTERN: "Send a tag's name and a value, such as site:airport.",
+    fields.URL_PATTERN: "Send an address that starts with https:// or http:// and has no spaces.",
     fields.SLUG_PATTERN: "Send up to 64 lower-case letters, digits, hyphens and underscores, "
     "starting with a letter or a digit.",
 }
@@ -91,17 +92,23 @@ def validate_rows(kind: type[BaseModel], rows: Iterable[object], *, first: int =
 
 
 def _by_column(kind: type[BaseModel], rows: list[Any]) -> Columns | None:
-    validator, names = _column_validator(kind), kind.__pydantic_fields__
-    if validator is None or set(map(type, rows)) != {dict}:
+    if _column_validator(kind) is None or set(map(type, rows)) != {dict}:
         return None
-    if not (sent := set().union(*rows)) <= names.keys():
+    if not (sent := set().union(*rows)) <= kind.__pydantic_fields__.keys():
         return None
-    columns = {name: [row.get(name) for row in rows] for name in sent}
+    return accepted_columns(kind, {name: [row.get(name) for row in rows] for name in sent})
+
+
+def accepted_columns(kind: type[BaseModel], columns: Columns) -> Columns | None:
+    """Some of a record's fields, checked, and None for the others. None if any is at fault."""
+    if (validator := _column_validator(kind)) is None:
+        return None
     try:
         valid: Columns = validator.validate_python(columns)
     except ValidationError:
         return None
-    return dict.fromkeys(names, [None] * len(rows)) | valid
+    blank = [None] * len(next(iter(columns.values())))
+    return dict.fromkeys(kind.__pydantic_fields__, blank) | valid
 
 
 @cache

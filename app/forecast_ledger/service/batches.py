@@ -1,43 +1,80 @@
-"""From a parsed body to valid columns. A long one is refused without all of it being held."""
+"""From a parsed body to a write. A long one is refused without all of it being held."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from pydantic import BaseModel
-
+from forecast_ledger.ledger.entries.rows import add_unknown_event
+from forecast_ledger.ledger.entries.write import BatchWrite
+from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
-from forecast_ledger.records.refusals import Faults, Forbidden, Invalid
+from forecast_ledger.records.refusals import Fault, Faults, Forbidden, Invalid
 from forecast_ledger.records.validation import validate_rows
 from forecast_ledger.service.parsing import Parts
 
+_Lists = Iterable[tuple[int, list[object]]]
+"""A batch's rows in lists, each with the number of its first row."""
 
-def valid_columns(
-    kind: type[BaseModel], parsed: object, models: list[str] | None = None
-) -> Columns:
+
+def batch_write(
+    entry_type: type[BatchWrite], ledger: Ledger, parsed: object, models: list[str] | None
+) -> BatchWrite:
     """`parsed` is a row, a list of rows or `Parts`. `models` are the key's, if it has any."""
-    if isinstance(parsed, Parts):
-        return _of_parts(kind, parsed, models)
-    rows = parsed if isinstance(parsed, list) else [parsed]
-    if models:
-        hold_to_models(rows, models)
-    return validate_rows(kind, rows)
-
-
-def _of_parts(kind: type[BaseModel], parts: Parts, models: list[str] | None) -> Columns:
-    columns: Columns = defaultdict(list)
-    faults, lists = Faults(Invalid), _allowed(parts, models)
-    for first, rows in lists:
+    if not isinstance(parsed, Parts):
+        rows = parsed if isinstance(parsed, list) else [parsed]
+        if models:
+            hold_to_models(rows, models)
         try:
-            for name, values in validate_rows(kind, rows, first=first).items():
-                columns[name] += values
+            columns = validate_rows(entry_type.record, rows)
+        except Invalid:
+            columns = _valid_columns(entry_type, ledger, [(0, rows)])
+        return entry_type(ledger, columns)
+    lists = _allowed(parsed, models)
+    try:
+        return entry_type(ledger, _valid_columns(entry_type, ledger, lists))
+    except Invalid:
+        for _ in lists if models else ():
+            pass  # Another's model, anywhere in the rest, outranks these faults.
+        raise
+
+
+def _valid_columns(entry_type: type[BatchWrite], ledger: Ledger, lists: _Lists) -> Columns:
+    """If any row is malformed, the refusal also lists what else is invalid in the batch."""
+    columns: Columns = defaultdict(list)
+    faults, malformed, count = Faults(Invalid), set[int | None](), 0
+    for first, rows in lists:
+        count += len(rows)
+        try:
+            valid = validate_rows(entry_type.record, rows, first=first)
         except Invalid as refusal:
             if faults.extend(refusal.faults):
-                break
-    for _ in lists if models else ():
-        pass  # Another's model, anywhere in the rest, outranks these faults.
-    faults.refuse_if_any()
+                faults.refuse_if_any()
+            malformed |= {fault.row for fault in refusal.faults}
+            _add_unknown_events(ledger, rows, first, refusal.faults, faults)
+            rest = [row for number, row in enumerate(rows, first) if number not in malformed]
+            valid = validate_rows(entry_type.record, rest)
+        for name, values in valid.items():
+            columns[name] += values
+    if malformed:
+        numbers, of_rest = [n for n in range(count) if n not in malformed], Faults(Invalid)
+        try:
+            entry_type.checked(ledger, dict(columns), of_rest)
+            of_rest.refuse_if_any()
+        except Invalid as refusal:
+            faults.extend([fault.renumbered(numbers.__getitem__) for fault in refusal.faults])
+        faults.refuse_if_any()
     return dict(columns)
+
+
+def _add_unknown_events(
+    ledger: Ledger, rows: list[object], first: int, found: list[Fault], faults: Faults
+) -> None:
+    """Those of malformed rows whose `event` is itself well formed."""
+    at_fault = {fault.row for fault in found} - {f.row for f in found if f.field == "event"}
+    for number in sorted(row for row in at_fault if row is not None):
+        match rows[number - first]:
+            case {"event": str(event)} if event not in ledger.events.number_of:
+                add_unknown_event(faults, number, event)
 
 
 def _allowed(parts: Parts, models: list[str] | None) -> Iterator[tuple[int, list[object]]]:
@@ -66,6 +103,6 @@ def hold_to_models(rows: list[object], models: list[str], *, first: int = 0) -> 
             row["model"] = models[0]
         elif isinstance(model, str) and model not in allowed:
             names = ", ".join(f"'{name}'" for name in models[:10])
-            message = f"This key does not speak for that model. Send forecasts by {names}."
+            message = f"This key does not speak for that model. It speaks for {names}."
             faults.add(number, "model", Code.WRONG_MODEL, message)
     faults.refuse_if_any()

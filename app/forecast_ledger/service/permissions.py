@@ -7,7 +7,7 @@ from forecast_ledger.records.fields import SLUG_PATTERN
 from forecast_ledger.records.refusals import Forbidden, NotFound, Unauthenticated
 from forecast_ledger.records.sent.keys import Key, Role
 from forecast_ledger.service.context import Service
-from forecast_ledger.store import keys
+from forecast_ledger.store import keys, studies
 from forecast_ledger.store.append.open_study import OpenStudy
 from forecast_ledger.store.studies import Registration
 
@@ -33,11 +33,23 @@ def remembered(service: Service, secret: str) -> Key | None:
 async def visible_study(service: Service, key: Key | None, study: str) -> OpenStudy:
     """A private study that the key cannot see is refused exactly as an unknown one is."""
     opened = await service.study_cache.open(study) if _SLUG.fullmatch(study) else None
-    if opened and (opened.study.visibility == "public" or role_in(opened.registration, key)):
+    if opened and (role_in(opened.registration, key) or await _is_public(service, opened)):
         return opened
     if key is None:
         raise Unauthenticated(f"No public study has this id. {SEND_A_KEY}")
     raise NotFound("This key can see no study with this id. Check the id and the key.")
+
+
+async def _is_public(service: Service, opened: OpenStudy) -> bool:
+    if opened.registration.current.visibility == "private":
+        await read_notices(service, opened)
+    return opened.registration.current.visibility == "public"
+
+
+async def read_notices(service: Service, opened: OpenStudy) -> None:
+    """Brings `opened.registration` up to date with the notices, whichever process took them."""
+    found = await asyncio.to_thread(studies.find, service.database, opened.study.id)
+    opened.registration = found or opened.registration
 
 
 def role_in(registration: Registration, key: Key | None) -> Role | None:

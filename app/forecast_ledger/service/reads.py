@@ -9,7 +9,6 @@ from forecast_ledger.analysis.report.assembly import report
 from forecast_ledger.analysis.report.reproduction import from_log
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.ledger.schedule import sealed_from
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.ledger.tables import TableName
 from forecast_ledger.proofs.export import write_export
@@ -20,7 +19,7 @@ from forecast_ledger.scoring.arrays import Ints
 from forecast_ledger.service.context import Chunks, Service
 from forecast_ledger.service.load.budgets import Holder
 from forecast_ledger.service.load.read_queue import Abandoned
-from forecast_ledger.store import heads
+from forecast_ledger.store import heads, keys
 from forecast_ledger.store.append.open_study import OpenStudy
 from forecast_ledger.store.read import loading
 from forecast_ledger.store.read.event_texts import event_texts
@@ -69,17 +68,20 @@ class StudyReader:
 
     async def export(self, query: AsOfQuery) -> Chunks:
         service, study = self.service, self.opened.study
-        size, at = await self.analyse(query, lambda snapshot: (snapshot.position + 1, snapshot.at))
+        size, at, sealed = await self.analyse(query, _extent)
         header = await self.run(lambda: service.signer.export_header(study.id, size, at))
         head = await self.run(lambda: heads.read(service.database, study.id))
-        sealed = sealed_from(study, at)
-        stored = read_log(service.database, study, head, size=size, sealed_from=sealed)
+        stored = read_log(service.database, study, head, size=size, sealed=sealed)
         items = (item.opening if isinstance(item, StoredEntry) else item for item in stored)
         return write_export(header, items)
 
     def fetch(self, table: TableName, columns: Sequence[str], numbers: Ints) -> Rows:
         """Stored columns that a snapshot does not hold. It blocks, so call it within `analyse`."""
         return loading.fetch(self.service.database, self.opened.study.id, table, columns, numbers)
+
+    def revoked_keys(self, snapshot: Snapshot) -> list[str]:
+        """Those that had been by the snapshot's instant. It blocks, as `fetch` does."""
+        return keys.revoked_by(self.service.database, snapshot.at)
 
     def report(self, scope: Scope) -> Report:
         """With a checkpoint of just the entries that it uses. Call it within `analyse`."""
@@ -96,3 +98,8 @@ class StudyReader:
         if await self.has_left():
             raise Abandoned
         return await self.service.analyse(work)
+
+
+def _extent(snapshot: Snapshot) -> tuple[int, int, set[int]]:
+    """How many entries an export has, its instant, and the events whose forecasts it seals."""
+    return snapshot.position + 1, snapshot.at, set(snapshot.events[snapshot.sealed].tolist())

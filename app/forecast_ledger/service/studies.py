@@ -45,6 +45,8 @@ def list_studies(
 
 async def describe(service: Service, opened: OpenStudy) -> StudyRead:
     head = await opened.head()
+    if head.rows["notices"]:
+        await permissions.read_notices(service, opened)
     plans = opened.ledger.plans.locked[: head.rows["plans"]]
     return StudyRead(
         **dict(opened.registration.summary()),

@@ -5,20 +5,24 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Self
 
+from forecast_ledger.ledger.entries.forecasts import ForecastWrite
 from forecast_ledger.ledger.entries.plans import PlanWrite
 from forecast_ledger.ledger.entries.write import BatchWrite, Write
+from forecast_ledger.records.batches import BatchOptions
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.sent.keys import Key
 from forecast_ledger.records.sent.plans import Plan
 from forecast_ledger.records.validation import validate
 from forecast_ledger.service import permissions
-from forecast_ledger.service.batches import valid_columns
+from forecast_ledger.service.batches import batch_write
 from forecast_ledger.service.context import Effort, Service
 from forecast_ledger.service.parsing import Parts
 from forecast_ledger.store.append.committing import Submission
 from forecast_ledger.store.append.idempotency import Accepted, IdempotencyRecord
 from forecast_ledger.store.append.open_study import OpenStudy
+
+_NO_OPTIONS = BatchOptions()
 
 
 @dataclass(slots=True)
@@ -41,7 +45,7 @@ class StudyWriter:
         body: bytes,
         parse: Callable[[], object],
         *,
-        dry_run: bool = False,
+        options: BatchOptions | None = None,
         idempotency_key: str | None = None,
     ) -> Accepted:
         """Returns once the records are durable.
@@ -50,19 +54,19 @@ class StudyWriter:
         which say how long that takes and whether a retry is the same request.
         """
         service, opened, key = self.service, self.opened, self.key
-        effort = Effort.of(body)
+        effort, options = Effort.of(body), options or _NO_OPTIONS
         is_bulk = effort is Effort.BULK
 
         def make() -> Submission:
             parsed = parse()
             if is_bulk and isinstance(parsed, Parts):
                 parsed = Parts(service.parsing.between(parsed.lists))
-            write, attempt = self._write(parsed), None
+            write, attempt = self._write(parsed, options), None
             if idempotency_key:
                 attempt = IdempotencyRecord.of(
                     sent_by=key.id, path=write.kind, idempotency_key=idempotency_key, body=body
                 )
-            return Submission(write, key.id, dry_run, attempt)
+            return Submission(write, key.id, options.dry_run, attempt)
 
         if not opened.ledger.head.size:
             await opened.head()
@@ -78,8 +82,15 @@ class StudyWriter:
         with nullcontext() if is_bulk else service.writers:
             return await opened.submit(submission)
 
-    def _write(self, parsed: object) -> Write:
+    def _write(self, parsed: object, options: BatchOptions) -> Write:
         ledger, entry_type = self.opened.ledger, self.entry_type
+        write: Write
         if issubclass(entry_type, BatchWrite):
-            return entry_type(ledger, valid_columns(entry_type.record, parsed, self.key.models))
-        return PlanWrite(ledger.study, validate(Plan, parsed))
+            write = batch_write(entry_type, ledger, parsed, self.key.models)
+        else:
+            write = PlanWrite(ledger.study, validate(Plan, parsed))
+        if options.late == "skip":
+            if not isinstance(write, ForecastWrite):
+                raise Invalid.about("late", Code.NOT_ALLOWED, "Only forecasts take it. Remove it.")
+            write.skips_late = True
+        return write

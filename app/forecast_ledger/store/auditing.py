@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from cryptography.x509 import Certificate
 
 from forecast_ledger.ledger.appending import Appended
+from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.state import Head
 from forecast_ledger.ledger.tables import TABLES
 from forecast_ledger.proofs.log_origins import study_of
@@ -92,7 +93,7 @@ def _examine(database: Database, examination: Examination, study: Study) -> None
     head, subtrees = heads.read(database, study.id), {}
     if head.size < 1:
         raise Unsound("derived_altered", "The study's row in heads is missing or empty.")
-    log = read_log(database, study, head, size=head.size, sealed_from=NEVER, with_tables=True)
+    log = read_log(database, study, head, size=head.size, with_tables=True)
     for item in log:
         if isinstance(item, StoredStamp):
             _examine_stamp(examination, item)
@@ -127,7 +128,8 @@ def _compare_rows(stored: StoredEntry, appended: Appended) -> None:
         message = "The table versions does not hold just the versions that it was first to use."
         raise Unsound("derived_altered", message, entry.position)
     for name, rows in stored.tables.items():
-        expected = appended.tables[name]
+        blank: Rows = dict.fromkeys(rows, [None] * len(rows["position"]))
+        expected = blank | appended.tables[name]
         for column, values in rows.items():
             if values != list(expected[column]) and not (
                 # Text tells -0.0 from 0, which the log does not.

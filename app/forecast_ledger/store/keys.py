@@ -71,6 +71,12 @@ def valid_admins(database: Database, *, label: str | None = None) -> list[str]:
         return list(connection.scalars(query.filter_by(label=label) if label else query))
 
 
+def revoked_by(database: Database, at: int) -> list[str]:
+    """The ids of the keys that had been revoked by an instant."""
+    with database.reading() as connection:
+        return list(connection.scalars(sa.select(keys.c.id).where(keys.c.revoked_at <= at)))
+
+
 def revoke(database: Database, key_id: str) -> None:
     with database.writing() as connection:
         active = keys.update().where(keys.c.id == key_id, keys.c.revoked_at.is_(None))

@@ -8,28 +8,16 @@ import jiter
 import polars as pl
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.batches import BATCHES, FLAG_FIELDS, TIME_FIELDS
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Fault, Invalid, TooLarge
-from forecast_ledger.records.sent.events import Event, EventRead
-from forecast_ledger.records.sent.forecasts import Forecast, ForecastRead
 from forecast_ledger.records.sent.prices import BINARY_SIDES, PRICE_FIELDS
-from forecast_ledger.records.sent.resolutions import Resolution, ResolutionRead
 from forecast_ledger.tables import cells, dates, headers
 from forecast_ledger.tables.table import FileTable, folded, listed, quoted
 
-FIELDS = {
-    "events": list(Event.model_fields),
-    "forecasts": list(Forecast.model_fields),
-    "resolutions": list(Resolution.model_fields),
-}
-_LISTED = {
-    "events": EventRead.model_fields,
-    "forecasts": ForecastRead.model_fields,
-    "resolutions": ResolutionRead.model_fields,
-}
+FIELDS = {name: list(batch.record.model_fields) for name, batch in BATCHES.items()}
 _OBJECTS = ("tags", "covariates", "probabilities", "resolution_rule", *PRICE_FIELDS)
 _SINGULARS = {"tag": "tags", "covariate": "covariates", "probability": "probabilities"}
-_TIMES = ("closes_at", "resolves_at", "issued_at", "data_cutoff", "known_at")
 
 Target = tuple[str, str | None]
 """A field, and a key within it if it is an object."""
@@ -75,7 +63,9 @@ def is_row_count(table: FileTable, column: str) -> bool:
 
 def _targets(table: FileTable, kind: str, *, binary: bool | None) -> dict[Target, str]:
     fields = {folded(name): name for name in FIELDS[kind]}
-    read_only = set(map(folded, [*_LISTED[kind], "pre_registered"])) - fields.keys()
+    read_only = (
+        set(map(folded, [*BATCHES[kind].listed.model_fields, "pre_registered"])) - fields.keys()
+    )
     targets: dict[Target, str] = {}
     for column in table.columns:
         if folded(column) in read_only or is_row_count(table, column):
@@ -127,9 +117,9 @@ def _values(table: FileTable, column: str, target: Target, *, binary: bool | Non
             if target[0] == "weight":
                 unknown = values.is_null() & table[column].is_not_null()
                 table.refuse(unknown, column, Code.MISSING, ". Give a weight, or a blank for 1.")
-        case (name, _) if name in _TIMES:
+        case (name, _) if name in TIME_FIELDS:
             values = dates.spell_instants(dates.instants(table, column))
-        case ("correction", _):
+        case (name, _) if name in FLAG_FIELDS:
             values = cells.truths(table, column)
         case ("status", _):
             values = cells.stated(table, column).str.to_lowercase()

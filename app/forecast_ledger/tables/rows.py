@@ -1,4 +1,4 @@
-"""Reads a table that has one event, forecast or resolution on each row.
+"""Reads a table that has one record, such as an event or a forecast, on each row.
 
 Columns are named as the record's fields, in any case and order. A field that holds an object is
 either one column of JSON, as the listings write it, or a column for each key: `tags.site`,
@@ -10,12 +10,11 @@ Importing this module does not import polars.
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
+from forecast_ledger.records.batches import RowKind
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.validation import validate
-
-RowKind = Literal["events", "forecasts", "resolutions"]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from forecast_ledger.ledger.schedule import Schedule
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.proofs import receipts, sent_forecasts
 from forecast_ledger.proofs.merkle import Frontier
@@ -87,7 +86,7 @@ def _check_reply(
 ) -> None:
     sent_forecasts.check_entry(opening.entry, receipt)
     if sent is not None:
-        times = map(from_micros, Schedule(ledger).closes_at.tolist())
+        times = map(from_micros, ledger.events.closes_at.values.tolist())
         sent_forecasts.check_forecasts(
             opening.entry,
             receipt,

@@ -68,7 +68,7 @@ class Examination:
 
     def finish(self) -> None:
         """Call once every entry has been added."""
-        self.replay.flush()
+        self.replay.finish()
         for name, position in {kept.name: kept.position for kept in self._kept[::-1]}.items():
             message = (
                 f"It covers {position + 1:,} entries, and the log has only {self.replay.size:,}. "

@@ -1,4 +1,4 @@
-"""Picks a model's forecast at each origin: its latest one at or before that instant."""
+"""Picks a model's forecast at each origin: its latest by that instant, unless it withdrew it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -50,17 +50,21 @@ def forecasts_at_origin(
     lead_time: timedelta,
     max_age: timedelta | None,
     model_versions: Sequence[str] = (),
+    with_withdrawals: bool = False,
 ) -> AtOrigin:
     sent = snapshot.forecasts_by(model)
 
     def compute() -> AtOrigin:
         usable = _of_versions(snapshot, sent, model_versions)
         events, rows = _latest(snapshot, usable, to_micros(lead_time), max_age)
+        if len(snapshot.ledger.forecasts.withdrawals) and not with_withdrawals:
+            standing = ~snapshot.ledger.forecasts.withdrawn(rows)
+            events, rows = events[standing], rows[standing]
         if len(events) and events[-1] == len(events) - 1:
             events = snapshot.events[: len(events)]
         return AtOrigin(events, rows, to_micros(lead_time))
 
-    name = ("picks", model, lead_time, max_age, tuple(model_versions))
+    name = ("picks", model, lead_time, max_age, tuple(model_versions), with_withdrawals)
     return snapshot.remembered(name, compute, given=len(sent), size=lambda picks: picks.nbytes)
 
 

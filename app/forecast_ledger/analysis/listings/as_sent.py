@@ -24,17 +24,25 @@ class SentValues:
             for name, prices in self._stored.prices.fields.items()
             if not self._sealed(prices.among_first(snapshot.forecast_count)).all()
         }
+        withdrawals = self._stored.withdrawals.values
+        self._any_withdrawn = not self._sealed(
+            withdrawals[withdrawals < snapshot.forecast_count]
+        ).all()
 
     def columns(self, rows: Ints) -> Columns:
         """A forecast is null in the columns of the forms that it was not sent in."""
         sealed = self._sealed(rows)
-        plain, priced = ~sealed, {}
+        plain, others = ~sealed, {}
         for name, prices in self._fields.items():
             shown = prices.has(rows) & ~sealed
             plain &= ~shown
-            priced[name] = cells.spread(shown, self._prices(name, rows[shown]))
+            others[name] = cells.spread(shown, self._prices(name, rows[shown]))
+        if self._any_withdrawn:
+            shown = self._stored.withdrawn(rows) & ~sealed
+            plain &= ~shown
+            others["withdrawn"] = [withdrawn or None for withdrawn in shown.tolist()]
         stated = cells.spread(plain, self._values(rows[plain]))
-        return {"sealed": sealed.tolist(), self._snapshot.kind.value_field: stated, **priced}
+        return {"sealed": sealed.tolist(), self._snapshot.kind.value_field: stated, **others}
 
     def _sealed(self, rows: Ints) -> Mask:
         snapshot, senders = self._snapshot, self._snapshot.ledger.entries.sent_by

@@ -1,5 +1,7 @@
 """Where each event stands whatever the plan, and who still has something to send for it."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from forecast_ledger.analysis.forecasts.at_origin import forecasts_at_origin
@@ -34,18 +36,26 @@ def overdue(snapshot: Snapshot) -> Mask:
     )
 
 
-def next_due(snapshot: Snapshot, model: str) -> Ints:
-    """For each event, the next origin at which a model would be missing, or `NOT_STATED`."""
+def next_due(snapshot: Snapshot, model: str, revoked: Collection[str] = ()) -> Ints:
+    """For each event, the next origin at which a model would be missing, or `NEVER`.
+
+    What a `revoked` key sent is owed again. A withdrawal is an answer, and anyone may ask what a
+    model owes, so it must look like any other sealed forecast.
+    """
     due = np.full(snapshot.event_count, NEVER)
+    if model in snapshot.retired_at or snapshot.abandoned_at is not None:
+        return due
+    senders, positions = snapshot.ledger.entries.sent_by, snapshot.ledger.forecasts.position.values
+    distrusted = [senders.code_of.get(key, -1) for key in revoked]
     accepting = snapshot.resolutions.latest < 0
     for plan in (p for p in snapshot.plans if p.models is None or model in p.named_models):
         for lead_time in plan.lead_times:
             origins = snapshot.closes_at - to_micros(lead_time)
             owed = accepting & (origins >= snapshot.at) & countable(snapshot, plan, origins)
-            owed[
-                forecasts_at_origin(
-                    snapshot, model, lead_time=lead_time, max_age=plan.max_age
-                ).events
-            ] = False
+            sent = forecasts_at_origin(
+                snapshot, model, lead_time=lead_time, max_age=plan.max_age, with_withdrawals=True
+            )
+            trusted = ~np.isin(senders.codes.values[positions[sent.rows]], distrusted)
+            owed[sent.events[trusted]] = False
             np.minimum(due, origins, out=due, where=owed)
     return due

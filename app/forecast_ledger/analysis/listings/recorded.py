@@ -1,6 +1,7 @@
 """Listings of what was recorded: events, forecasts and resolutions, in the order of the log."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 import orjson
@@ -21,16 +22,20 @@ from forecast_ledger.scoring.arrays import Ints
 
 Fetch = Callable[[TableName, Sequence[str], Ints], Rows]
 """Gets, for some rows in ascending order, stored columns that the state does not hold."""
+Revoked = Callable[[Snapshot], Collection[str]]
+"""Gets the ids of the keys that had been revoked by a snapshot's instant."""
 
 
-def events(snapshot: Snapshot, query: EventsQuery, fetch: Fetch) -> Selection:
+def events(
+    snapshot: Snapshot, query: EventsQuery, fetch: Fetch, *, revoked: Revoked = lambda _: ()
+) -> Selection:
     stored, study = snapshot.ledger.events, snapshot.study
     states, overdue = event_states.event_states(snapshot), event_states.overdue(snapshot)
     wanted, due_at = cells.only_event(snapshot, query.event), None
     if query.state == "owed":
         if query.model is None:
             raise Invalid.about("model", Code.MISSING, "Name the model that owes the forecasts.")
-        due_at = event_states.next_due(snapshot, query.model)
+        due_at = event_states.next_due(snapshot, query.model, revoked(snapshot))
         wanted &= due_at != NEVER
     elif query.model is not None:
         forecast = snapshot.ledger.forecasts.event.values[snapshot.forecasts_by(query.model)]
@@ -44,7 +49,7 @@ def events(snapshot: Snapshot, query: EventsQuery, fetch: Fetch) -> Selection:
 
     def columns(part: slice) -> Columns:
         rows = chosen[part]
-        numbers, texts = rows.tolist(), fetch("events", ["question", "resolution_rule"], rows)
+        numbers, texts = rows.tolist(), amended_texts(snapshot, fetch, rows)
         rules = texts["resolution_rule"]
         return {
             "id": cells.lookup(stored.ids, rows),
@@ -61,9 +66,29 @@ def events(snapshot: Snapshot, query: EventsQuery, fetch: Fetch) -> Selection:
             "outcome": cells.resolved_as(snapshot, rows, snapshot.resolutions.latest[rows]),
             **({} if due_at is None else {"due_at": cells.instants(due_at[rows])}),
             **cells.entry_columns(snapshot, stored.position.values[rows]),
+            "opens_at": cells.optional_instants(texts["opens_at"]),
+            "notes": texts["notes"],
         }
 
     return Selection(len(chosen), columns)
+
+
+def amended_texts(snapshot: Snapshot, fetch: Fetch, events: Ints) -> Columns:
+    """What the state does not hold of some events, with their questions as amended and notes."""
+    texts = fetch("events", ["question", "resolution_rule", "opens_at"], events)
+    stored = snapshot.ledger.amendments
+    amended = stored.event.values[: stored.count_through(snapshot.position)]
+    rows = np.flatnonzero(np.isin(amended, events))
+    found = fetch("amendments", ["question", "note"], rows)
+    times = cells.entry_columns(snapshot, stored.position.values[rows])["recorded_at"]
+    places, notes = events.searchsorted(amended[rows]).tolist(), defaultdict(list)
+    for place, question, note, at in zip(
+        places, found["question"], found["note"], times, strict=True
+    ):
+        texts["question"][place] = question or texts["question"][place]
+        if note:
+            notes[place].append({"note": note, "recorded_at": at})
+    return texts | {"notes": list(map(notes.get, range(len(events))))}
 
 
 def forecasts(
@@ -88,16 +113,18 @@ def forecasts(
         rows = np.arange(*part.indices(snapshot.forecast_count)) if chosen is None else chosen[part]
         of_events = stored.event.values[rows]
         versions = cells.lookup(ledger.versions.all, stored.version.values[rows])
-        cutoffs = fetch("forecasts", ["data_cutoff"], rows)["data_cutoff"]
+        fetched, sent = fetch("forecasts", ["data_cutoff", "rationale"], rows), values.columns(rows)
+        rationales = zip(fetched["rationale"], sent["sealed"], strict=True)
         return {
             "event": cells.lookup(ledger.events.ids, of_events),
             "model": [version[0] for version in versions],
-            **values.columns(rows),
+            **sent,
             "model_version": [version[1] for version in versions],
             "data_version": [version[2] for version in versions],
-            "data_cutoff": cells.optional_instants(cutoffs),
+            "data_cutoff": cells.optional_instants(fetched["data_cutoff"]),
             "issued_at": cells.instants(snapshot.issued_at(rows)),
             **cells.entry_columns(snapshot, stored.position.values[rows]),
+            "rationale": [None if sealed else text for text, sealed in rationales],
         }
 
     return Selection(snapshot.forecast_count if chosen is None else len(chosen), columns)

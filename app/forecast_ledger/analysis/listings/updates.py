@@ -10,12 +10,14 @@ def chances(snapshot: Snapshot, event: str, label: str | None) -> Floats | None:
     """In the order of the log, or None while they are sealed. A binary event has no label.
 
     Odds and quotes give the probabilities that they imply, with any margin removed in proportion.
+    A withdrawal gives NaN.
     """
     events, stored = snapshot.ledger.events, snapshot.ledger.forecasts
     number = events.number_of[event]
     if snapshot.sealed[number]:
         return None
     rows = np.flatnonzero(stored.event.values[: snapshot.forecast_count] == number)
+    places = rows
     if label is not None:
-        rows = stored.start.values[rows] + events.labels[number].index(label)
-    return stored.probabilities.values[rows]
+        places = stored.start.values[rows] + events.labels[number].index(label)
+    return np.where(stored.withdrawn(rows), np.nan, stored.probabilities.values[places])

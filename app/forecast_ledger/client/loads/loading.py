@@ -8,11 +8,12 @@ from forecast_ledger.client.errors import (
     NoAnswer,
     UnexpectedReply,
 )
-from forecast_ledger.client.loads.parts import Part, RowKind, subdivide
+from forecast_ledger.client.loads.parts import Part, subdivide
 from forecast_ledger.client.loads.receipts import Load, Receipt, ReceiptFile
 from forecast_ledger.client.transport.connection import Connection
 from forecast_ledger.client.transport.parsing import parse
 from forecast_ledger.records import limits
+from forecast_ledger.records.batches import RowKind
 from forecast_ledger.records.refusals import (
     Conflict,
     DeadlineNear,

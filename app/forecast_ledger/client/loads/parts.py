@@ -1,28 +1,23 @@
 """Cuts a load into requests that fit the server's limits."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import orjson
 
 from forecast_ledger.client.loads.rows import Row
 from forecast_ledger.records import limits
+from forecast_ledger.records.batches import BATCHES, RowKind
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Faults, Invalid
 from forecast_ledger.records.sent.forecasts import VALUE_FIELDS
 
-RowKind = Literal["events", "forecasts", "resolutions"]
 Identities = dict[tuple[Any, ...], int]
 """The first row that has each value of the fields that tell rows apart."""
 
 # A value takes four bytes or more, so this also keeps a part under the limit on values.
 _PART_BYTES = 4 * limits.BODY_VALUES
-_IDENTITY: dict[RowKind, tuple[str, ...]] = {
-    "events": ("id",),
-    "forecasts": ("event", "model", "issued_at"),
-    "resolutions": ("event",),
-}
 
 
 @dataclass(frozen=True)
@@ -77,12 +72,15 @@ def _packed(rows: Iterable[bytes], *, most_rows: int) -> list[Part]:
 def subdivide(part: Part, *, most_rows: int) -> list[Part]:
     rows = orjson.loads(part.body)
     pieces = {part.start + n: rows[n : n + most_rows] for n in range(0, len(rows), most_rows)}
-    return [Part(start, start + len(of), orjson.dumps(of)) for start, of in pieces.items()]
+    return [
+        replace(part, start=start, stop=start + len(of), body=orjson.dumps(of))
+        for start, of in pieces.items()
+    ]
 
 
 def _checked(rows: Iterable[Row], kind: RowKind, first_rows: Identities) -> Iterator[bytes]:
     """The server sees one part at a time, so duplicates have to be found here."""
-    faults, names = Faults(Invalid), _IDENTITY[kind]
+    faults, names = Faults(Invalid), BATCHES[kind].identity
     for number, row in enumerate(rows):
         identity = tuple(map(row.get, names))
         comparable = identity[0] is not None and not isinstance(identity[-1], list | dict)
@@ -117,7 +115,6 @@ def _refuse_duplicates_by_default(
 
 
 def _describe(kind: RowKind, row: Row) -> str:
-    if kind == "events":
-        return f"event '{row['id']}'"
-    by = f"by '{row['model']}' " if "model" in row else ""
-    return f"{by}for '{row['event']}'" + (" at the same time" if kind == "forecasts" else "")
+    batch = BATCHES[kind]
+    by = f"by '{row['model']}' " if kind == "forecasts" and "model" in row else ""
+    return by + batch.about.format(row[batch.identity[0]])

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from pydantic import Field
 
-from forecast_ledger.client.loads.parts import RowKind
 from forecast_ledger.records import receipts
+from forecast_ledger.records.batches import RowKind
 from forecast_ledger.records.fault_codes import Code
+from forecast_ledger.records.phrases import some_of
 from forecast_ledger.records.refusals import Invalid, Refusal, Unavailable
 
 
@@ -43,12 +44,25 @@ class Load:
         """The last entry that it added to the log, if it added any."""
         return max((r.position for r in self.receipts if r.position is not None), default=None)
 
+    @property
+    def late(self) -> list[str]:
+        """With `late="skip"`: the event of each forecast that came too late to be stored."""
+        return [row.event for receipt in self.receipts for row in receipt.late]
+
+    @property
+    def notes(self) -> list[str]:
+        """What looks like a mistake, though it was stored."""
+        return list(dict.fromkeys(note for receipt in self.receipts for note in receipt.notes))
+
     def __repr__(self) -> str:
         rows = f"{self.count:,} {self.kind.removesuffix('s') if self.count == 1 else self.kind}"
         said = f"{'Would store' if self.dry_run else 'Stored'} {rows} in {self.study}"
         if self.position is not None:
             said += f" ({'up to ' if len(self.receipts) > 1 else ''}entry {self.position})"
-        return said + (f"; {self.skipped:,} already there." if self.skipped else ".")
+        said += f"; {self.skipped:,} already there." if self.skipped else "."
+        if late := self.late:
+            said += f" Too late, and left out: {some_of(map(repr, late[:10]), len(late))}."
+        return " ".join([said, *self.notes])
 
 
 class ReceiptFile:

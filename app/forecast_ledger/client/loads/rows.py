@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel
 
 from forecast_ledger.client.loads.values import Unfit, instant, native, plain, text
+from forecast_ledger.records.batches import TIME_FIELDS
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import CellOptions
 from forecast_ledger.records.refusals import Faults, Invalid
@@ -21,7 +22,7 @@ Row = dict[str, Any]
 Convert = Callable[[Any], Any]
 
 _TEXTS = ("id", "event", "model", "model_version", "data_version")
-_TIMES = ("closes_at", "resolves_at", "issued_at", "data_cutoff", "known_at")
+_TIMES = tuple(TIME_FIELDS)
 _OBJECTS = {
     **dict.fromkeys(("probabilities", "covariates", "resolution_rule", *PRICE_FIELDS), plain),
     "tags": text,

@@ -1,14 +1,16 @@
-"""Sending events, forecasts and resolutions."""
+"""Sending rows: events, forecasts, resolutions, amendments, entrants and notices."""
 
+from dataclasses import replace
 from datetime import datetime, tzinfo
-from typing import Any, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 from forecast_ledger.client.loads.loading import Loader
-from forecast_ledger.client.loads.parts import Checked, Part, RowKind, split
+from forecast_ledger.client.loads.parts import Checked, Part, split
 from forecast_ledger.client.loads.receipts import Load
 from forecast_ledger.client.loads.rows import Row, Rows, prepare
 from forecast_ledger.client.operations.organising import Organising, request_key
 from forecast_ledger.client.session import parameters, study_path
+from forecast_ledger.records.batches import RowKind
 from forecast_ledger.records.sent.events import EventRead
 from forecast_ledger.records.times import format_instant
 
@@ -42,12 +44,16 @@ class Recording(Organising):
         model_version: str | None = None,
         data_version: str | None = None,
         data_cutoff: datetime | str | None = None,
+        late: Literal["refuse", "skip"] | None = None,
         **options: Unpack[LoadOptions],
     ) -> Load:
-        """Records forecasts. The fields given here go to the rows that lack them."""
+        """Records forecasts. The fields given here go to the rows that lack them.
+
+        With `late="skip"`, rows whose events are no longer open are left out, and named.
+        """
         versions = {"model_version": model_version, "data_version": data_version}
         shared = {"model": model, **versions, "data_cutoff": data_cutoff}
-        return self._load(study, "forecasts", forecasts, shared, **options)
+        return self._load(study, "forecasts", forecasts, shared, {"late": late}, **options)
 
     def resolve_events(
         self,
@@ -61,6 +67,25 @@ class Recording(Organising):
         """Records outcomes, voids, disputes and corrections. Exact repeats are skipped."""
         shared = {"source": source, "data_version": data_version}
         return self._load(study, "resolutions", resolutions, shared, **options)
+
+    def amend_events(
+        self,
+        study: str,
+        amendments: Rows,
+        *,
+        reason: str | None = None,
+        **options: Unpack[LoadOptions],
+    ) -> Load:
+        """Moves or closes open events, mends their questions or adds notes to them."""
+        return self._load(study, "amendments", amendments, {"reason": reason}, **options)
+
+    def describe_models(self, study: str, models: Rows, **options: Unpack[LoadOptions]) -> Load:
+        """Records each model's `owner`, `description` and `url`, or that it has `retired`."""
+        return self._load(study, "models", models, {}, **options)
+
+    def post_notices(self, study: str, notices: Rows, **options: Unpack[LoadOptions]) -> Load:
+        """Publishes, retitles or abandons a study. Each notice has a `kind` and a `reason`."""
+        return self._load(study, "notices", notices, {}, **options)
 
     def send_csv(
         self,
@@ -100,6 +125,7 @@ class Recording(Organising):
         kind: RowKind,
         rows: Rows,
         shared: Row,
+        query: Row | None = None,
         *,
         dry_run: bool = False,
         timezone: str | tzinfo | None = None,
@@ -114,6 +140,7 @@ class Recording(Organising):
             most_rows=self._batch_rows,
             closing_times=lambda: self._closing_times(study),
         )
+        parts = [replace(part, query=parameters(query or {})) for part in parts]
         loader = self._loader(study, kind, parts, idempotency_key)
         if dry_run:
             return loader.check()

@@ -87,6 +87,6 @@ async def get_signed_receipt(
 def _tile_reply(reader: Reader, content: bytes) -> Response:
     # A cache must ask each time, since `recover log` puts new tiles at the paths of lost ones.
     shared = {"Cache-Control": "public, no-cache"}
-    public = reader.opened.study.visibility == "public"
+    public = reader.opened.registration.current.visibility == "public"
     response = Response(content, 200, HEADERS | shared if public else HEADERS, _BINARY)
     return etags.tagged(response, etags.tag_of(content), etags.kept_by(reader.request))

@@ -35,6 +35,12 @@ DRY_RUN = {
     "description": "Check the request and store nothing.",
     "schema": {"type": "boolean", "default": False},
 }
+LATE = {
+    "name": "late",
+    "in": "query",
+    "description": "`skip` stores the punctual forecasts, and names the late ones in the receipt.",
+    "schema": {"type": "string", "enum": ["refuse", "skip"], "default": "refuse"},
+}
 IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
     "in": "header",

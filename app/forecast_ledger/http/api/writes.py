@@ -1,7 +1,5 @@
 """One route for each type of entry that is sent in batches."""
 
-from typing import Any, NamedTuple
-
 from fastapi import APIRouter, Request, Response
 
 from forecast_ledger.http import problems
@@ -10,57 +8,21 @@ from forecast_ledger.http.bodies import UnsupportedEncoding
 from forecast_ledger.http.writing import receipt_reply, submit
 from forecast_ledger.ledger.entries.registry import BATCH_TYPES
 from forecast_ledger.ledger.entries.write import BatchWrite
+from forecast_ledger.records.batches import BATCHES, Batch
 from forecast_ledger.records.receipts import Receipt
 from forecast_ledger.records.refusals import Conflict, Forbidden, TooLarge
 
 router = APIRouter(tags=["Writing"])
 
 
-class _Operation(NamedTuple):
-    name: str
-    description: str
-    example: dict[str, Any]
-
-
-_OPERATIONS = {
-    "forecasts": _Operation(
-        "submit_forecasts",
-        "Records one forecast or an array of them, all or none.",
-        {
-            "event": "2099-07-01",
-            "model": "emos",
-            "probability": 0.7,
-            "model_version": "1.4",
-            "data_version": "ens-0630",
-        },
-    ),
-    "events": _Operation(
-        "define_events",
-        "Records one event or an array of them, all or none. Exact repeats are skipped.",
-        {
-            "id": "2099-07-01",
-            "question": "Rain on 1 July?",
-            "closes_at": "2099-07-01T06:00:00Z",
-            "resolves_at": "2099-07-02T06:00:00Z",
-            "tags": {"site": "airport"},
-            "covariates": {"humidity": 0.7},
-        },
-    ),
-    "resolutions": _Operation(
-        "resolve_events",
-        "Records outcomes, voids, disputes and corrections, all or none.",
-        {"event": "2099-07-01", "outcome": True, "source": "Airport gauge"},
-    ),
-}
-
-
-def _add_route(entry_type: type[BatchWrite], operation: _Operation) -> None:
+def _add_route(entry_type: type[BatchWrite], batch: Batch) -> None:
     parameters = [openapi.STUDY, openapi.DRY_RUN, openapi.IDEMPOTENCY_KEY, *openapi.CELL_OPTIONS]
+    parameters += [openapi.LATE] if batch.name == "forecasts" else []
 
     @router.post(
         f"/studies/{{study}}/{entry_type.kind}",
-        name=operation.name,
-        description=operation.description,
+        name=batch.operation,
+        description=batch.description,
         status_code=201,
         response_model=Receipt,
         response_description="The rows are stored.",
@@ -70,7 +32,7 @@ def _add_route(entry_type: type[BatchWrite], operation: _Operation) -> None:
         },
         openapi_extra={
             "parameters": parameters,
-            **openapi.json_body(entry_type.record, operation.example, many=True),
+            **openapi.json_body(entry_type.record, batch.example, many=True),
         },
     )
     async def send(request: Request) -> Response:
@@ -79,4 +41,4 @@ def _add_route(entry_type: type[BatchWrite], operation: _Operation) -> None:
 
 
 for _name, _entry_type in BATCH_TYPES.items():
-    _add_route(_entry_type, _OPERATIONS[_name])
+    _add_route(_entry_type, BATCHES[_name])

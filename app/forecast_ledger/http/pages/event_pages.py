@@ -63,7 +63,9 @@ def event_page(scope: Scope, visit: Visit, fetch: Fetch, *, id: str) -> str:
         reference = breakdown.losses(panel, queries.LossesQuery(event=id, model=BENCHMARK))
         scored.setdefault(scope.plan.benchmark.model, _latest(reference, 1)[0])
     models = sorted(by_model, key=lambda m: (m not in scored, scored.get(m, {}).get(score, 0), m))
-    drawn = {} if stated is None else {model: by_model[model] for model in models[: charts.LINES]}
+    shown = [] if stated is None else models[: charts.LINES]
+    lines = {model: [row for row in by_model[model] if not row.get("withdrawn")] for model in shown}
+    drawn = {model: rows for model, rows in lines.items() if rows}
     history = recorded.resolutions(snapshot, queries.ResolutionsQuery(event=id), fetch)
     return framed(scope, visit)(
         "event",

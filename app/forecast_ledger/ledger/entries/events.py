@@ -2,30 +2,38 @@
 
 from __future__ import annotations
 
-from hashlib import sha256
-from itertools import product
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from itertools import compress, product
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import orjson
 
 from forecast_ledger.ledger.columns import OBJECT_BYTES, Coded, Column, Rows
-from forecast_ledger.ledger.entries.rows import IdLookup, OpenRows, fingerprint
-from forecast_ledger.ledger.entries.write import Admitted, BatchWrite
+from forecast_ledger.ledger.entries.open_write import OpenWrite, fingerprint
+from forecast_ledger.ledger.entries.rows import IdLookup, within_limits
+from forecast_ledger.ledger.schedule import Schedule
 from forecast_ledger.ledger.tables import LogTable
 from forecast_ledger.proofs import canonical
+from forecast_ledger.records.batches import BATCHES
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
-from forecast_ledger.records.refusals import Conflict, Faults, Invalid
+from forecast_ledger.records.refusals import Conflict, Faults
 from forecast_ledger.records.sent.events import Event
 from forecast_ledger.records.sent.studies import ResolutionRule, Study
-from forecast_ledger.records.times import format_instant, to_micros
+from forecast_ledger.records.times import format_instant
 
 if TYPE_CHECKING:
     from forecast_ledger.ledger.state import Ledger
 
-_TIME_FIELDS = ("closes_at", "resolves_at")
 _JSON_FIELDS = ("outcomes", "resolution_rule", "tags", "covariates")
+_SPELLINGS: dict[str, Callable[[Any], canonical.Form]] = {
+    "weight": canonical.number,
+    **dict.fromkeys(_JSON_FIELDS, lambda text: text and orjson.Fragment(text)),
+    **dict.fromkeys(
+        BATCHES["events"].times, lambda at: None if at is None else canonical.instant(at)
+    ),
+}
 
 
 class Events(LogTable):
@@ -78,26 +86,35 @@ class Events(LogTable):
         self.number_of.update(zip(rows["id"], range(start, len(self.ids)), strict=True))
 
 
-class EventWrite(BatchWrite):
+class EventWrite(OpenWrite):
     kind = table = "events"
     record, role, action = Event, "organiser", "define events"
 
-    def __init__(self, ledger: Ledger, events: Columns) -> None:
-        _check(ledger, events)
-        self.size = len(events["id"])
-        rows = dict(events)
-        for name in _TIME_FIELDS:
-            rows[name] = list(map(to_micros, rows[name]))
-        for name in _JSON_FIELDS:
-            rows[name] = [_json_text(v) if v else None for v in rows[name]]
-        self._rows = OpenRows.of(_encoded(rows), rows)
+    @classmethod
+    def checked(cls, ledger: Ledger, records: Columns, faults: Faults) -> Rows:
+        ledger.kind.check_events(records, faults)
+        rows = super().checked(ledger, records, faults)
+        stated = zip(rows["resolution_rule"], rows["opens_at"], rows["closes_at"], strict=True)
+        for row, (rule, opens_at, closes_at) in enumerate(stated):
+            if not (rule or ledger.study.resolution_rule):
+                message = "The study has no rule, so send one here, with `source` and `criteria`."
+                faults.add(row, "resolution_rule", Code.MISSING, message)
+            if opens_at is not None and opens_at > closes_at:
+                message = "The event cannot open after it closes. Send an earlier time."
+                faults.add(row, "opens_at", Code.EMPTY_WINDOW, message)
+        return rows
 
-    def admit(self, ledger: Ledger, now: int) -> Admitted:
-        stored, columns, live = ledger.events, self._rows.columns, ledger.study.live
+    def _encode(self, records: Columns) -> Iterator[bytes]:
+        for name in _JSON_FIELDS:
+            texts: Iterator[str] = (_json_text(value) if value else "" for value in records[name])
+            texts = within_limits(texts) if self.version > 1 else texts
+            self.rows[name] = [text or None for text in texts]
+        return _encoded(self.rows)
+
+    def _new_rows(self, ledger: Ledger, now: int) -> list[int]:
+        stored, rows, live = ledger.events, self.rows, ledger.study.live
         faults, new, changed = Faults(Conflict), [], self._changed(ledger)
-        for row, (event, closes_at) in enumerate(
-            zip(columns["id"], columns["closes_at"], strict=True)
-        ):
+        for row, (event, closes_at) in enumerate(zip(rows["id"], rows["closes_at"], strict=True)):
             number = stored.number_of.get(event)
             if number is None and live and now > closes_at:
                 message = (
@@ -109,67 +126,54 @@ class EventWrite(BatchWrite):
                 new.append(row)
             elif row in changed:
                 message = (
-                    f"Event '{event}' is already defined otherwise, and cannot change. "
-                    "Use another id, and void this event if it is wrong."
+                    f"Event '{event}' is already defined otherwise. To change its times or its "
+                    "question, send an amendment. For anything else, void it and use another id."
                 )
                 faults.add(row, "id", Code.ALREADY_DEFINED, message)
         faults.refuse_if_any()
-        rows = self._rows.only(new)
-        return Admitted(len(new), sha256(rows.manifest()).digest(), {"events": rows.columns})
+        return new
 
-    @staticmethod
-    def logged(ids: IdLookup, rows: Rows) -> list[bytes]:
+    @classmethod
+    def logged(cls, ids: IdLookup, rows: Rows) -> list[bytes]:
         ids.add_events(rows)
-        return _encoded(rows)
+        return list(_encoded(rows))
 
     def _changed(self, ledger: Ledger) -> set[int]:
         """The rows that define a stored event otherwise.
 
-        To spell out the study's outcomes or rule, as a listing does, is no change.
+        To spell out the study's outcomes or rule, or the event's amended times, as a listing
+        does, is no change.
         """
-        study, stored, columns = ledger.study, ledger.events, self._rows.columns
-        known = enumerate(map(stored.number_of.get, columns["id"]))
+        study, stored = ledger.study, ledger.events
         differing = {
-            row: held
-            for row, number in known
+            row: number
+            for row, number in enumerate(map(stored.number_of.get, self.rows["id"]))
             if number is not None
-            and (held := stored.fingerprint.values.item(number)) != columns["fingerprint"][row]
+            and stored.fingerprint.values.item(number) != self.rows["fingerprint"][row]
         }
         usual = {"outcomes": study.outcomes, "resolution_rule": study.resolution_rule}
         spellings = {name: (None, _json_text(value)) for name, value in usual.items() if value}
         # Only the stored row's fingerprint is held, so each way of spelling it has to be tried.
         for chosen in product(*spellings.values()) if differing else ():
-            rows = self._rows.only(list(differing)).columns.copy()
+            rows = {name: [column[row] for row in differing] for name, column in self.rows.items()}
+            numbers = list(differing.values())
+            for name in ("closes_at", "resolves_at"):
+                amended = getattr(Schedule(ledger), name)[numbers] == rows[name]
+                first = getattr(stored, name).values[numbers]
+                rows[name] = np.where(amended, first, rows[name]).tolist()
             for (name, same), text in zip(spellings.items(), chosen, strict=True):
                 rows[name] = [text if sent in same else sent for sent in rows[name]]
-            respelt = zip(differing.items(), map(fingerprint, _encoded(rows)), strict=True)
-            differing = {row: held for (row, held), found in respelt if found != held}
+            held = stored.fingerprint.values[numbers] == list(map(fingerprint, _encoded(rows)))
+            differing = dict(compress(differing.items(), ~held))
         return set(differing)
 
 
-def _encoded(rows: Rows) -> list[bytes]:
+def _encoded(rows: Rows) -> Iterator[bytes]:
     """Stored rows as the log holds them."""
-    fields = {"id": rows["id"], "question": rows["question"]}
-    fields["weight"] = list(map(canonical.number, rows["weight"]))
-    for name in _TIME_FIELDS:
-        fields[name] = list(map(canonical.instant, rows[name]))
-    for name in _JSON_FIELDS:
-        fields[name] = [text and orjson.Fragment(text) for text in rows[name]]
-    return list(map(canonical.encode, canonical.objects(fields)))
+    fields = {name: rows[name] for name in Event.model_fields}
+    return canonical.encode_each(canonical.objects(fields, _SPELLINGS))
 
 
 def _json_text(value: object) -> str:
     fields = vars(value) if isinstance(value, ResolutionRule) else value
     return canonical.encode(canonical.form(fields)).decode()
-
-
-def _check(ledger: Ledger, events: Columns) -> None:
-    faults, rows = Faults(Invalid), dict[str, int]()
-    ledger.kind.check_events(events, faults)
-    for row, (event, rule) in enumerate(zip(events["id"], events["resolution_rule"], strict=True)):
-        if (first := rows.setdefault(event, row)) != row:
-            faults.add_duplicate(row, of=first, field="id", what=f"event '{event}'")
-        if not (rule or ledger.study.resolution_rule):
-            message = "The study has no rule, so send one here, with `source` and `criteria`."
-            faults.add(row, "resolution_rule", Code.MISSING, message)
-    faults.refuse_if_any()

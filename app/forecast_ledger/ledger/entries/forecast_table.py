@@ -11,10 +11,13 @@ from forecast_ledger.ledger.columns import OBJECT_BYTES, Coded, Column, Rows
 from forecast_ledger.ledger.entries.events import Events
 from forecast_ledger.ledger.prices import Prices
 from forecast_ledger.ledger.tables import LogTable
-from forecast_ledger.scoring.arrays import run_starts
+from forecast_ledger.scoring.arrays import Ints, Mask, run_starts
 
 Version = tuple[str, str, str]
 """A model, its version and its data's version."""
+
+WITHDRAWN = "[]"
+"""The stored `probabilities` of a withdrawal."""
 
 
 class Versions(LogTable):
@@ -28,6 +31,8 @@ class Versions(LogTable):
         self.number_of: dict[Version, int] = {}
         self.model = Coded(str)
         self.model_version = Coded(str)
+        self.spellings: dict[str, str] = {}
+        """The first model for each id in lower case."""
 
     @property
     def nbytes(self) -> int:
@@ -35,7 +40,10 @@ class Versions(LogTable):
 
     def _extend(self, rows: Rows) -> None:
         added = list(zip(rows["model"], rows["model_version"], rows["data_version"], strict=True))
+        known = len(self.model.distinct)
         self.model.extend(rows["model"])
+        for model in self.model.distinct[known:]:
+            self.spellings.setdefault(model.casefold(), model)
         self.model_version.extend(rows["model_version"])
         self.all.extend(added)
         self.number_of.update(zip(added, range(len(self), len(self.all)), strict=True))
@@ -58,6 +66,8 @@ class Forecasts(LogTable):
         self.prices = Prices()
         self.start = Column(np.int64)
         """Where each forecast's probabilities start. Empty if they are one to a forecast."""
+        self.withdrawals = Column(np.int32)
+        """The numbers of the rows that withdraw a forecast. Their probabilities mean nothing."""
         self.of_model = defaultdict[str, Column[np.int32]](lambda: Column(np.int32))
 
     @property
@@ -65,12 +75,18 @@ class Forecasts(LogTable):
         wide = len(self.issued_at) + len(self.probabilities) + len(self.start)
         return 16 * len(self) + 8 * wide + self.prices.nbytes
 
+    def withdrawn(self, rows: Ints) -> Mask:
+        """Which of some rows withdraw a forecast. Like a value, that may be sealed."""
+        return np.isin(rows, self.withdrawals.values)
+
     def _extend(self, rows: Rows) -> None:
         first = len(self)
         self.event.extend(rows["event"])
         self.version.extend(rows["version"])
         if "issued_at" in self.COLUMNS:
             self.issued_at.extend(rows["issued_at"])
+        if WITHDRAWN in (texts := rows.get("probabilities", ())):
+            self.withdrawals.extend([n for n, text in enumerate(texts, first) if text == WITHDRAWN])
         if self._scalar:
             self._extend_scalars(first, rows)
         else:
@@ -88,9 +104,9 @@ class Forecasts(LogTable):
         starts = len(self.probabilities) + np.cumsum(widths) - widths
         self.start.extend(starts)
         joined = ",".join(text[1:-1] for text in texts)
-        if priced := ":" in joined:
+        if (priced := ":" in joined) or WITHDRAWN in texts:
             joined = ",".join(
-                ",".join("0" * width) if text[0] == "{" else text[1:-1]
+                ",".join("1" * width) if text[0] == "{" or text == WITHDRAWN else text[1:-1]
                 for text, width in zip(texts, widths.tolist(), strict=True)
             )
         self.probabilities.extend(orjson.loads(f"[{joined}]"))

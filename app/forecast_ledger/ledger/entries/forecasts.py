@@ -1,24 +1,34 @@
 """Submitting forecasts."""
 
 import secrets
-from itertools import count
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count, islice
 from typing import Any, NamedTuple
 
 from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.ledger.entries.forecast_rows import add_late_cutoff, checked_columns
+from forecast_ledger.ledger.entries.entrants import add_pool_id, too_many_models
+from forecast_ledger.ledger.entries.forecast_rows import (
+    add_late_cutoffs,
+    checked_columns,
+    first_closing_times,
+)
 from forecast_ledger.ledger.entries.forecast_table import Version
-from forecast_ledger.ledger.entries.resolutions import VOID
+from forecast_ledger.ledger.entries.resolutions import why_over
+from forecast_ledger.ledger.entries.rows import event_numbers, within_limits
 from forecast_ledger.ledger.entries.write import Admitted, BatchWrite
+from forecast_ledger.ledger.schedule import Schedule
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.ledger.tables import TableName
-from forecast_ledger.proofs.entries import SEED_BYTES
-from forecast_ledger.proofs.manifests import manifest_digest
+from forecast_ledger.proofs.entries import SEED_BYTES, VERSION
+from forecast_ledger.proofs.manifests import manifest_digest, salted_rows, salts_of
 from forecast_ledger.records import limits
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
-from forecast_ledger.records.refusals import Conflict, Faults, Invalid, TooLarge
+from forecast_ledger.records.receipts import LateRow
+from forecast_ledger.records.refusals import Conflict, Faults, Invalid
 from forecast_ledger.records.sent.forecasts import Forecast
-from forecast_ledger.records.times import format_instant
+from forecast_ledger.records.times import NEVER
 
 
 class Committed(NamedTuple):
@@ -26,86 +36,140 @@ class Committed(NamedTuple):
 
     manifest: bytes
     size: int
-    sealed_models: list[str]
+    sealed_models: Sequence[str]
+    sealed_events: Sequence[str] = ()
+    """An entry of version 1 does not show them."""
 
 
 class ForecastWrite(BatchWrite):
     kind = table = "forecasts"
     record, role, action = Forecast, "model", "send forecasts"
+    skips_late = False
+    """Whether rows that come too late are left out, in place of refusing them all."""
 
     def __init__(
-        self, ledger: Ledger, forecasts: Columns, committed: Committed | None = None
+        self,
+        ledger: Ledger,
+        forecasts: Columns,
+        /,
+        *,
+        version: int = VERSION,
+        committed: Committed | None = None,
     ) -> None:
-        self._columns, self.closes_at = checked_columns(ledger, forecasts)
-        versions = forecasts["model"], forecasts["model_version"], forecasts["data_version"]
-        self._versions: list[Version] = list(zip(*versions, strict=True))
-        if committed is None:
-            self.size, self.seed = len(self.closes_at), secrets.token_bytes(SEED_BYTES)
-            self._manifest = manifest_digest(forecasts, self.closes_at, self.seed)
-        else:
+        faults, self.version, self._sent = Faults(Invalid), version, forecasts
+        self.rows = self.checked(ledger, forecasts, faults)
+        self._events: list[int] = self.rows["event"]
+        names = forecasts["model"], forecasts["model_version"], forecasts["data_version"]
+        self._versions: list[Version] = list(zip(*names, strict=True))
+        if committed:
             self.size, self._manifest = committed.size, committed.manifest
             # A sealed forecast adds no row, but its model joins the study, under a blank version.
             self._versions += [(model, "", "") for model in committed.sealed_models]
+            self._events = self._events + event_numbers(ledger, committed.sealed_events, faults)
+        faults.refuse_if_any()
+        if not committed:
+            self.size, self.seed = len(self._events), secrets.token_bytes(SEED_BYTES)
+            self._manifest = self._commit(ledger, self.seed)
+        self._distinct = dict.fromkeys(self._versions)
+        self._revision, self._deadline = -1, NEVER
+        if ledger.study.live:
+            self._first_deadline(ledger)
+
+    @classmethod
+    def checked(cls, ledger: Ledger, records: Columns, faults: Faults) -> Rows:
+        return checked_columns(ledger, records, faults)
+
+    def _commit(self, ledger: Ledger, seed: bytes) -> bytes:
+        dated = any(self._sent["issued_at"])
+        closes_at = first_closing_times(ledger, self.rows["event"]) if dated else []
+        rows = salted_rows(self._sent, closes_at, salts_of(seed, self.size)) if self.size else ()
+        return manifest_digest(self._sent, within_limits(rows))
 
     def admit(self, ledger: Ledger, now: int) -> Admitted:
-        live, rows = ledger.study.live, len(self.closes_at)
-        if live:
-            if self._columns["data_cutoff"].count(None) < rows:
-                self._refuse_future_data(now)
-            self._refuse_hindsight(ledger, now)
+        rows, late = self.rows, list[LateRow]()
+        if ledger.study.live:
+            rows = {**rows, "issued_at": [now] * len(rows["event"])}
+            if rows["data_cutoff"].count(None) < len(rows["event"]):
+                faults = Faults(Invalid)
+                add_late_cutoffs(faults, rows["data_cutoff"], rows["issued_at"])
+                faults.refuse_if_any()
+            late = self._late_rows(ledger, now)
+        self._refuse_models(ledger)
+        if late:
+            return self._admit_punctual(ledger, now, late)
         tables, numbers = self._number_versions(ledger)
-        tables["forecasts"] = {**self._columns, "version": numbers[:rows]}
-        if live:
-            tables["forecasts"]["issued_at"] = [now] * rows
-        return Admitted(self.size, self._manifest, tables)
+        tables["forecasts"] = {**rows, "version": numbers[: len(rows["event"])]}
+        is_usual = ledger.plans.open_to_all and "versions" not in tables
+        notes = () if is_usual else list(islice(self._notes(ledger), limits.FAULTS_SHOWN))
+        return Admitted(self.size, self._manifest, tables, self._events, notes=notes)
 
-    def _refuse_future_data(self, now: int) -> None:
-        faults = Faults(Invalid)
-        for row, cutoff in enumerate(self._columns["data_cutoff"]):
-            if cutoff is not None and cutoff > now:
-                add_late_cutoff(faults, row, now)
+    def _first_deadline(self, ledger: Ledger) -> int:
+        """Found before the lock is taken, and again under it if an event has been moved since."""
+        if self._revision != ledger.amendments.moves_through(None):
+            schedule = Schedule(ledger)
+            self._deadline = min(map(schedule.closes_at.item, self._events), default=NEVER)
+            self._revision = schedule.revision
+        return self._deadline
+
+    def _late_rows(self, ledger: Ledger, now: int) -> list[LateRow]:
+        resolved = ledger.resolutions.latest.keys()
+        if now <= self._first_deadline(ledger) and resolved.isdisjoint(self._events):
+            return []
+        faults, late, schedule = Faults(Conflict), [], Schedule(ledger)
+        for row, event in enumerate(self._events):
+            if over := why_over(ledger, schedule, event, now):
+                if self.skips_late:
+                    late.append(LateRow(row=row, event=ledger.events.ids[event], code=over.code))
+                else:
+                    message = f"{over.why}. Send only open events, or ask to skip late rows."
+                    faults.add(row, "event", over.code, message)
         faults.refuse_if_any()
+        return late
 
-    def _refuse_hindsight(self, ledger: Ledger, now: int) -> None:
-        events, resolved = self._columns["event"], ledger.resolutions.latest
-        if not events or (now <= min(self.closes_at) and resolved.keys().isdisjoint(events)):
+    def _admit_punctual(self, ledger: Ledger, now: int, late: list[LateRow]) -> Admitted:
+        kept = sorted(set(range(self.size)) - {row.row for row in late})
+        sent = {name: [column[row] for row in kept] for name, column in self._sent.items()}
+        punctual = ForecastWrite(ledger, sent)
+        self.seed = punctual.seed
+        return replace(punctual.admit(ledger, now), late=late)
+
+    def _refuse_models(self, ledger: Ledger) -> None:
+        models, pools = {model for model, _, _ in self._distinct}, ledger.plans.pool_ids
+        known, retired = ledger.versions.model.code_of, ledger.models.retired
+        if len(known) + len(models.difference(known)) > limits.ROSTER:
+            raise too_many_models()
+        if pools.isdisjoint(models) and retired.keys().isdisjoint(models):
             return
         faults = Faults(Conflict)
-        for row, (event, closes_at) in enumerate(zip(events, self.closes_at, strict=True)):
-            if now > closes_at:
-                code, why = Code.EVENT_CLOSED, f"closed at {format_instant(closes_at)}"
-            elif event not in resolved:
-                continue
-            elif ledger.resolutions.status.values[resolved[event]] == VOID:
-                code, why = Code.EVENT_VOID, "is void"
-            else:
-                code, why = Code.ALREADY_RESOLVED, "has an outcome"
-            message = f"Event '{ledger.events.ids[event]}' {why}. Send only open events."
-            faults.add(row, "event", code, message)
+        for row, (model, _, _) in enumerate(self._versions):
+            if model in pools:
+                add_pool_id(faults, row, model)
+            elif model in retired:
+                message = f"'{model}' has retired for good. Enter its successor under another id."
+                faults.add(row, "model", Code.MODEL_RETIRED, message)
         faults.refuse_if_any()
 
     def _number_versions(self, ledger: Ledger) -> tuple[dict[TableName, Rows], list[Any]]:
         """The versions that the study has not seen before, and the number of each row's."""
-        stored = ledger.versions
-        if None not in (known := list(map(stored.number_of.get, self._versions))):
-            return {}, known
-        numbers = {
-            version: stored.number_of.get(version, -1) for version in dict.fromkeys(self._versions)
-        }
-        new = [version for version, number in numbers.items() if number < 0]
-        numbers.update(zip(new, count(len(stored))))
-        models, model_versions, data_versions = zip(*new, strict=True)
-        self._check_new_models(ledger, {m for m in models if m not in stored.model.code_of})
-        rows = {"model": models, "model_version": model_versions, "data_version": data_versions}
-        return {"versions": rows}, list(map(numbers.__getitem__, self._versions))
+        stored, tables = ledger.versions, dict[TableName, Rows]()
+        numbers = {version: stored.number_of.get(version) for version in self._distinct}
+        if new := [version for version, number in numbers.items() if number is None]:
+            numbers.update(zip(new, count(len(stored))))
+            names = ("model", "model_version", "data_version")
+            tables["versions"] = dict(zip(names, zip(*new, strict=True), strict=True))
+        if len(numbers) == 1:
+            return tables, list(numbers.values()) * len(self._versions)
+        return tables, list(map(numbers.__getitem__, self._versions))
 
-    def _check_new_models(self, ledger: Ledger, models: set[str]) -> None:
-        if len(ledger.versions.model.distinct) + len(models) > limits.ROSTER:
-            raise TooLarge(f"A study has at most {limits.ROSTER:,} models. Check the model ids.")
-        if taken := models & ledger.plans.pool_ids:
-            faults = Faults(Conflict)
-            for row, (model, _, _) in enumerate(self._versions):
-                if model in taken:
-                    message = f"'{model}' is a pool that a plan computes. Use another model id."
-                    faults.add(row, "model", Code.ID_TAKEN, message)
-            faults.refuse_if_any()
+    def _notes(self, ledger: Ledger) -> Iterator[str]:
+        """Points out the model ids that look mistyped."""
+        plans, versions, in_request = ledger.plans, ledger.versions, dict[str, str]()
+        for model in dict.fromkeys(model for model, _, _ in self._distinct):
+            unlisted = not plans.open_to_all and model not in plans.named_models
+            if unlisted:
+                yield f"'{model}' is on no plan's roster, so it will not be ranked."
+            if unlisted or not (model in versions.model.code_of or model in plans.named_models):
+                folded = model.casefold()
+                other = plans.spellings.get(folded) or versions.spellings.get(folded)
+                if (other := other or in_request.setdefault(folded, model)) != model:
+                    yield f"'{model}' differs from '{other}' only by case, and is another model."

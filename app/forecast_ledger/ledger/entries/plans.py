@@ -35,6 +35,11 @@ class Plans(LogTable):
         super().__init__()
         self.locked: list[LockedPlan] = []
         self.pool_ids: set[str] = set()
+        self.named_models: set[str] = set()
+        self.spellings: dict[str, str] = {}
+        """One of the named models for each id in lower case."""
+        self.open_to_all = False
+        """Some plan has no roster."""
         self._bytes = 0
 
     @property
@@ -51,6 +56,9 @@ class Plans(LogTable):
             )
             self.locked.append(plan)
             self.pool_ids |= plan.pool_ids
+            self.named_models |= plan.named_models
+            self.spellings |= {model.casefold(): model for model in sorted(plan.named_models)}
+            self.open_to_all |= plan.models is None
             self._bytes += 10 * len(document)
 
 
@@ -76,15 +84,13 @@ class PlanWrite(Write):
         row = {"locked_at": [now], "document": [self.document]}
         return Admitted(1, sha256(self.manifest()).digest(), {"plans": row})
 
-    @staticmethod
-    def logged(ids: IdLookup, rows: Rows) -> list[bytes]:
+    @classmethod
+    def logged(cls, ids: IdLookup, rows: Rows) -> list[bytes]:
         return [rows["document"][0].encode()]
 
     def _refuse_taken_ids(self, ledger: Ledger) -> None:
         """A pool's id takes no forecasts, so a clash would let one plan starve another."""
-        models = set(ledger.versions.model.code_of).union(
-            *(plan.named_models for plan in ledger.plans.locked)
-        )
+        models = ledger.plans.named_models.union(ledger.versions.model.code_of)
         if taken := self.plan.pool_ids & models:
             message = f"'{min(taken)}' is one of the study's models. Give the pool another id."
             raise Conflict.about("combinations", Code.ID_TAKEN, message)
@@ -106,8 +112,8 @@ class StudyWrite(PlanWrite):
     def manifest(self) -> bytes:
         return array([_study_record(self.study, self.document)])
 
-    @staticmethod
-    def logged(ids: IdLookup, rows: Rows) -> list[bytes]:
+    @classmethod
+    def logged(cls, ids: IdLookup, rows: Rows) -> list[bytes]:
         return [_study_record(ids.study, rows["document"][0])]
 
 

@@ -2,34 +2,26 @@
 
 from __future__ import annotations
 
-from hashlib import sha256
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from forecast_ledger.kinds.kind import Kind, Unfit
 from forecast_ledger.ledger.columns import OBJECT_BYTES, Column, Rows
+from forecast_ledger.ledger.entries.open_write import OpenWrite
 from forecast_ledger.ledger.entries.rows import (
     IdLookup,
-    OpenRows,
-    add_unknown_event,
-    optional_times,
 )
-from forecast_ledger.ledger.entries.write import Admitted, BatchWrite
 from forecast_ledger.ledger.schedule import Schedule
 from forecast_ledger.ledger.tables import LogTable
-from forecast_ledger.proofs import canonical
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Conflict, Faults, Invalid
 from forecast_ledger.records.sent.resolutions import Resolution, Status
-from forecast_ledger.records.times import NEVER, format_instant, to_micros
+from forecast_ledger.records.times import NEVER, format_instant
 
 if TYPE_CHECKING:
     from forecast_ledger.ledger.state import Ledger
-
-_COPIED_FIELDS = ("status", "source", "data_version", "correction", "reason")
-
 
 UNRESOLVED, RESOLVED, VOID, DISPUTED = range(4)
 STATUS_CODES: dict[Status, int] = {"resolved": RESOLVED, "void": VOID, "disputed": DISPUTED}
@@ -48,10 +40,11 @@ class Resolutions(LogTable):
         self.fingerprint = Column(np.int64)
         self.latest: dict[int, int] = {}
         """The latest resolution of each event that has one."""
+        self.first_outcome: dict[int, int] = {}
 
     @property
     def nbytes(self) -> int:
-        return (27 + OBJECT_BYTES // 2) * len(self)
+        return (27 + OBJECT_BYTES) * len(self)
 
     def _extend(self, rows: Rows) -> None:
         first = len(self)
@@ -62,88 +55,102 @@ class Resolutions(LogTable):
         self.event.extend(rows["event"])
         events = self.event.values[first:].tolist()
         self.latest.update(zip(events, range(first, len(self.event)), strict=True))
+        for number, (event, status) in enumerate(zip(events, rows["status"], strict=True), first):
+            if status == "resolved":
+                self.first_outcome.setdefault(event, number)
 
 
-class ResolutionWrite(BatchWrite):
+class Over(NamedTuple):
+    code: Code
+    why: str
+
+
+def why_over(ledger: Ledger, schedule: Schedule, event: int, now: int) -> Over | None:
+    """Why an event can be neither forecast nor moved: something may be known of its outcome."""
+    resolution = ledger.resolutions.latest.get(event)
+    if now > (closes_at := schedule.closes_at.item(event)):
+        code, why = Code.EVENT_CLOSED, f"closed at {format_instant(closes_at)}"
+    elif resolution is None:
+        return None
+    elif ledger.resolutions.status.values[resolution] == VOID:
+        code, why = Code.EVENT_VOID, "is void"
+    else:
+        code, why = Code.ALREADY_RESOLVED, "has an outcome"
+    return Over(code, f"Event '{ledger.events.ids[event]}' {why}")
+
+
+class ResolutionWrite(OpenWrite):
     kind = table = "resolutions"
     record, role, action = Resolution, "resolver", "resolve events"
 
-    def __init__(self, ledger: Ledger, resolutions: Columns) -> None:
-        self._ids = resolutions["event"]
-        self.size = len(self._ids)
-        events, outcomes = _locate(ledger, resolutions)
-        self._rows = OpenRows.of(
-            list(map(canonical.encode, canonical.objects(resolutions))),
-            {
-                "event": events,
-                "outcome": outcomes,
-                "known_at": [at and to_micros(at) for at in resolutions["known_at"]],
-                **{name: resolutions[name] for name in _COPIED_FIELDS},
-            },
-        )
+    @classmethod
+    def checked(cls, ledger: Ledger, records: Columns, faults: Faults) -> Rows:
+        rows = super().checked(ledger, records, faults)
+        rows["outcome"] = outcomes = [None] * len(rows["event"])
+        for row, (event, outcome) in enumerate(zip(rows["event"], records["outcome"], strict=True)):
+            if event is not None and outcome is not None:
+                try:
+                    stored: Any = ledger.kind.stored_outcome(outcome, ledger.events.labels[event])
+                    outcomes[row] = stored
+                except Unfit as unfit:
+                    faults.add(row, *unfit.args)
+        return rows
 
-    def admit(self, ledger: Ledger, now: int) -> Admitted:
-        columns, stored = self._rows.columns, ledger.resolutions
-        invalid = Faults(Invalid)
-        for row, known_at in enumerate(columns["known_at"]):
+    def _new_rows(self, ledger: Ledger, now: int) -> list[int]:
+        rows, stored, invalid = self.rows, ledger.resolutions, Faults(Invalid)
+        for row, known_at in enumerate(rows["known_at"]):
             if known_at is not None and known_at > now:
                 message = f"It is now {format_instant(now)}. Send a time that has passed, or none."
                 invalid.add(row, "known_at", Code.IN_THE_FUTURE, message)
         invalid.refuse_if_any()
 
-        conflicts, new = Faults(Conflict), []
-        for row, (event, name) in enumerate(zip(columns["event"], self._ids, strict=True)):
-            standing = stored.latest.get(event)
+        conflicts, new, schedule = Faults(Conflict), [], Schedule(ledger)
+        for row, event in enumerate(rows["event"]):
+            standing, name = stored.latest.get(event), ledger.events.ids[event]
             if standing is None:
-                if columns["correction"][row]:
+                if rows["correction"][row]:
                     message = f"Event '{name}' has no resolution. Remove `correction`."
                     conflicts.add(row, "correction", Code.NOTHING_TO_CORRECT, message)
-            elif stored.fingerprint.values[standing] == columns["fingerprint"][row]:
+            elif stored.fingerprint.values[standing] == rows["fingerprint"][row]:
                 continue
-            elif not (columns["correction"][row] and columns["reason"][row]):
+            elif not (rows["correction"][row] and rows["reason"][row]):
                 message = (
                     f"Event '{name}' already has a resolution. "
                     'To replace it, send "correction": true and a reason.'
                 )
                 conflicts.add(row, "event", Code.ALREADY_RESOLVED, message)
-            if columns["status"][row] == "disputed" and now <= Schedule(ledger).closes_at[event]:
+            elif self.version > 1 and self._backdates(ledger, row):
+                message = (
+                    "Only an event's first outcome can say when it became known. Leave this out. "
+                    f"If '{name}' was known before its origin, void it, with that as the reason."
+                )
+                invalid.add(row, "known_at", Code.NOT_ALLOWED, message)
+            if rows["status"][row] == "disputed" and now <= schedule.closes_at[event]:
                 message = f"Event '{name}' is still open. Dispute it once it closes."
                 conflicts.add(row, "status", Code.EVENT_OPEN, message)
             new.append(row)
+        invalid.refuse_if_any()
         conflicts.refuse_if_any()
-        rows = self._rows.only(new)
-        return Admitted(len(new), sha256(rows.manifest()).digest(), {"resolutions": rows.columns})
+        return new
 
-    @staticmethod
-    def logged(ids: IdLookup, rows: Rows) -> list[bytes]:
-        fields = {name: rows[name] for name in _COPIED_FIELDS}
-        fields["correction"] = list(map(bool, rows["correction"]))
-        fields["event"] = [ids.event_ids[event] for event in rows["event"]]
-        fields["known_at"] = optional_times(rows["known_at"])
-        fields["outcome"] = [
+    def _backdates(self, ledger: Ledger, row: int) -> bool:
+        """Whether a correction has a `known_at` that no result would heed.
+
+        In a retrospective study, a time after the first outcome's dates the correction itself.
+        """
+        event, known_at = self.rows["event"][row], self.rows["known_at"][row]
+        first = ledger.resolutions.first_outcome.get(event)
+        if known_at is None or first is None or self.rows["status"][row] != "resolved":
+            return False
+        stated = ledger.resolutions.known_at.values[first]
+        if ledger.study.live:
+            return bool(known_at != stated)
+        return bool(known_at < (Schedule(ledger).resolves_at[event] if stated == NEVER else stated))
+
+    @classmethod
+    def _as_sent(cls, ids: IdLookup, rows: Rows) -> Columns:
+        outcomes = [
             None if outcome is None else ids.kind.sent_outcome(outcome, ids.labels[event])
             for event, outcome in zip(rows["event"], rows["outcome"], strict=True)
         ]
-        return list(map(canonical.encode, canonical.objects(fields)))
-
-
-def _locate(ledger: Ledger, rows: Columns) -> tuple[list[int], list[int | None]]:
-    """The number of each row's event, and its outcome as it is stored."""
-    faults = Faults(Invalid)
-    first_rows: dict[int, int] = {}
-    outcomes: list[int | None] = []
-    for row, (name, outcome) in enumerate(zip(rows["event"], rows["outcome"], strict=True)):
-        event = ledger.events.number_of.get(name)
-        if event is None:
-            add_unknown_event(faults, row, name)
-        elif (first := first_rows.setdefault(event, row)) != row:
-            faults.add_duplicate(row, of=first, field="event", what=f"for '{name}'")
-        elif outcome is None:
-            outcomes.append(None)
-        else:
-            try:
-                outcomes.append(ledger.kind.stored_outcome(outcome, ledger.events.labels[event]))
-            except Unfit as unfit:
-                faults.add(row, *unfit.args)
-    faults.refuse_if_any()
-    return list(first_rows), outcomes
+        return super()._as_sent(ids, rows) | {"outcome": outcomes}

@@ -1,45 +1,53 @@
 """What the writes of rows have in common."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from hashlib import sha256
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import orjson
 
 from forecast_ledger.kinds import kind_of
 from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.proofs.openings import array
+from forecast_ledger.records import limits
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.refusals import Faults
+from forecast_ledger.records.refusals import Faults, TooLarge
 from forecast_ledger.records.sent.studies import Study
 from forecast_ledger.records.times import from_micros
 
+if TYPE_CHECKING:
+    from forecast_ledger.ledger.state import Ledger
 
-@dataclass(frozen=True)
-class OpenRows:
-    """Rows that are never sealed, so that their manifest is simply the array of them."""
+Encoded = TypeVar("Encoded", bytes, str)
 
-    encoded: list[bytes]
-    columns: Rows
-
-    @classmethod
-    def of(cls, encoded: list[bytes], columns: Rows) -> "OpenRows":
-        return cls(encoded, {**columns, "fingerprint": list(map(fingerprint, encoded))})
-
-    def only(self, rows: Sequence[int]) -> "OpenRows":
-        if len(rows) == len(self.encoded):
-            return self
-        columns = {name: [column[row] for row in rows] for name, column in self.columns.items()}
-        return OpenRows([self.encoded[row] for row in rows], columns)
-
-    def manifest(self) -> bytes:
-        return array(self.encoded)
+_LONGEST = limits.RECORD_BYTES - len("\r\n")
 
 
-def fingerprint(encoded: bytes) -> int:
-    """Tells an exact repeat from a change, without holding the row in memory."""
-    return int.from_bytes(sha256(encoded).digest()[:8], signed=True)
+def within_limits(records: Iterable[Encoded]) -> Iterator[Encoded]:
+    """Passes on an entry's encoded records, and refuses them once they are too large to verify.
+
+    They can be far larger than their request: a table names each label once, and a record again.
+    """
+    left = limits.ENTRY_BYTES
+    for record in records:
+        left -= (size := len(record))
+        if left < 0 or size > _LONGEST:
+            raise TooLarge(
+                f"Written out in full, these rows take over {limits.ENTRY_BYTES >> 20} MiB, or one "
+                f"takes {limits.RECORD_BYTES >> 20} MiB. Send fewer at a time, or shorter labels."
+            )
+        yield record
+
+
+def event_numbers(ledger: Ledger, ids: Sequence[str], faults: Faults) -> list[Any]:
+    """The number of each row's event, or None and a fault."""
+    numbers = list(map(ledger.events.number_of.get, ids))
+    if None in numbers:
+        for row, (number, event) in enumerate(zip(numbers, ids, strict=True)):
+            if number is None:
+                add_unknown_event(faults, row, event)
+    return numbers
 
 
 class IdLookup:
@@ -49,6 +57,7 @@ class IdLookup:
         self.study, self.kind = study, kind_of(study)
         self.event_ids: list[str] = []
         self.closes_at: list[int] = []
+        """As first defined."""
         self.labels: list[tuple[str, ...]] = []
         self.versions: list[tuple[str, str, str]] = []
         self._labels_of: dict[str | None, tuple[str, ...]] = {None: tuple(study.outcomes or ())}
@@ -67,6 +76,8 @@ class IdLookup:
 
 
 def optional_times(column: Sequence[int | None]) -> list[datetime | None]:
+    if column.count(None) == len(column):
+        return [None] * len(column)
     return [None if micros is None else from_micros(micros) for micros in column]
 
 

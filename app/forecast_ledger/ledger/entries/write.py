@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
@@ -11,8 +12,10 @@ from pydantic import BaseModel
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.entries.rows import IdLookup
 from forecast_ledger.ledger.tables import TableName
-from forecast_ledger.proofs.entries import EntryKind
+from forecast_ledger.proofs.entries import VERSION, EntryKind
 from forecast_ledger.records.fields import Columns
+from forecast_ledger.records.receipts import LateRow
+from forecast_ledger.records.refusals import Faults
 from forecast_ledger.records.sent.keys import Role
 
 if TYPE_CHECKING:
@@ -27,6 +30,11 @@ class Admitted:
     manifest: bytes
     """The SHA-256 of the manifest."""
     tables: dict[TableName, Rows]
+    forecast_events: Sequence[int] = ()
+    """The events that it forecasts, sealed or not."""
+    late: Sequence[LateRow] = ()
+    notes: Sequence[str] = ()
+    """Both are for the receipt."""
 
 
 class Write(ABC):
@@ -48,14 +56,19 @@ class Write(ABC):
     size: int
     """How many records were sent."""
     seed: bytes | None = None
+    version: int = VERSION
+    """That of its entry. Only a replay sets an earlier one, so that a rule which came with a later
+    version can leave alone what was admitted before it."""
+    needs_forecast_events: ClassVar[bool] = False
+    """Whether `admit` reads `Ledger.forecast_events`, which must then be complete."""
 
     @abstractmethod
     def admit(self, ledger: Ledger, now: int) -> Admitted:
         """What this write would add at `now`, or a `Refusal`. It changes nothing."""
 
-    @staticmethod
-    def logged(ids: IdLookup, rows: Rows) -> list[bytes]:
-        """Stored rows as the log holds them. Records that are sealed go in groups instead."""
+    @classmethod
+    def logged(cls, ids: IdLookup, rows: Rows) -> list[bytes]:
+        """Stored rows as the log holds them. Forecasts, which may be sealed, go another way."""
         raise NotImplementedError
 
 
@@ -63,4 +76,9 @@ class BatchWrite(Write):
     """An entry of any number of records, which may be sent as JSON or as CSV."""
 
     @abstractmethod
-    def __init__(self, ledger: Ledger, records: Columns, /) -> None: ...
+    def __init__(self, ledger: Ledger, records: Columns, /, *, version: int = VERSION) -> None: ...
+
+    @classmethod
+    @abstractmethod
+    def checked(cls, ledger: Ledger, records: Columns, faults: Faults) -> Rows:
+        """The records as they are stored. It adds the faults that no later entry can change."""

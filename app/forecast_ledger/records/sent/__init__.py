@@ -1,1 +1,1 @@
-"""What users send: studies, plans, events, forecasts, resolutions and keys."""
+"""What users send: studies, plans, keys and the records of each type of entry."""

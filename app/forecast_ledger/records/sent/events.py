@@ -6,21 +6,32 @@ from pydantic import ConfigDict, Field, model_validator
 
 from forecast_ledger.records import limits
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.fields import Name, Outcomes, Record, TagName, Text, Weight, fault
+from forecast_ledger.records.fields import (
+    Name,
+    Outcomes,
+    Record,
+    Reply,
+    TagName,
+    Text,
+    Weight,
+    fault,
+)
+from forecast_ledger.records.receipts import Recorded
 from forecast_ledger.records.sent.studies import ResolutionRule
-from forecast_ledger.records.times import Instant
+from forecast_ledger.records.times import Instant, ReplyInstant
 
 EventState = Literal["open", "pending", "resolved", "void", "disputed"]
 Covariate = Annotated[float, Field(ge=-1e100, le=1e100)]
 
 
 class Event(Record):
-    """A question to forecast. It never changes."""
+    """A question to forecast. Only an amendment changes it."""
 
     id: Name
     question: Text
     closes_at: Instant = Field(description="The last moment to forecast.")
     resolves_at: Instant = Field(description="When the outcome is due.")
+    opens_at: Instant | None = Field(None, description="When the question was first put.")
     outcomes: Outcomes | None = Field(None, description="By default, the study's.")
     resolution_rule: ResolutionRule | None = Field(None, description="By default, the study's.")
     weight: Weight = 1.0
@@ -35,8 +46,13 @@ class Event(Record):
         return self
 
 
-class EventRead(Event):
-    """A recorded event, with the outcomes and the rule that apply to it."""
+class EventNote(Reply):
+    note: str
+    recorded_at: ReplyInstant
+
+
+class EventRead(Recorded, Event):
+    """A recorded event as amended, with the outcomes and the rule that apply to it."""
 
     model_config = ConfigDict(strict=False, extra="ignore")
 
@@ -46,6 +62,4 @@ class EventRead(Event):
     due_at: Instant | None = Field(
         None, description="With `state=owed`: the next origin at which the model has no forecast."
     )
-    position: int
-    recorded_at: Instant
-    sent_by: str = Field(description="The id of the key that sent it.")
+    notes: list[EventNote] | None = Field(None, description="Those of its amendments, in order.")

@@ -2,12 +2,20 @@
 
 from pydantic import Field
 
-from forecast_ledger.records.fields import ModelId, Name, Probabilities, Probability, Record, Reply
+from forecast_ledger.records.fields import (
+    ModelId,
+    Name,
+    Probabilities,
+    Probability,
+    Record,
+    Reply,
+    Text,
+)
 from forecast_ledger.records.sent.prices import PRICE_FIELDS, Odds, Quoted
 from forecast_ledger.records.times import Instant, ReplyInstant
 
-VALUE_FIELDS = ("probability", "probabilities", *PRICE_FIELDS)
-"""What a forecast may be sent as, and so what is sealed."""
+VALUE_FIELDS = ("probability", "probabilities", *PRICE_FIELDS, "withdrawn")
+"""What a forecast may be sent as."""
 
 
 class Forecast(Record):
@@ -24,6 +32,10 @@ class Forecast(Record):
         None, description="Instead, with `ask`: a quote for a contract that pays 1."
     )
     ask: Quoted | None = Field(None, description="Like `bid`, a number if binary, else by label.")
+    withdrawn: bool | None = Field(
+        None, description="Instead, true: the model has no forecast of the event from now on."
+    )
+    rationale: Text | None = Field(None, description="Why. It is sealed with the forecast.")
     model_version: Name
     data_version: Name
     data_cutoff: Instant | None = Field(None, description="The time of the newest data used.")
@@ -43,6 +55,8 @@ class ForecastRead(Reply):
     odds: dict[str, float] | None = None
     bid: float | dict[str, float] | None = None
     ask: float | dict[str, float] | None = None
+    withdrawn: bool | None = None
+    rationale: str | None = None
     model_version: str
     data_version: str
     data_cutoff: ReplyInstant | None

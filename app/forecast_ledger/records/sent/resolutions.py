@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field, GetPydanticSchema, model_validator
 
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Name, Record, Text, fault
+from forecast_ledger.records.receipts import Recorded
 from forecast_ledger.records.times import Instant
 
 Status = Literal["resolved", "void", "disputed"]
@@ -51,12 +52,9 @@ class Resolution(Record):
         return self
 
 
-class ResolutionRead(Resolution):
+class ResolutionRead(Recorded, Resolution):
     """A recorded resolution."""
 
     model_config = ConfigDict(strict=False, extra="ignore")
 
     standing: bool = Field(description="No later resolution has replaced it.")
-    position: int
-    recorded_at: Instant
-    sent_by: str = Field(description="The id of the key that sent it.")

@@ -67,12 +67,13 @@ class StudyCreate(Study):
 
 
 class StudySummary(Study):
-    """A registered study."""
+    """A registered study, with the title and the visibility that its notices have given it."""
 
     model_config = ConfigDict(strict=False, extra="ignore")
 
     pre_registered: bool
     registered_at: Instant
+    abandoned_at: Instant | None = Field(None, description="When its organiser gave it up.")
 
 
 class StudyRead(StudySummary):

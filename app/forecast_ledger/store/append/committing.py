@@ -9,9 +9,9 @@ from operator import itemgetter
 import orjson
 import sqlalchemy as sa
 
-from forecast_ledger.ledger.appending import Appended, append, next_time
+from forecast_ledger.ledger.appending import Appended, admit, append
 from forecast_ledger.ledger.columns import Rows
-from forecast_ledger.ledger.entries.write import Write
+from forecast_ledger.ledger.entries.write import Admitted, Write
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.ledger.tables import ADMISSION_TABLES
 from forecast_ledger.proofs.entries import Entry
@@ -22,7 +22,7 @@ from forecast_ledger.store.append import fairness
 from forecast_ledger.store.append.idempotency import Accepted, IdempotencyRecord, Replies
 from forecast_ledger.store.db import schema
 from forecast_ledger.store.db.database import Database
-from forecast_ledger.store.read import loading
+from forecast_ledger.store.read import forecast_events, loading
 from forecast_ledger.store.read.deadlines import Deadlines
 
 _ROWS_LOADED_UNDER_LOCK = 10_000
@@ -61,6 +61,8 @@ def commit(
             if behind <= _ROWS_LOADED_UNDER_LOCK:
                 if behind:
                     loading.catch_up(database, ledger, head, ADMISSION_TABLES, within=connection)
+                if any(submission.write.needs_forecast_events for submission in submissions):
+                    forecast_events.catch_up(connection, ledger, head)
                 return _answer(database, connection, ledger, submissions, neighbours)
         loading.catch_up(database, ledger, head, ADMISSION_TABLES)
 
@@ -87,17 +89,17 @@ def _answer(
                 "This key is unknown or revoked. Ask the organiser for a new one."
             )
         if submission.dry_run:
-            count = write.admit(ledger, next_time(ledger, now)).count
-            return _accepted(study, write, count, dry_run=True)
+            return _accepted(study, write, admit(ledger, write, now=now), dry_run=True)
         if attempt and (first := replies.find(attempt)):
             return first
         fairness.refuse_if_in_the_way(ledger, write.size, now, neighbours)
-        added = append(ledger, write, now=now, sent_by=submission.sent_by, keep=ADMISSION_TABLES)
+        sent_by, admitted = submission.sent_by, admit(ledger, write, now=now)
+        added = append(
+            ledger, write, now=now, sent_by=sent_by, keep=ADMISSION_TABLES, admitted=admitted
+        )
         if added:
             appended.append(added)
-            accepted = _accepted(study, write, added.entry.count, added.entry)
-        else:
-            accepted = _accepted(study, write, 0)
+        accepted = _accepted(study, write, admitted, added.entry if added else None)
         if attempt:
             replies.add(attempt, accepted)
         return accepted
@@ -117,9 +119,19 @@ def _answer(
 
 
 def _accepted(
-    study: str, write: Write, count: int, entry: Entry | None = None, *, dry_run: bool = False
+    study: str,
+    write: Write,
+    admitted: Admitted,
+    entry: Entry | None = None,
+    *,
+    dry_run: bool = False,
 ) -> Accepted:
-    receipt = {"study": study, "count": count, "skipped": write.size - count, "dry_run": dry_run}
+    skipped = write.size - admitted.count - len(admitted.late)
+    receipt = {"study": study, "count": admitted.count, "skipped": skipped, "dry_run": dry_run}
+    if admitted.late:
+        receipt["late"] = list(map(vars, admitted.late))
+    if admitted.notes:
+        receipt["notes"] = admitted.notes
     if entry:
         receipt["position"] = entry.position
         receipt["recorded_at"] = from_micros(entry.recorded_at)

@@ -19,7 +19,7 @@ from forecast_ledger.store.append import fairness
 from forecast_ledger.store.append.committing import Diverged, Submission, commit
 from forecast_ledger.store.append.idempotency import Accepted
 from forecast_ledger.store.db.database import Database
-from forecast_ledger.store.read import loading
+from forecast_ledger.store.read import forecast_events, loading
 from forecast_ledger.store.studies import Registration
 
 Answer = TypeVar("Answer")
@@ -65,6 +65,8 @@ class OpenStudy:
 
     async def submit(self, submission: Submission) -> Accepted:
         """Returns once the write is durable."""
+        if submission.write.needs_forecast_events:
+            await asyncio.to_thread(forecast_events.read_ahead, self._database, self.ledger)
         waiting = _Waiting(submission, asyncio.get_running_loop().create_future())
         self._writers.append(waiting)
         self._wake()

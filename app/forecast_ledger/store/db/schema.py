@@ -5,11 +5,13 @@ can be distributed by study. JSON is held as text, exactly as it was hashed.
 """
 
 from datetime import datetime
-from typing import Any
+from typing import Any, get_args
 
 import sqlalchemy as sa
 from sqlalchemy.engine import Dialect
 
+from forecast_ledger.ledger.tables import TABLES
+from forecast_ledger.proofs.entries import EntryKind
 from forecast_ledger.records.times import from_micros, to_micros
 
 
@@ -97,7 +99,11 @@ studies = sa.Table(
     sa.Column("resolution_rule", sa.Text),
     sa.Column("weights_meaning", sa.Text),
     sa.Column("out_of_sample", sa.Boolean),
-    sa.CheckConstraint("kind IN ('binary', 'categorical', 'ordinal')", "kind"),
+    sa.Column("levels", sa.Text),
+    sa.Column("unit", sa.Text),
+    sa.CheckConstraint(
+        "kind IN ('binary', 'categorical', 'ordinal', 'quantile', 'sample', 'point')", "kind"
+    ),
     sa.CheckConstraint("mode IN ('live', 'retrospective')", "mode"),
     sa.CheckConstraint("visibility IN ('private', 'public')", "visibility"),
 )
@@ -107,10 +113,7 @@ heads = sa.Table(
     "heads",
     metadata,
     sa.Column("study", sa.Text, sa.ForeignKey("studies.id"), primary_key=True),
-    *(
-        _required(counted, sa.Integer)
-        for counted in ("entries", "plans", "events", "versions", "forecasts", "resolutions")
-    ),
+    *(_required(counted, sa.Integer) for counted in TABLES),
     _required("frontier", sa.LargeBinary),
     _required("recorded_at", Instant),
     _required("clock", Instant),
@@ -128,7 +131,8 @@ entries = sa.Table(
     _required("manifest", sa.LargeBinary),
     _required("leaf", sa.LargeBinary),
     sa.Column("seed", sa.LargeBinary),
-    sa.CheckConstraint("kind IN ('study', 'plan', 'events', 'forecasts', 'resolutions')", "kind"),
+    _required("version", sa.Integer),
+    sa.CheckConstraint(f"kind IN {get_args(EntryKind)}", "kind"),
     sa.CheckConstraint("(position = 0) = (kind = 'study')", "study_first"),
     sqlite_with_rowid=False,
 )
@@ -183,6 +187,8 @@ events = _numbered(
     sa.Column("resolution_rule", sa.Text),
     sa.Column("tags", sa.Text),
     sa.Column("covariates", sa.Text),
+    sa.Column("unit", sa.Text),
+    sa.Column("opens_at", Instant),
     _required("fingerprint", sa.BigInteger),
     _in_an_entry(),
     sa.UniqueConstraint("study", "id"),
@@ -208,7 +214,9 @@ forecasts = _numbered(
     sa.Column("probability", sa.Double),
     # An array in the order of the event's labels. Odds or a quote are an object of such arrays,
     # in a binary study too: a column of their own would slow the writing of every forecast.
+    # An empty array withdraws the model's forecast.
     sa.Column("probabilities", sa.Text),
+    sa.Column("rationale", sa.Text),
     sa.CheckConstraint("probability BETWEEN 0 AND 1", "probability"),
     sa.CheckConstraint("(probability IS NULL) <> (probabilities IS NULL)", "one_form"),
     sa.CheckConstraint("data_cutoff <= issued_at", "cutoff"),
@@ -218,7 +226,7 @@ resolutions = _numbered(
     "resolutions",
     _required("event", sa.Integer),
     _required("status", sa.Text),
-    sa.Column("outcome", sa.Integer),
+    sa.Column("outcome", sa.Double),
     sa.Column("source", sa.Text),
     sa.Column("data_version", sa.Text),
     sa.Column("known_at", Instant),
@@ -229,6 +237,42 @@ resolutions = _numbered(
     sa.ForeignKeyConstraint(["study", "event"], ["events.study", "events.number"]),
     sa.CheckConstraint("status IN ('resolved', 'void', 'disputed')", "status"),
     sa.CheckConstraint("(status = 'resolved') = (outcome IS NOT NULL)", "outcome"),
+)
+
+amendments = _numbered(
+    "amendments",
+    _required("event", sa.Integer),
+    _required("reason", sa.Text),
+    sa.Column("closes_at", Instant),  # With `close_now`, it is the entry's time.
+    sa.Column("resolves_at", Instant),
+    _required("close_now", sa.Boolean),
+    sa.Column("question", sa.Text),
+    sa.Column("note", sa.Text),
+    _required("fingerprint", sa.BigInteger),
+    _in_an_entry(),
+    sa.ForeignKeyConstraint(["study", "event"], ["events.study", "events.number"]),
+)
+
+models = _numbered(
+    "models",
+    _required("model", sa.Text),
+    sa.Column("owner", sa.Text),
+    sa.Column("description", sa.Text),
+    sa.Column("url", sa.Text),
+    _required("retired", sa.Boolean),
+    _required("fingerprint", sa.BigInteger),
+    _in_an_entry(),
+)
+
+notices = _numbered(
+    "notices",
+    _required("kind", sa.Text),
+    _required("reason", sa.Text),
+    sa.Column("title", sa.Text),
+    sa.Column("description", sa.Text),
+    _required("fingerprint", sa.BigInteger),
+    _in_an_entry(),
+    sa.CheckConstraint("kind IN ('publish', 'retitle', 'abandon')", "kind"),
 )
 
 # The first reply to each request that came with an idempotency key.

@@ -1,7 +1,10 @@
 """Reads the questions and rules that a report quotes, which a study's state does not hold."""
 
+from functools import partial
+
 import sqlalchemy as sa
 
+from forecast_ledger.analysis.listings.recorded import amended_texts
 from forecast_ledger.analysis.report.events import RULES_SHOWN, EventTexts
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.scoring.arrays import Ints
@@ -14,8 +17,8 @@ def event_texts(database: Database, snapshot: Snapshot) -> EventTexts:
     study = snapshot.study.id
 
     def of(numbers: Ints) -> list[tuple[str | None, str | None]]:
-        rows = loading.fetch(database, study, "events", ["question", "resolution_rule"], numbers)
-        return list(zip(*rows.values(), strict=True))
+        texts = amended_texts(snapshot, partial(loading.fetch, database, study), numbers)
+        return list(zip(texts["question"], texts["resolution_rule"], strict=True))
 
     rules, count = snapshot.remembered(
         "rules",

@@ -1,6 +1,6 @@
 """Rebuilds a study's entries and what they commit to, from the very rows that are scored."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Collection, Generator, Iterator
 from dataclasses import dataclass
 
 from forecast_ledger.ledger.columns import Rows
@@ -10,8 +10,10 @@ from forecast_ledger.ledger.entries.rows import IdLookup
 from forecast_ledger.ledger.state import Head
 from forecast_ledger.ledger.tables import TABLES, TableName
 from forecast_ledger.proofs.entries import Entry
-from forecast_ledger.proofs.manifests import GroupOpener
+from forecast_ledger.proofs.groups import GroupOpener
+from forecast_ledger.proofs.manifests import salted_rows, salts_of, sealed_row
 from forecast_ledger.proofs.openings import Opening, Stamp
+from forecast_ledger.records import limits
 from forecast_ledger.records.log import Unsound
 from forecast_ledger.records.sent.studies import Study
 from forecast_ledger.store.db import schema
@@ -41,12 +43,12 @@ def read_log(
     head: Head,
     *,
     size: int,
-    sealed_from: int,
+    sealed: Collection[int] = (),
     with_tables: bool = False,
 ) -> Iterator[StoredEntry | StoredStamp | None]:
     """The first `size` entries, each followed by its timestamp if it has one.
 
-    Groups that close at `sealed_from` or later come without their rows and salts.
+    `sealed` is a set of events, by number, whose forecasts are given only as digests.
     However large an entry is, None comes every few milliseconds, so that the caller can pause.
     """
     cursors = {
@@ -63,7 +65,7 @@ def read_log(
         tables: dict[TableName, Rows] = {"entries": own}
         try:
             opening = yield from _opening(
-                ids, cursors, own, sealed_from, tables if with_tables else None
+                ids, cursors, own, sealed, tables if with_tables else None
             )
             if with_tables:  # An audit reports here what would otherwise fail when it is hashed.
                 opening.entry.encode()
@@ -83,7 +85,7 @@ def _opening(
     ids: IdLookup,
     cursors: dict[TableName, StudyCursor],
     own: Rows,
-    sealed_from: int,
+    sealed: Collection[int],
     tables: dict[TableName, Rows] | None,
 ) -> Generator[None, None, Opening]:
     entry = Entry(ids.study.id, *[own[name][0] for name in ENTRY_FIELDS])
@@ -100,10 +102,10 @@ def _opening(
         return rows
 
     entry_type = ENTRY_TYPES[entry.kind]
-    name, groups = entry_type.table, None
+    name, forecasts = entry_type.table, None
     left = entry.count if entry.kind in BATCH_TYPES else 1
     if name == "forecasts":
-        groups = GroupOpener(own["seed"][0], sealed_from=sealed_from)
+        forecasts = _ForecastOpener(opening, own["seed"][0], sealed)
         while True:
             yield from cursors["versions"].ready()
             if not (added := cursors["versions"].run_of("position", entry.position)):
@@ -113,12 +115,40 @@ def _opening(
         yield from cursors[name].ready()
         rows = take(name, left)
         left -= len(rows["position"])
-        if groups:
-            groups.add(*stored_forecasts(ids, rows))
+        if forecasts:
+            forecasts.add(ids, rows)
         else:
             opening.records += entry_type.logged(ids, rows)
-    for group in groups.finish() if groups else ():
-        opening.groups.append(group)
-        if len(opening.groups) % _GROUPS == 0:
-            yield
+    if forecasts:
+        yield from forecasts.finish()
     return opening
+
+
+class _ForecastOpener:
+    """Fills an opening from its entry's stored forecasts, which come a few at a time, in order."""
+
+    def __init__(self, opening: Opening, seed: bytes, sealed: Collection[int]) -> None:
+        self._opening, self._sealed, entry = opening, sealed, opening.entry
+        self._groups = GroupOpener(seed) if entry.version == 1 else None
+        self._sealed_times: set[int] = set()
+        self._salts = [] if self._groups else salts_of(seed, min(entry.count, limits.ROWS))
+
+    def add(self, ids: IdLookup, rows: Rows) -> None:
+        forecasts, closes_at = stored_forecasts(ids, rows)
+        events = enumerate(rows["event"]) if self._sealed else ()
+        withheld = [row for row, event in events if event in self._sealed]
+        if self._groups:
+            self._groups.add(forecasts, closes_at)
+            self._sealed_times.update(closes_at[row] for row in withheld)
+            return
+        first = len(self._opening.records)
+        lines = list(salted_rows(forecasts, closes_at, self._salts[first : first + len(closes_at)]))
+        for row in withheld:
+            lines[row] = sealed_row(forecasts["event"][row], forecasts["model"][row], lines[row])
+        self._opening.records += lines
+
+    def finish(self) -> Iterator[None]:
+        for group in self._groups.finish(self._sealed_times) if self._groups else ():
+            self._opening.groups.append(group)
+            if len(self._opening.groups) % _GROUPS == 0:
+                yield

@@ -7,7 +7,7 @@ from forecast_ledger.proofs.tiles import TILE_WIDTH, TiledTree
 from forecast_ledger.store.db.database import Database
 from forecast_ledger.store.db.schema import entries, subtrees
 
-ENTRY_FIELDS = ("position", "kind", "recorded_at", "sent_by", "count", "manifest")
+ENTRY_FIELDS = ("position", "kind", "recorded_at", "sent_by", "count", "manifest", "version")
 """The columns that an entry's bytes are made of, after its study."""
 
 

@@ -66,7 +66,7 @@ def owed(client: "Client", study: str, model: str) -> object:
 
 @result_command(command, "overdue")
 def overdue(client: "Client", study: str) -> object:
-    """List the events whose outcome is due and has not been sent.
+    """List the events whose outcome is due and has not been sent. Disputes are left out.
 
     \b
     Example:

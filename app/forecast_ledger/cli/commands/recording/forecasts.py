@@ -28,12 +28,18 @@ def command() -> None:
 @click.option("--model-version", metavar="TEXT", help="For rows that name none.")
 @click.option("--data-version", metavar="TEXT", help="For rows that name none.")
 @click.option("--data-cutoff", metavar="TIME", help="For rows that name none.")
+@click.option(
+    "--late",
+    type=click.Choice(["refuse", "skip"]),
+    help="With skip, the punctual rows are stored and the late ones named.  [default: refuse]",
+)
 @sending_options
 def submit(**settings: Any) -> None:
     """Submit the forecasts in a file.
 
     FILE is a table or JSON with the fields event, model, probability (or probabilities.LABEL),
-    model_version and data_version. A key that has one model need not name it.
+    model_version and data_version. A key that has one model need not name it. A row may
+    have a rationale, and withdrawn in place of its probability.
 
     \b
     Examples:

@@ -1,6 +1,6 @@
 """Sends the rows of a file, and says in the file's own terms what went wrong."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -30,7 +30,7 @@ from forecast_ledger.records.fault_codes import Code
 
 if TYPE_CHECKING:
     from forecast_ledger.client import Client, Load
-    from forecast_ledger.client.loads.parts import RowKind
+    from forecast_ledger.records.batches import RowKind
     from forecast_ledger.records.refusals import Invalid
 
 _WORKBOOK_OR_PARQUET = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15")
@@ -75,6 +75,7 @@ def send(
     """`keywords` go to the client's method for this kind of row."""
     from forecast_ledger.client import LoadInterrupted
     from forecast_ledger.client.operations.organising import request_key
+    from forecast_ledger.records.batches import BATCHES
     from forecast_ledger.records.refusals import Invalid
 
     with connect() as client:
@@ -85,12 +86,8 @@ def send(
             write = partial(_send_unread, client, study, kind, file, **reading)
         else:
             rows, lines = _read(client, study, kind, file, reading)
-            writes: dict[RowKind, Callable[..., Load]] = {
-                "events": client.define_events,
-                "forecasts": client.submit_forecasts,
-                "resolutions": client.resolve_events,
-            }
-            write = partial(writes[kind], study, rows, timezone=reading.get("timezone"))
+            method = getattr(client, BATCHES[kind].operation)
+            write = partial(method, study, rows, timezone=reading.get("timezone"))
         with clean_exit(lines):
             try:
                 load = write(idempotency_key=key, **keywords)
@@ -124,7 +121,7 @@ def _read(
         return parse_json(file, read_bytes(file)), None
     from forecast_ledger.tables.rows import read_rows
 
-    binary = client.get_study(study).binary if kind != "events" else None
+    binary = client.get_study(study).binary if kind in ("forecasts", "resolutions") else None
     source = read_bytes(file) if str(file) == "-" else file
     read = read_rows(source, kind, binary=binary, **reading)
     for remark in read.notes:
