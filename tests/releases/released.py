@@ -17,6 +17,16 @@ from tests.support.studies import Study
 STUDIES = ("rain", "league", "flu", "market")
 SIGNING_KEY = Ed25519PrivateKey.from_private_bytes(sha256(b"A throw-away key for tests").digest())
 
+DISTRIBUTE = """
+    SET LOCAL citus.multi_shard_modify_mode = sequential;
+    SELECT create_reference_table('keys'), create_reference_table('signers');
+    SELECT create_distributed_table('studies', 'id', shard_count => 4);
+    SELECT create_distributed_table(name::regclass, 'study', colocate_with => 'studies')
+    FROM unnest(ARRAY['heads', 'entries', 'subtrees', 'replies', 'timestamps', 'restarts', 'plans',
+        'events', 'versions', 'forecasts', 'resolutions']) AS name
+"""
+"""What the release's `distribute` did."""
+
 
 class Released:
     def __init__(self, database_kind, version="0.1.0"):
@@ -52,6 +62,8 @@ class Released:
         with psycopg.connect(site.database_url) as connection:
             [schema] = connection.execute("SELECT current_schema").fetchone()
             connection.execute(f"DROP SCHEMA {schema} CASCADE; CREATE SCHEMA {schema}; {dump}")
+        if site.is_citus:
+            site.sql(DISTRIBUTE)
         return site
 
 

@@ -5,6 +5,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
+from forecast_ledger.store.db.schema import metadata
 from tests.releases.released import STUDIES, Released, StoredStudy
 from tests.support.proofs import audit, download, faults, verify
 from tests.support.studies import correction, event, forecast, ok, outcome
@@ -113,3 +114,17 @@ def test_the_logs_grow_and_still_agree_with_all_that_was_kept(released, upgraded
         export = download(StoredStudy(upgraded, study))
         assert faults(verify(export, released.verifier_key(study), *kept)) == []
         assert not any(value in export for value in (b"0.987654", b"0.123456", b"0.246813"))
+
+
+def test_the_new_tables_of_a_distributed_database_are_distributed_by_study(upgraded):
+    if not upgraded.site.is_citus:
+        pytest.skip("LEDGER_TEST_DATABASE_URL does not name a Citus coordinator.")
+    query = "SELECT colocationid FROM pg_dist_partition WHERE logicalrelid = to_regclass(:name)"
+    of_a_study = [
+        name for name, table in metadata.tables.items() if "study" in table.primary_key.columns
+    ]
+    with_studies = upgraded.site.sql(query, name="studies")
+    assert [
+        name for name in of_a_study if upgraded.site.sql(query, name=name) != with_studies
+    ] == []
+    assert with_studies
