@@ -32,6 +32,9 @@ def test_the_client_sends_and_lists_them(server, client):
     study.send("events", event("a", study.start + DAY))
     due = study.start + 5 * DAY
     client.amend_events(study.id, {"event": "a", "resolves_at": due}, reason="Slow data")
+    client.amend_events(study.id, {"event": "a", "close_now": True}, reason="Kick-off")
+    closed = client.list_amendments(study.id)[1]
+    assert closed.closes_at == closed.recorded_at
     client.describe_models(study.id, {"model": "m", "owner": "Lab"})
     client.post_notices(study.id, {"kind": "abandon", "reason": "No funds"})
     assert (

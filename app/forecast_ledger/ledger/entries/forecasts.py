@@ -71,7 +71,7 @@ class ForecastWrite(BatchWrite):
             self.size, self.seed = len(self._events), secrets.token_bytes(SEED_BYTES)
             self._manifest = self._commit(ledger, self.seed)
         self._distinct = dict.fromkeys(self._versions)
-        self._revision, self._deadline = -1, NEVER
+        self._deadline, self._deadline_as_of = NEVER, (ledger.amendments, -1)
         if ledger.study.live:
             self._first_deadline(ledger)
 
@@ -105,10 +105,10 @@ class ForecastWrite(BatchWrite):
 
     def _first_deadline(self, ledger: Ledger) -> int:
         """Found before the lock is taken, and again under it if an event has been moved since."""
-        if self._revision != ledger.amendments.moves_through(None):
+        if self._deadline_as_of != (ledger.amendments, ledger.amendments.moves_through(None)):
             schedule = Schedule(ledger)
             self._deadline = min(map(schedule.closes_at.item, self._events), default=NEVER)
-            self._revision = schedule.revision
+            self._deadline_as_of = ledger.amendments, schedule.revision
         return self._deadline
 
     def _late_rows(self, ledger: Ledger, now: int) -> list[LateRow]:

@@ -2,12 +2,12 @@
 
 from typing import Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.fields import Name, Record, Text, fault
+from forecast_ledger.records.fields import Name, Record, Reply, Text, fault
 from forecast_ledger.records.receipts import Recorded
-from forecast_ledger.records.times import Instant
+from forecast_ledger.records.times import Instant, ReplyInstant
 
 
 class Amendment(Record):
@@ -31,7 +31,13 @@ class Amendment(Record):
         return self
 
 
-class AmendmentRead(Recorded, Amendment):
+class AmendmentRead(Recorded, Reply):
     """A recorded amendment."""
 
-    model_config = ConfigDict(strict=False, extra="ignore")
+    event: str
+    reason: str
+    closes_at: ReplyInstant | None = Field(description="With `close_now`, when it was recorded.")
+    resolves_at: ReplyInstant | None
+    close_now: bool
+    question: str | None
+    note: str | None
