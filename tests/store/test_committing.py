@@ -8,7 +8,7 @@ import pytest
 
 from forecast_ledger.ledger.entries.registry import ENTRY_TYPES
 from forecast_ledger.records.queries import AsOfQuery
-from forecast_ledger.service.batches import valid_columns
+from forecast_ledger.service.batches import batch_write
 from forecast_ledger.service.settings import Settings
 from forecast_ledger.service.startup import open_database
 from forecast_ledger.store.append.committing import Submission
@@ -45,10 +45,7 @@ def test_one_writer_s_fault_fails_nobody_else(server, spoil, new_events):
     async def share_a_transaction(cache):
         opened = await cache.open(study.id)
         await opened.head()
-        writes = [
-            ENTRY_TYPES[kind](opened.ledger, valid_columns(ENTRY_TYPES[kind].record, [row], None))
-            for kind, row in sent
-        ]
+        writes = [batch_write(ENTRY_TYPES[kind], opened.ledger, [row], None) for kind, row in sent]
         spoil(writes[1])
         requests = [opened.submit(Submission(write, sender)) for write in reversed(writes)]
         head, *answers = await asyncio.gather(opened.head(), *requests, return_exceptions=True)

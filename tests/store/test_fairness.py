@@ -8,7 +8,7 @@ import pytest
 
 from forecast_ledger.ledger.entries.forecasts import ForecastWrite
 from forecast_ledger.records.sent.forecasts import Forecast
-from forecast_ledger.service.batches import valid_columns
+from forecast_ledger.records.validation import validate_rows
 from forecast_ledger.service.context import Service
 from forecast_ledger.service.permissions import authenticate
 from forecast_ledger.service.settings import Settings
@@ -37,7 +37,7 @@ def test_a_small_request_overtakes_the_large_ones_that_are_waiting(server):
         key = await authenticate(service, study.key)
         opened = await service.study_cache.open(study.id)
         await opened.head()
-        writes = [ForecastWrite(opened.ledger, valid_columns(Forecast, rows)) for rows in batches]
+        writes = [ForecastWrite(opened.ledger, validate_rows(Forecast, rows)) for rows in batches]
         return await asyncio.gather(
             *(opened.submit(Submission(write, key.id, False, None)) for write in writes)
         )
