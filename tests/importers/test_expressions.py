@@ -76,3 +76,12 @@ def test_anything_else_is_refused(games, tmp_path, text, said):
     with pytest.raises(Refusal) as refused:
         score(games, outcome=WON, where=text.format(other))
     assert said in refused.value.detail
+
+
+@pytest.mark.parametrize(
+    ("days", "epoch"), [([20240101, 20240601], None), ([45292, 45444], "excel")]
+)
+def test_numbers_that_are_compared_with_a_date_are_dates(days, epoch):
+    frame = {"date": days, "p": [0.1, 0.7], "outcome": [1, 1]}
+    board = score(frame, where="date >= '2024-04-01'", epoch=epoch)
+    assert board.models[0].scores["brier"] == approx(0.09)

@@ -22,6 +22,7 @@ SCORED = {
     "odds-by-model.csv --outcome FTR": {"BK": 0.5141},
     "season.csv --outcome FTR --labels H,D,A --odds --columns BK=BKH,BKD,BKA": {"BK": 0.5141},
     "season.csv --outcome FTR --labels H,D,A --odds": {"BK": 0.5141},
+    "season.csv --outcome ftr --labels h,d,a --odds": {"BK": 0.5141},
     "three-flags.csv --labels 1,tie,2 --columns m=prob1,probtie,prob2 "
     "--outcome prob1_outcome,probtie_outcome,prob2_outcome": {"m": 0.58},
     "points.csv --outcome 'score1 > score2'": {"elo_prob1": 0.125},

@@ -151,3 +151,31 @@ def test_an_archive_may_expand_only_so_far(tmp_path, monkeypatch):
             score(path)
     with pytest.raises(Refusal, match="Cannot read"):
         score(write(tmp_path, "cut.gz", gzip.compress(WIDE.encode())[:-9]))
+
+
+def test_a_crowd_that_is_not_ranked_is_not_listed_in_full(tmp_path):
+    rows = [f"{n % 50},{model},0.5,{n % 2}\n" for n in range(200) for model in (f"m{n}", "all")]
+    path = write(tmp_path, "crowd.csv", "event,model,p,outcome\n" + "".join(rows))
+    printed = run("score", path).stdout
+    assert "20 of 200 models" in printed
+    assert len(printed.splitlines()) < 60
+    assert len(succeeds("score", path)["unranked"]) == 200
+
+
+def test_a_notebook_shows_the_board_and_its_notes_with_names_as_text():
+    html = score({"<i>": [0.8, 0.3], "outcome": [1, 0]})._repr_html_()
+    assert "<table" in html
+    assert "0.0650" in html
+    assert "Took &#39;&lt;i&gt;&#39; as probabilities." in html
+    assert "<i>" not in html
+
+
+def test_advice_leaves_out_a_quantity_that_is_mostly_under_1():
+    frame = {"pop": [0.7, 0.4, 0.2], "raw": [0.3, 0.1, 4], "hpa": [999] * 3, "outcome": [1, 0, 0]}
+    with pytest.raises(Refusal, match=r"--models pop$"):
+        score(frame)
+
+
+def test_a_sheet_may_have_nothing_but_its_questions_in_another_case():
+    events = {"q": ["q1", "q2"], "outcome": [1, 0]}
+    assert briers(score({"Q1": [0.8], "Q2": [0.3]}, events=events)) == approx({"forecast": 0.065})

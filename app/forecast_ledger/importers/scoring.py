@@ -21,6 +21,9 @@ from forecast_ledger.importers.options import (
     read_history,
     registration,
 )
+from forecast_ledger.present.document import Document
+from forecast_ledger.present.sections.board import document as board_document
+from forecast_ledger.present.terminal import printable, text
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.phrases import counted
@@ -53,8 +56,19 @@ class ScoredFiles(replies.Leaderboard):
     def scope(self) -> Scope:
         return self._scope
 
+    def document(self) -> Document:
+        """Every ranked model, but only the first of a crowd that is not ranked."""
+        crowded = len(self.unranked) > _CROWD
+        return board_document(self, most=max(len(self.models), _CROWD) if crowded else None)
+
     def __str__(self) -> str:
-        return "\n".join([super().__str__(), "", *self.notes]).rstrip()
+        return "\n".join([text(self.document()), "", *map(printable, self.notes)]).rstrip()
+
+    def _repr_html_(self) -> str:
+        """For a notebook."""
+        from forecast_ledger.present.html.rendering import render
+
+        return render("notebook", document=self.document(), notes=self.notes, links=None)
 
     def compare(self, a: str, b: str = BENCHMARK, **options: Any) -> replies.Comparison:
         """Whether one model is better than another, with the options of `Client.compare`."""

@@ -111,7 +111,8 @@ def probabilities(table: FileTable, column: str) -> pl.Series:
                 return (
                     f", which is over 1. If these are percentages, use {reading.option('percent')}."
                 )
-        if values.filter(outside).n_unique() > 1:
+        like_a_marker = value < 0 or cell.startswith("99")
+        if not like_a_marker or values.filter(outside).n_unique() > 1:
             return ", which is not a probability."
         option = reading.option("missing", cell[:30])
         return f", which is not a probability. If it marks a missing forecast, use {option}."

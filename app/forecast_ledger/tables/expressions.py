@@ -28,6 +28,7 @@ _KEYWORDS = {
 }
 _OF_QUERIES = re.compile(r"select|with|values|table|read_.*", re.IGNORECASE)
 _MATCHING = {"=", "==", "!=", "<>", "not", "in", "(", "like", "ilike"}
+_DATE = re.compile(r"([<>=!]+|between) (date |timestamp )?'\d{4}-\d\d-\d\d")
 _SAMPLED = 1_000
 
 
@@ -102,15 +103,16 @@ def _typed(table: FileTable, column: str, after: list[str], literals: set[str]) 
     rows = stated.is_not_null().arg_true()
     sample = table.at(rows.gather_every(len(rows) // _SAMPLED + 1), column)
     as_written = next(dropwhile(_MATCHING.__contains__, after)).startswith("'")
-    if 2 * cells.loose_numbers(sample, column)[0].count() >= len(sample):
-        if not as_written:
-            return cells.numbers(table, column)
-    elif not cells.loose_truths(sample, column)[1].any():
-        if not as_written:
-            return cells.truths(table, column)
-    elif not {"like", "ilike"} & set(after[:2]) and dates.are_times(sample[column]):
+    like = not {"like", "ilike"}.isdisjoint(after[:2])
+    numeric = 2 * cells.loose_numbers(sample, column)[0].count() >= len(sample)
+    beside_a_date = _DATE.match(" ".join(after[:3]))  # Then 20240401, too, is one.
+    if not like and (beside_a_date if numeric else dates.are_times(sample[column])):
         zone = table.reading.timezone or "UTC"
         micros = dates.instants(table, column, timezone=zone).cast(pl.Datetime("us", "UTC"))
         return micros.dt.convert_time_zone(zone).dt.replace_time_zone(None)
+    if not as_written and numeric:
+        return cells.numbers(table, column)
+    if not as_written and not cells.loose_truths(sample, column)[1].any():
+        return cells.truths(table, column)
     written = cells.texts(table, column)
     return cells.blank(written, stated.is_null() & ~written.is_in(list(literals)))

@@ -8,7 +8,14 @@ import click
 from forecast_ledger.cli.file_report import report_option, write_report
 from forecast_ledger.cli.histories import Quotable, reading_files
 from forecast_ledger.cli.history_options import history_options
-from forecast_ledger.cli.printing import Format, clean_exit, format_option, note, print_leaderboard
+from forecast_ledger.cli.printing import (
+    Format,
+    clean_exit,
+    format_option,
+    note,
+    print_leaderboard,
+    print_text,
+)
 
 
 @click.command("score", cls=Quotable)
@@ -40,6 +47,7 @@ def command(
       forecast-ledger score FluSight-forecast-hub --score rps --where horizon=0
     """
     from forecast_ledger.importers.scoring import score
+    from forecast_ledger.present.terminal import text
 
     with clean_exit():
         with reading_files() as progress:
@@ -48,4 +56,7 @@ def command(
             note(remark)
         if report:
             write_report(report, board)
-    print_leaderboard(board, format)
+    if format == "table":
+        print_text(text(board.document()))
+    else:
+        print_leaderboard(board, format)

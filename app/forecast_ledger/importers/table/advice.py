@@ -9,7 +9,7 @@ from typing import Any, Self
 import polars as pl
 
 from forecast_ledger.importers.layout import Layout
-from forecast_ledger.importers.table.surveys import survey, words
+from forecast_ledger.importers.table.surveys import FORECAST_WORDS, survey, words
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Invalid, Refusal
 from forecast_ledger.tables import cells
@@ -25,7 +25,6 @@ _OUTCOME = {
     *("outcome", "result", "ftr", "resolution", "won", "win", "happened", "occurred", "y"),
     *("obs", "observed", "observation", "actual", "truth", "realization", "realisation"),
 }
-_FORECAST = {"p", "pop", "prob", "probability", "chance", "forecast", "prediction", "confidence"}
 _VOID = r"(?i)^(0?[.,]5|tie|draw|push|void|cancel.*|annul.*|ambiguous|postponed|abandoned)$"
 _ROWS, _STEPS, _LABELS = 20_000, 4, 20
 
@@ -117,7 +116,9 @@ def _remedies(refusal: Refusal, table: FileTable, layout: Layout) -> Iterator[Op
         if layout.labels and "odds" in holdings.values():
             yield {"odds": True}
         named = [
-            n for n, holds in holdings.items() if holds == "percentages" and words(n) & _FORECAST
+            n
+            for n, holds in holdings.items()
+            if holds == "percentages" and words(n) & FORECAST_WORDS
         ]
         if named:
             yield {"percent": True} | ({} if layout.model else {"models": named})

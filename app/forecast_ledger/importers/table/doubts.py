@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from forecast_ledger.importers.table.advice import Unsettled
-from forecast_ledger.importers.table.surveys import Survey, words
+from forecast_ledger.importers.table.surveys import Survey, survey, words
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.scoring.arrays import Floats
 from forecast_ledger.tables import cells
@@ -49,6 +49,8 @@ def refuse_unless_plain(
     if others or other_quotes:
         why = f"{listed(others + other_quotes, 5)} seem to be the chances of another outcome"
     likely = [name for name in columns + priced if name not in {*measured, *others, *other_quotes}]
+    # A column with values over 1 may well be a quantity, such as rainfall.
+    likely = [m for m in likely if m in priced or not survey(table, m).has_strays] or likely
     message = (
         f"The table has numbers from 0 to 1 in {listed(columns + priced)}, but {why}. "
         "Name just those that forecast the outcome with --models."

@@ -11,7 +11,7 @@ from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.tables import cells
-from forecast_ledger.tables.table import FileTable, listed
+from forecast_ledger.tables.table import FileTable, folded, listed
 
 _FORECAST = "forecast"
 
@@ -87,14 +87,18 @@ def _keys(table: FileTable, columns: list[str]) -> pl.Series:
     return pl.select(pl.concat_str(parts, separator="\0")).to_series()
 
 
-def _headings(table: FileTable, events: FileTable, key: str) -> list[str]:
-    headings = pl.Series(table.columns)
-    return headings.filter(whole(headings).is_in(_keys(events, [key]).implode())).to_list()
+def _headings(table: FileTable, events: FileTable, key: str) -> dict[str, str]:
+    """The headings that are ids of events, exactly or else in another case, with those ids."""
+    ids = _keys(events, [key]).drop_nulls()
+    spellings = {folded(event): event for event in ids} | {event: event for event in ids}
+    found = {name: spellings.get(name) or spellings.get(folded(name)) for name in table.columns}
+    return {name: event for name, event in found.items() if event}
 
 
 def _unpivoted(table: FileTable, events: FileTable, key: str) -> FileTable:
     """A row for each cell under a heading that is an event's id."""
-    if not (headings := _headings(table, events, key)):
+    ids = _headings(table, events, key)
+    if not (headings := list(ids)):
         table.column(key)
     rest = [name for name in table.columns if name not in {*headings, _FORECAST}]
     table.notes.append(
@@ -102,6 +106,6 @@ def _unpivoted(table: FileTable, events: FileTable, key: str) -> FileTable:
     )
     values = pl.concat([table[name] for name in headings])
     of_heading, rows = np.divmod(np.arange(len(values)), len(table))
-    long = replace(table, cells=table.cells.select(rest)).take(pl.Series(rows))
-    added = {key: pl.Series(headings).gather(of_heading), _FORECAST: values}
-    return replace(long, cells=pl.DataFrame({**long.cells.to_dict(), **added}))
+    long = replace(table, cells=table.cells.select(*rest, headings[0])).take(pl.Series(rows))
+    added = {key: pl.Series(list(ids.values())).gather(of_heading), _FORECAST: values}
+    return replace(long, cells=long.cells.with_columns(**added).select(*rest, *added))

@@ -129,6 +129,7 @@ def _by_label(columns: list[str], labels: Sequence[str]) -> dict[str, list[str]]
         rf"(?i)(?:(?P<model>.+?)[\s_.:/(\[-]+)??(?P<label>{spelled})[)\]]?",
         rf"(?i)(?P<label>{spelled})[\s_.:/-]+(?P<model>.+)",
         rf"(?P<model>.+?)(?P<label>{spelled})",
+        rf"(?i)(?P<model>.+?)(?P<label>{spelled})",
     ):
         found: dict[str, dict[str, str]] = {}
         for column in columns:

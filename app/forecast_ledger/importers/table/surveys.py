@@ -11,6 +11,17 @@ from forecast_ledger.tables.table import FileTable, folded, quoted
 
 Holding = Literal["probabilities", "percentages", "odds", "numbers", "flags", "weights", "other"]
 
+FORECAST_WORDS = {
+    "p",
+    "pop",
+    "prob",
+    "probability",
+    "chance",
+    "forecast",
+    "prediction",
+    "confidence",
+}
+
 _SAMPLED = 10_000
 
 
@@ -18,6 +29,7 @@ class Survey(NamedTuple):
     holds: Holding
     reason: str = ""
     """Why it is not taken for probabilities."""
+    has_strays: bool = False
 
 
 def words(heading: str) -> set[str]:
@@ -37,7 +49,7 @@ def survey(table: FileTable, column: str) -> Survey:
     strays = np.count_nonzero((distinct < 0) | (distinct > 1))
     strays += sample[column].filter(unreadable).n_unique()
     if inside and inside >= strays:
-        return Survey("probabilities")
+        return Survey("probabilities", has_strays=bool(strays))
     if 2 * unreadable.sum() < len(numbers) and cells.like_odds(numbers):
         return Survey("odds", "over 1, as decimal odds are")
     if inside and unreadable.any():
