@@ -1,6 +1,7 @@
 """`forecast_ledger.score`, on frames, on several files and on a second table of events."""
 
 import gzip
+import tarfile
 import zipfile
 from datetime import timedelta
 
@@ -170,12 +171,23 @@ def test_a_notebook_shows_the_board_and_its_notes_with_names_as_text():
     assert "<i>" not in html
 
 
-def test_advice_leaves_out_a_quantity_that_is_mostly_under_1():
+def test_advice_leaves_out_what_is_likely_no_forecast():
     frame = {"pop": [0.7, 0.4, 0.2], "raw": [0.3, 0.1, 4], "hpa": [999] * 3, "outcome": [1, 0, 0]}
     with pytest.raises(Refusal, match=r"--models pop$"):
+        score(frame | {"tail": [0.1, 0.2, 0.1]})
+    frame["emos"] = frame.pop("pop")
+    with pytest.raises(Refusal, match=r"--models emos$"):
         score(frame)
 
 
 def test_a_sheet_may_have_nothing_but_its_questions_in_another_case():
     events = {"q": ["q1", "q2"], "outcome": [1, 0]}
     assert briers(score({"Q1": [0.8], "Q2": [0.3]}, events=events)) == approx({"forecast": 0.065})
+
+
+def test_an_archive_is_unpacked_only_into_a_folder_of_its_own(tmp_path, wide):
+    outside = tmp_path / "outside.csv"
+    with tarfile.open(tmp_path / "wide.tar", "w") as archive:
+        archive.add(wide, f"{'../' * 9}{outside}")
+    assert briers(score(tmp_path / "wide.tar")) == approx(BRIER)
+    assert not outside.exists()

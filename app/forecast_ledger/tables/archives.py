@@ -1,6 +1,7 @@
 """Opens gzip, zip and tar files, and standard input, within limits on what they expand to."""
 
 import gzip
+import re
 import sys
 import tarfile
 import zipfile
@@ -99,7 +100,12 @@ def _untar(path: Path, folder: Path) -> None:
     with tarfile.open(path, "r:") as archive:
         members = [member for member in archive if member.isfile()]
         check_members([member.size for member in members])
-        archive.extractall(folder, members, filter="data")
+        for member in members:  # `extractall` is safe only with a filter, which 3.11.2 lacks.
+            parts = re.split(r"[/\\:]", member.name)
+            target = folder.joinpath(*(part for part in parts if part != ".."))
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if content := archive.extractfile(member):
+                target.write_bytes(content.read())
 
 
 def check_members(sizes: list[int]) -> None:

@@ -68,6 +68,8 @@ def _open(data: bytes, *, results: bool = True) -> openpyxl.Workbook:
 
 def _choose_sheet(book: openpyxl.Workbook, reading: Reading, expected: Set[str]) -> str:
     names = [sheet.title for sheet in book.worksheets]
+    if not names:
+        raise ValueError("it has no worksheet, or was saved as Strict Open XML")
     if reading.sheet in names:
         return reading.sheet
     if reading.sheet is None:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from forecast_ledger.importers.table.advice import Unsettled
-from forecast_ledger.importers.table.surveys import Survey, survey, words
+from forecast_ledger.importers.table.surveys import FORECAST_WORDS, Survey, survey, words
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.scoring.arrays import Floats
 from forecast_ledger.tables import cells
@@ -51,6 +51,8 @@ def refuse_unless_plain(
     likely = [name for name in columns + priced if name not in {*measured, *others, *other_quotes}]
     # A column with values over 1 may well be a quantity, such as rainfall.
     likely = [m for m in likely if m in priced or not survey(table, m).has_strays] or likely
+    if measurements:  # Better to suggest too few models than one that forecasts something else.
+        likely = [m for m in likely if m in priced or words(m) & FORECAST_WORDS] or likely
     message = (
         f"The table has numbers from 0 to 1 in {listed(columns + priced)}, but {why}. "
         "Name just those that forecast the outcome with --models."
