@@ -173,8 +173,11 @@ class Reference:
             if not resolved
             or (covered[model] and len(covered[model]) / len(resolved) >= plan.min_coverage)
         ]
+        pools = [p.id for p in plan.combinations if covered[p.id] and {*p.members} <= {*ranked}]
+        ranked = list({*ranked, *pools})
         needed = ["@benchmark", *(ranked if plan.matching == "intersection" else [])]
         self.scored = [e for e in resolved if all(self.forecast(model, e) for model in needed)]
+        self.scored *= bool(ranked)
         states = Counter(self._state(event) for event in self.events if event not in resolved)
         states += Counter(scored=len(self.scored), unmatched=len(resolved) - len(self.scored))
         return {

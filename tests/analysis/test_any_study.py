@@ -1,6 +1,8 @@
 """What holds of every result, in random studies full of gaps, voids, ties and infinite losses."""
 
 import json
+from collections import Counter
+from functools import partial
 from itertools import combinations
 from random import Random
 
@@ -18,7 +20,7 @@ from forecast_ledger.ledger.memo import Memo
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery, View
 from forecast_ledger.records.times import to_micros
-from tests.analysis.inference.sequence_reference import reference_sequence
+from tests.analysis.inference import sequence_reference as reference
 from tests.support.random_studies import HOURS, RandomStudy, hour
 
 seeds = st.integers(0, 10**9)
@@ -75,19 +77,61 @@ def test_a_comparison_has_a_result_or_a_reason_and_mirrors_its_reverse(seed, var
             assert other[kind]["p_value"] == approx(one[kind]["p_value"])
 
 
+class LooseStudy(RandomStudy):
+    """Its level is so loose that a few periods give an interval."""
+
+    def _plan(self):
+        method = self.random.choice(["asymptotic", "range_adaptive"])
+        return super()._plan() | {"anytime": method, "alpha": 0.5, "tightest_at": 3}
+
+
+def test_both_sequences_are_the_ones_that_plain_loops_give(monkeypatch):
+    reference.show_every_interval(monkeypatch)
+    checked = Counter()
+    for seed in range(80):
+        study, at = LooseStudy(Random(seed)), HOURS - seed % 12 - 0.5
+        scope = scope_at(study, at)
+        for model in scope.snapshot.models[:2]:
+            periods, overlap = reference.pair_periods(study, hour(at), model, "@benchmark")
+            found = comparison(scope, ComparisonQuery(a=model, b="@benchmark")).anytime
+            assert (found.periods, found.pending_periods) == reference.period_counts(periods)
+            if found.reason not in (None, "insufficient_data"):
+                continue
+            if found.method == "asymptotic":
+                bound = partial(reference.guarded_bound, alpha=0.5, tightest_at=3)
+            else:
+                unit = sum(origin.weight for origin in next(filter(None, periods)))
+                bound = partial(
+                    reference.range_adaptive_bound, unit=unit, overlap=overlap, alpha=0.5
+                )
+            weight = sum(origin.weight for own in periods for origin in own if origin.counted)
+            wanted = reference.bounds(bound, periods)
+            assert found.interval == (wanted and approx([end / weight for end in wanted], abs=1e-6))
+            checked[found.method] += bool(wanted)
+    assert min(checked["asymptotic"], checked["range_adaptive"]) > 5
+
+
 @a_third
 @given(seeds)
-def test_the_sequence_is_the_one_that_plain_loops_give(seed):
-    study, at = RandomStudy(Random(seed)), HOURS - seed % 12 - 0.5
-    scope = scope_at(study, at)
-    for row in leaderboard(scope).models:
-        wanted = reference_sequence(study, hour(at), row.model, "@benchmark")
-        found = comparison(scope, ComparisonQuery(a=row.model, b="@benchmark")).anytime
-        assert (found.periods, found.pending_periods) == (wanted.periods, wanted.pending)
-        if found.reason != "identical":
-            assert found.interval == (wanted.interval and approx(wanted.interval, rel=1e-6))
-        if scope.snapshot.study.live and not scope.final and found.interval:
-            assert row.advantage_interval == approx((-found.interval[1], -found.interval[0]))
+def test_what_stands_side_by_side_agrees(seed):
+    scope = scope_at(LooseStudy(Random(seed)), HOURS + 9)
+    board, pairs = leaderboard(scope), pair_table(scope).pairs
+    for row in board.models:
+        if ends := row.advantage_interval:
+            assert row.beats_benchmark == (ends[0] > 0)
+            assert (row.adjusted_p_value < 0.5) == (not ends[0] <= 0 <= ends[1])
+        if ends := row.skill_interval:
+            assert ends[0] - 1e-12 <= row.tested_skill <= ends[1] + 1e-12
+        if row.rank_interval:
+            rivals = [
+                pair.better for pair in pairs if pair.better and row.model in (pair.a, pair.b)
+            ]
+            assert row.rank_interval[0] == 1 + len(rivals) - rivals.count(row.model)
+            assert row.possibly_best == (row.rank_interval[0] == 1)
+    for pair in pairs:
+        if ends := pair.interval:
+            assert ends[0] - 1e-12 <= pair.mean_difference <= ends[1] + 1e-12
+            assert pair.better == (pair.a if ends[1] < 0 else pair.b if ends[0] > 0 else None)
 
 
 @settings(max_examples=settings().max_examples // 8)
@@ -96,7 +140,9 @@ def test_both_decompositions_add_up_to_the_score_on_the_board(seed, binning):
     study = RandomStudy(Random(seed))
     scope = scope_at(study, HOURS + 9)
     for row in leaderboard(scope).models[:1]:
-        query = CalibrationQuery(model=row.model, score="brier", binning=binning, bins=3)
+        query = CalibrationQuery(
+            model=row.model, score="brier", scope="board", binning=binning, bins=3
+        )
         result = calibration(scope, query)
         assert as_json(result)["mean_score"] == approx(row.scores["brier"])
         if result.mean_score is None:

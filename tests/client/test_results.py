@@ -35,7 +35,7 @@ def test_the_board_says_who_is_best_and_what_that_rests_on(run, client, study):
     for said in (
         "NOT PRE-REGISTERED",
         "sharp is the best ranked model.",
-        "Claims about rank hold at 90%.",
+        "Claims about rank hold at 95%.",
         "Shown to beat the benchmark: sharp.",
         "rest on 80 periods and hold for one look. They are not confirmatory.",
         "dropout  It forecast too few origins     10.0%",

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from forecast_ledger.records.times import NEVER
-from forecast_ledger.scoring.base_rates import Observations, base_rates
+from forecast_ledger.scoring.base_rates import Observations, base_rates, class_counts
 
 times, groups = st.integers(-3, 12), st.integers(0, 1)
 observation = st.tuples(groups, st.integers(0, 2), times, st.none() | st.integers(1, 6))
@@ -21,11 +21,11 @@ def test_rates_count_just_the_outcomes_standing_before_each_origin(seen, wanted,
     ]
     columns = np.array(seen, np.int64).reshape(-1, 4).T
     of_origins, origins = np.array(wanted).T
-    rates = base_rates(
+    counts = class_counts(
         Observations(*columns), groups=of_origins, origins=origins, classes=3, window=window
     )
 
-    for (group, origin), rate in zip(wanted, rates, strict=True):
+    for (group, origin), rate in zip(wanted, base_rates(counts), strict=True):
         standing = sorted(
             (at, kind) for g, kind, at, end in seen if g == group and at < origin <= end
         )

@@ -11,7 +11,7 @@ from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.phrases import in_words, some_of
 from forecast_ledger.records.refusals import Faults, Invalid
 from forecast_ledger.records.scores import SCORES, Score
-from forecast_ledger.records.sent.plans import ConstantBenchmark, Plan
+from forecast_ledger.records.sent.plans import BaseRateBenchmark, ConstantBenchmark, Plan
 from forecast_ledger.records.sent.studies import Study
 from forecast_ledger.scoring.arrays import Floats
 from forecast_ledger.scoring.rules.rule import Rule
@@ -61,6 +61,10 @@ class Kind(ABC):
         self.require_score(plan.primary_score, f"{prefix}primary_score")
         if isinstance(plan.benchmark, ConstantBenchmark):
             self._check_constant(plan.benchmark, f"{prefix}benchmark.{self.value_field}")
+        prior = plan.benchmark.prior if isinstance(plan.benchmark, BaseRateBenchmark) else None
+        if prior is not None and isinstance(prior, dict) == self.scalar:
+            message = f"In a {self.study.kind} study, send it as a forecast's `{self.value_field}`."
+            raise Invalid.about(f"{prefix}benchmark.prior", Code.NOT_ALLOWED, message)
 
     def _check_constant(self, benchmark: ConstantBenchmark, field: str) -> None:
         if set(benchmark.model_dump(exclude_none=True)) != {"kind", self.value_field}:

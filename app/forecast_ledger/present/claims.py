@@ -1,17 +1,16 @@
-"""What may be claimed of a result, and in what words. No other module compares forecasters.
-
-Where several models are shown together, every claim allows for the size of the field.
-"""
+"""A result's claims, in words. The analysis decides them, and no other module words them."""
 
 from collections.abc import Iterator
 from typing import Literal
 
-from forecast_ledger.present import words
+from forecast_ledger.present import qualifications, words
 from forecast_ledger.present.document import Answer
-from forecast_ledger.present.numbers import number, share
+from forecast_ledger.present.numbers import number, share, span
 from forecast_ledger.records.phrases import counted, in_words
 from forecast_ledger.records.results.calibrations import Calibration
+from forecast_ledger.records.results.claims import Claim
 from forecast_ledger.records.results.comparisons import Anytime, Comparison, DieboldMariano
+from forecast_ledger.records.results.conditionals import Conditional
 from forecast_ledger.records.results.leaderboards import Leaderboard, ModelRow
 from forecast_ledger.records.scores import SCORES
 
@@ -26,12 +25,10 @@ _SHOWN: dict[Verdict | None, str] = {
 _NAMES_LISTED = 8
 
 
-def against_benchmark(board: Leaderboard, row: ModelRow) -> Verdict | None:
-    """A model's badge. In a large field, some models' own intervals clear 0 by luck alone."""
+def against_benchmark(row: ModelRow) -> Verdict | None:
+    """A model's badge. Like the interval beside it, it allows for the size of the field."""
     if row.advantage_interval is None:
         return None
-    if row.adjusted_p_value is None or row.adjusted_p_value > board.plan.alpha:
-        return "unclear"
     if row.beats_benchmark:
         return "better"
     return "worse" if row.advantage_interval[1] < 0 else "unclear"
@@ -53,7 +50,12 @@ def of_board(board: Leaderboard, unlisted: int = 0) -> Answer:
             headline += " Every model trails the benchmark."
     else:
         headline, detail = _waiting(board)
-    if beating := [row.model for row in board.models if against_benchmark(board, row) == "better"]:
+    if board.verdicts:
+        headline = " ".join([headline, *qualifications.of_headline(board.verdicts)])
+        detail = " ".join(
+            [detail, *qualifications.of_detail(board.verdicts, board.verdicts.method)]
+        )
+    if beating := [row.model for row in board.models if against_benchmark(row) == "better"]:
         among = f", of the first {len(board.models):,}" if unlisted else ""
         names = in_words(beating, "and", most=_NAMES_LISTED)
         detail += f" Shown to beat the benchmark{among}: {names}."
@@ -63,7 +65,7 @@ def of_board(board: Leaderboard, unlisted: int = 0) -> Answer:
 
 
 def reservations(board: Leaderboard) -> Iterator[str]:
-    """Which verdicts are missing and why, and where one differs from the range beside it."""
+    """Which verdicts are missing or qualified, and why."""
     lacking: dict[str, list[str]] = {}
     for row in board.models:
         reasons = (row.reasons.get(name) for name in ("possibly_best", "advantage_interval"))
@@ -73,21 +75,14 @@ def reservations(board: Leaderboard) -> Iterator[str]:
     for reason, models in lacking.items():
         why = words.why(reason, board.verdicts.kind) if board.verdicts else words.why(reason)
         yield f"No verdict for {in_words(models, 'or', most=_NAMES_LISTED)}: {why}."
-    if any(_differs_from_its_ranges(board, row) for row in board.models):
-        yield (
-            "Some verdicts differ from the ranges beside them. Go by the verdicts: they have "
-            "tests of their own, which allow for the size of the field."
-        )
+    yield from qualifications.against_benchmark(board)
 
 
 def of_model(board: Leaderboard, found: Calibration) -> str:
     """Where one model stands."""
     row = next((row for row in board.models if row.model == found.model), None)
     if row and row.rank:
-        verdict = against_benchmark(board, row)
-        said = f"It ranks {row.rank} of {len(board.models):,}{_SHOWN[verdict]}."
-        luck = " Its own interval clears it, but in a field of this size that may be luck."
-        return said + (luck if verdict == "unclear" and row.beats_benchmark else "")
+        return f"It ranks {row.rank} of {len(board.models):,}{_SHOWN[against_benchmark(row)]}."
     if found.model == words.benchmark_model(board.plan):
         return "Its forecasts are the benchmark."
     if unranked := next((row for row in board.unranked if row.model == found.model), None):
@@ -110,30 +105,75 @@ def deciding_test(pair: Comparison) -> Anytime | DieboldMariano:
 
 
 def of_pair(pair: Comparison) -> Answer:
-    a, b, test = words.forecaster(pair.a), words.forecaster(pair.b), deciding_test(pair)
-    live = isinstance(test, Anytime)
-    detail = (
+    kind = "anytime" if pair.pre_registered and not pair.final else "fixed_sample"
+    headline = [_pair_headline(pair, kind), *qualifications.of_headline(pair)]
+    detail = [*_pair_sample(pair), *qualifications.of_detail(pair, pair.anytime.method)]
+    if pair.better:
+        detail.append(
+            "This verdict does not allow for the other pairs that could have been chosen."
+        )
+    return Answer(" ".join(headline), " ".join(detail))
+
+
+def _pair_headline(pair: Comparison, kind: str) -> str:
+    a, b, live = words.forecaster(pair.a), words.forecaster(pair.b), kind == "anytime"
+    if pair.better:
+        loser = a if pair.better == pair.b else b
+        return f"{words.subject(pair.better)} is better than {loser}{' so far' * live}."
+    if pair.withheld:
+        return qualifications.withheld(pair.withheld)
+    if pair.untested == "identical":
+        others = abs(pair.mean_difference or 0) > 0
+        return f"{words.subject(pair.b)} and {a} tie{' on the origins tested' * others}."
+    if pair.untested and not (live and pair.untested == "insufficient_data"):
+        return f"No verdict on {b} against {a}: {words.why(pair.untested, kind)}."
+    return f"{_cannot_tell(live).capitalize()} {b} from {a}."
+
+
+def _pair_sample(pair: Comparison) -> Iterator[str]:
+    yield (
         f"They are compared by {SCORES[pair.score].phrase} on {counted(pair.origins, 'origin')}"
         f"{' that the two share' if pair.scope == 'pair' else ''}, in "
-        f"{counted(pair.periods, 'period')}. A difference above 0 favours {b}."
+        f"{counted(pair.periods, 'period')}."
     )
-    if test.better:
-        winner, loser = (b, a) if test.better == pair.b else (a, b)
-        winner = winner if winner == test.better else winner.capitalize()
-        alone = "This verdict does not allow for the other pairs that could have been chosen."
-        return Answer(f"{winner} is better than {loser}{' so far' * live}.", f"{detail} {alone}")
-    if test.reason == "identical":
-        return Answer(f"{b} and {a} tie.", detail)
+    for name, filled in [(pair.a, pair.filled_a), (pair.b, pair.filled_b)]:
+        if filled:
+            yield f"At {filled:,} of them, {name} has the benchmark's forecast for want of its own."
+    if pair.tested_origins not in (0, pair.origins):
+        unsettled = f", of which {pair.unsettled:,} are unsettled" if pair.unsettled else ""
+        yield f"The difference is tested on {counted(pair.tested_origins, 'origin')}{unsettled}."
+    yield f"A difference above 0 favours {words.forecaster(pair.b)}."
+
+
+def of_conditional(test: Conditional) -> str:
     if test.reason:
-        why = words.why(test.reason, "anytime" if live else "fixed_sample")
-        return Answer(f"No verdict on {b} against {a}: {why}.", detail)
-    return Answer(f"{_cannot_tell(live).capitalize()} {b} from {a}.", detail)
+        return f"There is no test, because {words.why(test.reason, 'conditional')}."
+    pair = f"'{test.a}' and '{test.b}'"
+    if test.withheld:
+        doubt = qualifications.could_reverse(test.withheld)
+        return f"Given the covariates, {pair} seem to differ, but {doubt}."
+    if not test.differ:
+        return f"Given the covariates, {pair} are not shown to differ."
+    switches = [
+        f" The fit favours '{slope.better_when_low}' when '{slope.covariate}' is below "
+        f"{slope.break_even:.6g}, and '{slope.better_when_high}' above that."
+        for slope in test.slopes
+        if slope.break_even is not None
+        and slope.interval
+        and not slope.interval[0] <= 0 <= slope.interval[1]
+    ]
+    return f"Given the covariates, {pair} are shown to differ.{''.join(switches)}"
 
 
-def finding(better: str | None, reason: str | None, kind: str) -> str:
+def finding(claim: Claim, reason: str | None, kind: str) -> str:
     """One test of a pair, in a cell."""
-    if better is not None:
-        return f"{words.forecaster(better)} is better"
+    if claim.better is not None:
+        corrected = ", as corrected" * claim.rests_on_corrections
+        return f"{words.forecaster(claim.better)} is better{corrected}"
+    if within := claim.better_within:
+        return f"{words.forecaster(within.model)} is better within {span(within.horizon)}"
+    if claim.withheld:
+        return f"withheld: {qualifications.could_reverse(claim.withheld)}"
     return f"none: {words.why(reason, kind)}" if reason else "no clear difference"
 
 
@@ -149,20 +189,17 @@ def _cannot_tell(live: bool) -> str:
     return "too early to tell" if live else "the data cannot tell"
 
 
-def _differs_from_its_ranges(board: Leaderboard, row: ModelRow) -> bool:
-    skill, ranks = row.skill_interval, row.rank_interval
-    if skill and (skill[0] <= 0 <= skill[1]) != (against_benchmark(board, row) == "unclear"):
-        return True
-    return ranks is not None and ranks[0] == 1 and row.possibly_best is False
-
-
 def _headline(board: Leaderboard, unlisted: int) -> str:
     leader, others = board.models[0], board.models[1:]
     live = board.verdicts is not None and board.verdicts.kind == "anytime"
     cannot, so_far = _cannot_tell(live), " so far" * live
+    if board.verdicts and board.verdicts.withheld:
+        return qualifications.withheld(board.verdicts.withheld)
     if tied := [row.model for row in others if row.rank == 1]:
         return f"{in_words([leader.model, *tied], 'and')} tie for the lead."
     if not others:
+        if leader.against_benchmark and leader.against_benchmark.withheld:
+            return qualifications.withheld(leader.against_benchmark.withheld)
         return (
             f"{leader.model} "
             + {
@@ -170,13 +207,15 @@ def _headline(board: Leaderboard, unlisted: int) -> str:
                 "worse": f"is worse than the benchmark{so_far}.",
                 "unclear": f"stands alone; {cannot} it from the benchmark.",
                 None: "is the only ranked model, and has no verdict.",
-            }[against_benchmark(board, leader)]
+            }[against_benchmark(leader)]
         )
     if leader.possibly_best is None:
+        if live and leader.reasons["possibly_best"] == "insufficient_data":
+            return f"{leader.model} leads, but that may be luck: it is too early for a verdict."
         return f"{leader.model} leads, but that may be luck: there is no verdict."
     rivals = [row.model for row in others if row.possibly_best]
     if not leader.possibly_best:
-        # An anytime verdict remembers a lead that the mean loss has since lost.
+        # A pair's own origins can tell another story than the board's.
         favoured = f"the verdicts favour {in_words(rivals, 'or')}" if rivals else None
         return f"{leader.model} leads, but {favoured or 'it has been shown to be worse'}."
     if rivals:

@@ -28,7 +28,7 @@ EXCLUSIONS = {
 UNRANKED = {"low_coverage": "It forecast too few origins", "not_in_plan": "It is not in the plan"}
 _NAMES_LISTED = 10
 _REASONS = {
-    "no_data": "nothing has been scored",
+    "no_data": "there is nothing to test yet",
     "infinite_loss": "a loss is infinite",
     "identical": "the losses are identical",
     "insufficient_data": "too few periods",
@@ -44,7 +44,11 @@ _REASONS = {
 }
 _BY_KIND = {
     # An anytime verdict waits for a whole period, though the board scores each origin at once.
-    ("anytime", "no_data"): "no period has closed with all its outcomes in",
+    ("anytime", "no_data"): "no period with an outcome is over yet",
+    ("anytime", "insufficient_data"): "it is too early",
+    ("conditional", "no_data"): "they share no resolved origin that has every covariate",
+    ("conditional", "insufficient_data"): "there are too few periods for this many covariates",
+    ("conditional", "collinear_covariates"): "a covariate is constant, or follows from the others",
     ("profit", "no_data"): "no period has ended and settled",
     ("profit", "identical"): "the trades are the same",
 }
@@ -85,6 +89,11 @@ def outcome(value: bool | str | None) -> str:
 
 def forecaster(name: str) -> str:
     return "the benchmark" if name == BENCHMARK else name
+
+
+def subject(name: str) -> str:
+    """A forecaster at the start of a sentence."""
+    return "The benchmark" if name == BENCHMARK else name
 
 
 def benchmark_model(plan: plans.LockedPlan) -> str | None:

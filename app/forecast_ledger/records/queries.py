@@ -14,7 +14,7 @@ from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import TAG_FILTER_PATTERN, Distinct, Name, Slug, Text
 from forecast_ledger.records.scores import Score
 from forecast_ledger.records.sent.events import EventState
-from forecast_ledger.records.sent.plans import Bins, Clip
+from forecast_ledger.records.sent.plans import Bins, Clip, Matching
 from forecast_ledger.records.sent.resolutions import Status
 from forecast_ledger.records.times import Duration, Instant
 
@@ -92,6 +92,10 @@ class View(AsOfQuery):
         description="What if this were the benchmark? `uniform`, `base_rate`, a probability, "
         "`A=0.2,B=0.8`, a model, or JSON as in a plan.",
     )
+    matching: Matching | None = Field(None, description="What if this were the matching?")
+    min_coverage: float | None = Field(
+        None, ge=0, le=1, description="What if a model needed this coverage to be ranked?"
+    )
 
 
 class LeaderboardQuery(View, Tabular):
@@ -106,7 +110,7 @@ class ComparisonQuery(View):
         "ewc", description="`hln` and `bartlett` are the two variants of R's `dm.test`."
     )
     scope: Literal["board", "pair"] = Field(
-        "board", description="The board's origins, or all that the two models share."
+        "board", description="The board's origins, or all that both really forecast."
     )
 
 
@@ -120,7 +124,7 @@ class ConditionalQuery(View):
         "ewc", description="`bartlett` is the classical chi-square test, which is not centred."
     )
     scope: Literal["board", "pair"] = Field(
-        "board", description="The board's origins, or all that the two models share."
+        "board", description="The board's origins, or all that both really forecast."
     )
 
 
@@ -139,8 +143,10 @@ class CalibrationQuery(View):
     )
     binning: Binning = "equal_width"
     bins: Bins | None = Field(None, description="By default, as many as the plan says.")
-    scope: Literal["board", "own"] = Field(
-        "board", description="The board's origins, or all resolved ones that the model forecast."
+    scope: Literal["board", "own"] | None = Field(
+        None,
+        description="The board's origins, or all resolved ones that the model forecast. By "
+        "default the board's, unless the model's gaps are filled there.",
     )
     outcome: Name | None = Field(None, description="Give curves for this label alone.")
 
@@ -152,7 +158,12 @@ class LossesQuery(View, Paged):
 
 class OriginsQuery(View, Paged):
     event: OneEvent = None
-    state: OriginState | None = None
+    state: Literal[OriginState, "unsettled"] | None = Field(
+        None, description="`unsettled`: overdue, disputed, voided after closing, or known early."
+    )
+    missing: list[Name] = Field(
+        [], max_length=100, description="Only closed origins at which one of these has no forecast."
+    )
 
 
 class EventsQuery(AsOfQuery, Paged):

@@ -21,10 +21,10 @@ class Observations:
     ends: Ints
 
 
-def base_rates(
+def class_counts(
     seen: Observations, *, groups: Ints, origins: Ints, classes: int, window: int | None = None
-) -> Floats:
-    """For each origin, (count of a class + 1) / (count + classes) within the origin's group.
+) -> Ints:
+    """For each origin, how often each class had come within the origin's group.
 
     With `window`, only that many of the latest outcomes count, and any that tie with the oldest
     of them. The result has one row for each origin and one column for each class.
@@ -47,7 +47,14 @@ def base_rates(
         order = np.argsort(now)
         counts = np.empty((len(now), classes), np.int64)
         counts[order] = _in_window(started, ended, end_keys, group_start[order], now[order], window)
-    rates: Floats = (counts + 1) / (counts.sum(axis=1, keepdims=True) + classes)
+    return counts
+
+
+def base_rates(counts: Ints, prior: Floats | None = None) -> Floats:
+    """The `prior`, which is uniform by default, counts as one outcome for each class."""
+    classes = counts.shape[1]
+    imagined = 1 if prior is None else classes * prior
+    rates: Floats = (counts + imagined) / (counts.sum(axis=1, keepdims=True) + classes)
     return rates
 
 

@@ -37,9 +37,10 @@ def test_a_sparse_board_has_the_scores_and_verdicts_of_each_model_alone():
     for pair in pair_table(study.scope()).pairs[::60]:
         alone = study.compare(pair.a, pair.b).anytime
         assert alone.estimate == approx((losses[pair.a] - losses[pair.b]).mean())
-        assert pair.interval == approx(alone.interval)
-        lower, upper = study.compare(pair.b, "@benchmark").anytime.interval
-        assert rows[pair.b].advantage_interval == approx((-upper, -lower))
+        assert pair.mean_difference == approx(alone.estimate)
+        assert pair.interval[0] <= alone.interval[0] < alone.interval[1] <= pair.interval[1]
+        assert pair.p_value == approx(alone.p_value)
+        assert rows[pair.b].p_value == approx(study.compare(pair.b, "@benchmark").p_value)
 
 
 @pytest.mark.parametrize("mode", ["live", "retrospective"])

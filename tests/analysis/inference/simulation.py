@@ -1,135 +1,139 @@
-"""How often the product raises a false alarm about models that are equally good.
+"""How often the product's tests err, and how soon they decide.
 
-`python -m tests.analysis.inference.simulation [RUNS]` prints the figures in the manual.
+`python -m tests.analysis.inference.simulation` prints the figures in the manual. Each run is a
+row of the tables that the product's tests take, as each pair of models is on a board.
 """
 
 import sys
-from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
 
 import numpy as np
-from scipy.signal import lfilter
-from scipy.special import ndtr
+import pandas as pd
 
-from forecast_ledger.analysis.comparison.pair import diebold_mariano
-from forecast_ledger.analysis.forecasts.matching import Panel
-from forecast_ledger.analysis.inference.sequence_history import anytime_result
-from forecast_ledger.analysis.losses.by_period import PeriodLosses
-from forecast_ledger.analysis.losses.steps import IssuedOrigins
-from tests.support.array_studies import ArrayStudy
+from forecast_ledger.analysis.inference.design import Design
+from forecast_ledger.analysis.inference.pair_tests import findings
+from forecast_ledger.analysis.inference.sequence_history import past_guarded, past_wealth
+from forecast_ledger.analysis.inference.totals import Totals
+from forecast_ledger.records.sent.plans import Plan
+from forecast_ledger.scoring.inference.differences import OVERDUE, SETTLED, Differences
+from tests.analysis.inference import worlds
+from tests.support.studies import PLAN
 
-PERSISTENCE, FIXED_DAYS, LOOKS = 0.9, 250, 1000
-PAIR = ("a", "b")
-
-
-@dataclass(frozen=True)
-class World:
-    """Staggered events start an hour apart, and each outcome moves the odds of the next."""
-
-    events_a_day: int
-    window_days: int = 1
-    staggered: bool = False
-
-    def __str__(self):
-        shape = "staggered" if self.staggered else f"{self.window_days}-day windows"
-        return f"{self.events_a_day} a day, {shape}"
-
-    def noise(self, random, days):
-        """Standard normal, and correlated 0.5 across a day's events."""
-        common, own = random.normal(size=(days, 1)), random.normal(size=(days, self.events_a_day))
-        return (common + own) / np.sqrt(2)
-
-    def drift(self, random, days, deviation):
-        shocks = self.noise(random, days)
-        shocks[1:] *= np.sqrt(1 - PERSISTENCE**2)
-        return deviation * lfilter([1], [1, -PERSISTENCE], shocks, axis=0)
-
-    def draw(self, random, days):
-        """The signal, whose normal distribution function is the true chance, and the outcomes."""
-        signal, window = self.drift(random, days, 0.5), self.window_days
-        if self.staggered:
-            luck = random.normal(size=signal.shape)
-            for hour in range(1, self.events_a_day):
-                signal[:, hour] += np.where(signal[:, hour - 1] + luck[:, hour - 1] > 0, 0.6, -0.6)
-        else:
-            shocks = self.noise(random, days + window).cumsum(axis=0)
-            luck = (shocks[window:] - shocks[:-window]) / np.sqrt(window)
-        return signal, (signal + luck > 0).astype(int)
-
-    def study(self, models, outcomes, plan=None, mode="live"):
-        hours = np.arange(self.events_a_day) * self.staggered
-        days = (np.arange(len(outcomes))[:, None] + hours / 24).ravel()
-        horizon = 1 / 48 if self.staggered else self.window_days
-        models = {name: forecasts.ravel() for name, forecasts in models.items()}
-        study = ArrayStudy(days, models, plan, horizon=horizon, mode=mode)
-        return study.resolve(outcomes.ravel(), day=len(outcomes) + self.window_days)
+ALPHA, LOOKS, FIXED_SIZES = 0.05, 1000, (30, 100, 365)
+_EVENTS_AT_ONCE = 500_000
 
 
-PANEL, STAGGERED = World(10, 5), World(10, staggered=True)
-WORLDS = [World(1), World(10), World(1, 5), PANEL, STAGGERED]
+def differences(world, draw):
+    """A cell for each period and window, and another for its overdue events if there are any."""
+    shape, rule, windows = draw.outcomes.shape, world.rule, world.windows
+    a, b = (rule.possible(own.reshape(-1, *own.shape[3:])) for own in (draw.a, draw.b))
+    gaps, taken = a - b, draw.outcomes.reshape(1, -1).astype(np.intp)
+    weights, overdue = np.broadcast_to(draw.weights, shape), np.broadcast_to(draw.overdue, shape)
+    realised = (np.take_along_axis(own, taken, 0).reshape(shape) * ~overdue for own in (gaps, b))
+    gap, loss = realised
+    ends = (end.reshape(shape) for end in (gaps.min(axis=0), gaps.max(axis=0)))
+    tables = [*(weights * part for part in (gap, *ends, 1, loss)), np.ones(shape)]
+    states = {SETTLED: ~overdue, OVERDUE: overdue} if overdue.any() else {SETTLED: True}
+
+    def summed(table):
+        parts = [
+            (table * own).reshape(*shape[:2], len(windows), -1).sum(-1) for own in states.values()
+        ]
+        return np.stack(parts, axis=-1).reshape(shape[0], -1)
+
+    keys = np.meshgrid(np.arange(shape[1]), windows, list(states), indexing="ij")
+    return Differences(*map(summed, tables), *(key.ravel() for key in keys))
 
 
-def _exchangeable(world, run, names):
-    random = np.random.default_rng([1, run])
-    signal, outcomes = world.draw(random, FIXED_DAYS)
-    models = {name: ndtr(signal + world.drift(random, FIXED_DAYS, 0.3)) for name in names}
-    return world.study(models, outcomes, mode="retrospective"), models, outcomes
+def design(world, method):
+    return Design(method, Plan(**PLAN), max(world.windows), max(world.windows))
 
 
-def fixed_alarm(world, run):
-    panel = Panel(_exchangeable(world, run, PAIR)[0].scope())
-    tallies = PeriodLosses(panel, panel.scored, ["brier"])
-    return diebold_mariano(tallies, PAIR, "brier", "ewc", 0.05).p_value < 0.05
+@np.errstate(all="ignore")
+def looks(world, cells, method):
+    """By run and period, whether a reader would see a verdict."""
+    own = design(world, method)
+    if method == "asymptotic":
+        return past_guarded(cells, own).p_values() < ALPHA
+    opened = np.minimum(np.arange(cells.periods[-1] + 1) + own.overlap, cells.periods[-1] + 1)
+    return past_wealth(cells, own, opened).p_values(own) < ALPHA
 
 
-def naive_alarm(world, run):
-    """A t-test that takes the events to be independent."""
-    _, models, outcomes = _exchangeable(world, run, PAIR)
-    differences = (models["a"] - outcomes) ** 2 - (models["b"] - outcomes) ** 2
-    return abs(differences.mean()) > 1.96 * differences.std() / np.sqrt(differences.size)
+def final(world, cells, periods):
+    """By run, whether the final test on the first periods gives a verdict."""
+    cells, own = (
+        Differences(*(part[..., cells.periods < periods] for part in cells)),
+        design(world, "ewc"),
+    )
+    return findings(Totals.of(cells, own), own, np.full(len(cells.weights), ALPHA)).decided
 
 
-def set_alarm(world, run):
-    return not all(
-        row.possibly_best for row in _exchangeable(world, run, "abcde")[0].rows().values()
+def batches(world, runs, periods):
+    most = max(min(_EVENTS_AT_ONCE // (periods * world.events), 50), 1)
+    for first in range(0, runs, most):
+        random = np.random.default_rng([first, *world.name.encode()])
+        yield differences(world, world.draw(random, min(most, runs - first), periods))
+
+
+def false_alarms(world, runs, *, exact_runs, periods=LOOKS):
+    """The shares of runs with a verdict: ever, by each sequence, and then by each final test."""
+    exact, guarded, finals = [], [], []
+    for cells in batches(world, runs, periods):
+        if len(exact) < exact_runs:
+            exact.extend(looks(world, cells, "range_adaptive").any(axis=1))
+        guarded.extend(looks(world, cells, "asymptotic").any(axis=1))
+        finals.append([final(world, cells, size) for size in FIXED_SIZES])
+    return [np.mean(exact) if exact else None, np.mean(guarded), *np.hstack(finals).mean(axis=1)]
+
+
+def times_to_a_verdict(world, samples):
+    """By method and run, how many periods it took. It is infinite if there was none."""
+    seen = [
+        [looks(world, cells, method) for method in ("range_adaptive", "asymptotic")]
+        for cells in samples
+    ]
+    return np.hstack(
+        [np.where(np.any(own, axis=2), np.argmax(own, axis=2) + 1, np.inf) for own in seen]
     )
 
 
-def _sequence(world, run, plan):
-    """The two models err by as much on opposite sides, so neither is ever expected to lead."""
-    random = np.random.default_rng([2, run])
-    signal, outcomes = world.draw(random, LOOKS)
-    truth = ndtr(signal)
-    room = np.minimum(truth, 1 - truth)
-    error = np.clip(world.drift(random, LOOKS, 0.05), -room, room)
-    study = world.study({"a": truth + error, "b": truth - error}, outcomes, plan)
-    result = anytime_result(IssuedOrigins(Panel(study.scope()), "brier"), PAIR, confirmatory=True)
-    assert (result.periods, result.reason) == (LOOKS, None)
-    return result
+def baseball_times(folder):
+    """In games, for each pair of forecasters, with a period for each day."""
+    games = pd.read_csv(Path(folder) / "mlb-2010-2019" / "mlb_2010_2019.csv")
+    names = ["fivethirtyeight", "fivethirtyeight_old", "constant", "laplace", "k29", "vegas"]
+    days = pd.factorize(games["date"], sort=True)[0]
+    pairs = list(combinations(names, 2))
+    a, b = (np.array([games[pair[side]] for pair in pairs])[..., None] for side in (0, 1))
+    world = worlds.World("Baseball", None)
+    cells = differences(
+        world, worlds.Draw(a, b, np.broadcast_to(games["y"].to_numpy()[:, None], a.shape))
+    )
+    times = times_to_a_verdict(world, [cells._replace(periods=days)])
+    played = np.append(np.bincount(days).cumsum(), np.inf)
+    return played[np.nan_to_num(times - 1, posinf=-1).astype(int)]
 
 
-def live_alarm(world, run):
-    """With the overlap registered, which leaves the least margin."""
-    return (
-        _sequence(world, run, {"max_overlap": world.window_days}).first_separated_after is not None
+def _print_times(name, times):
+    exact, guarded = np.median(times, axis=1)
+    print(
+        f"| {name} | {times.shape[1]} | {exact:,.0f} | {guarded:,.0f} | {guarded / exact:.2f} |",
+        flush=True,
     )
 
 
-def asymptotic_alarm(world, run):
-    """Its curve has a point for every fifth day."""
-    curve = _sequence(world, run, {"anytime": "asymptotic"}).curve
-    return any(point.interval and not point.interval[0] < 0 < point.interval[1] for point in curve)
-
-
-def rate(alarm, world, runs):
-    return sum(alarm(world, run) for run in range(runs)) / runs
+def main(data_folder=None):
+    print("| World | Range-adaptive | Guarded |", *(f"Final at {n} |" for n in FIXED_SIZES))
+    for world in worlds.EQUAL:
+        rates = false_alarms(world, 2000 if world.events <= 20 else 1000, exact_runs=300)
+        print(f"| {world.name} |", *(f"{100 * rate:.1f} |" for rate in rates), flush=True)
+    print("\n| Shape | Runs | Range-adaptive | Guarded | Ratio |")
+    for world, periods in worlds.UNEQUAL:
+        runs = 200 if periods * world.events <= 200_000 else 60
+        _print_times(world.name, times_to_a_verdict(world, batches(world, runs, periods)))
+    if data_folder:
+        _print_times("Baseball by day, in games", baseball_times(data_folder))
 
 
 if __name__ == "__main__":
-    runs = int(sys.argv[1]) if sys.argv[1:] else 2000
-    shares = {naive_alarm: 1, fixed_alarm: 1, set_alarm: 4, live_alarm: 2, asymptotic_alarm: 4}
-    print(
-        "World", *(f"{alarm.__name__} ({runs // n} runs)" for alarm, n in shares.items()), sep=" | "
-    )
-    for world in WORLDS:
-        rates = (f"{rate(alarm, world, runs // n):.1%}" for alarm, n in shares.items())
-        print(world, *rates, sep=" | ", flush=True)
+    main(*sys.argv[1:])

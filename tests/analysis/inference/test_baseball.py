@@ -44,7 +44,9 @@ def test_the_yardstick_gives_its_authors_intervals(games):
 
 def test_our_sequence_needs_at_most_half_as_many_games(games):
     models = {name: games[name] for name in ("fivethirtyeight", "vegas")}
-    study = ArrayStudy(np.arange(len(games)), models, {"max_overlap": 1}).resolve(games["y"])
+    study = ArrayStudy(
+        np.arange(len(games)), models, {"max_overlap": 1, "anytime": "range_adaptive"}
+    ).resolve(games["y"])
     ours = study.compare(*models).anytime
     differences = advantage(games, "vegas", "fivethirtyeight")
     theirs = [EmpiricalBernstein(differences, at).first_separated_after() for at in (10, 100)]

@@ -20,6 +20,7 @@ from tests.support.array_studies import ArrayStudy
 from tests.support.vectors import A, B, Y
 
 KINDS = [("live", "range_adaptive"), ("live", "asymptotic"), ("retrospective", "range_adaptive")]
+EXACT = {"anytime": "range_adaptive"}
 
 
 def field(count, seed=0, **errors):
@@ -32,7 +33,7 @@ def field(count, seed=0, **errors):
 
 @pytest.mark.parametrize(("mode", "method"), KINDS)
 def test_clear_differences_are_found_and_a_tie_is_not(mode, method):
-    models, outcomes = field(3000, seed=1, a=0.3, b=0.3, c=1.2, d=9)
+    models, outcomes = field(3000, seed=1, a=0.3, b=0.3, c=1.1, d=9)
     study = ArrayStudy(np.arange(3000) // 10, models, {"anytime": method}, mode=mode)
     rows = study.resolve(outcomes).rows()
     found = {m: (r.rank_interval, r.possibly_best, r.beats_benchmark) for m, r in rows.items()}
@@ -41,11 +42,10 @@ def test_clear_differences_are_found_and_a_tie_is_not(mode, method):
     assert all(r.skill_interval[0] < r.skill["brier"] < r.skill_interval[1] for r in rows.values())
     assert rows["d"].advantage_interval[1] < 0
 
+    plan = {"anytime": method, "alpha": 0.05 / 6}
+    strict = ArrayStudy(np.arange(3000) // 10, models, plan, mode=mode).resolve(outcomes)
     for pair in pair_table(study.scope()).pairs:
-        alone = study.compare(pair.a, pair.b)
-        assert pair.interval == approx(
-            (alone.anytime if mode == "live" else alone.diebold_mariano).interval
-        )
+        assert pair.interval == approx(strict.compare(pair.a, pair.b).interval)
         assert pair.better == (None if {pair.a, pair.b} == {"a", "b"} else pair.a)
         assert pair.p_value <= pair.adjusted_p_value <= 6 * pair.p_value
 
@@ -71,7 +71,9 @@ def test_a_board_kept_up_through_resolutions_has_the_bits_of_a_fresh_one(mode, m
 @pytest.mark.parametrize("horizon", [1, 3])
 def test_the_curve_is_what_a_daily_reader_saw(horizon):
     models, outcomes = field(240, a=4, b=0.1)
-    study = ArrayStudy(np.arange(240) // 6, models, {"max_overlap": horizon}, horizon=horizon)
+    study = ArrayStudy(
+        np.arange(240) // 6, models, {"max_overlap": horizon, **EXACT}, horizon=horizon
+    )
     seen = []
     for day in range(40):
         study.resolve(
@@ -81,35 +83,67 @@ def test_the_curve_is_what_a_daily_reader_saw(horizon):
         )
         seen.append(study.compare(day=day + horizon).anytime)
     curve = seen[-1].curve
-    assert np.array([point.interval for point in curve]) == approx(
-        np.array([s.interval for s in seen])
-    )
+    assert [point.interval for point in curve] == [s.interval and approx(s.interval) for s in seen]
     assert seen[-1].first_separated_after == next((s.periods for s in seen if s.better), None)
     assert horizon > 1 or seen[-1].better == "b"
 
 
 def test_known_values_with_two_periods_pending():
     models = {"a": np.tile(A, 11)[:122], "b": np.tile(B, 11)[:122]}
-    study = ArrayStudy(np.arange(122), models, {"max_overlap": 3}, horizon=3)
+    study = ArrayStudy(np.arange(122), models, {"max_overlap": 3, **EXACT}, horizon=3)
     found = study.resolve(np.tile(Y, 10)).compare().anytime
     assert (found.periods, found.pending_periods, found.better) == (120, 2, "b")
     assert found.interval == approx((0.005898118, 0.241207142), abs=1e-8)
     assert (found.log_e_b_better, found.log_e_a_better) == approx((4.156472822, -0.905987117))
 
 
-def test_the_known_asymptotic_interval_uses_only_the_resolved_prefix():
-    models = {"a": np.tile(A, 11), "b": np.tile(B, 11)}
-    study = ArrayStudy(np.arange(132), models, {"anytime": "asymptotic"})
-    assert study.resolve(np.tile(Y, 10)[:49]).compare().anytime.reason == "insufficient_data"
-    study.resolve(np.tile(Y, 10)).resolve(Y[1:], events=range(121, 132))
-    found = study.compare().anytime
-    assert found.interval == approx((0.1175 - 0.0374995377, 0.1175 + 0.0374995377))
-    assert (found.periods, found.approximate, found.log_e_b_better) == (120, True, None)
+def test_the_guarded_sequence_is_the_default_and_does_not_wait_for_an_overdue_event():
+    study = ArrayStudy(np.arange(132), {"a": np.tile(A, 11), "b": np.tile(B, 11)})
+    early = study.resolve(Y).compare()
+    assert (early.anytime.reason, early.periods_needed > 0) == ("insufficient_data", True)
+    assert early.verdict == "Too early to tell b from a."
+    found = study.resolve(np.tile(Y, 9), events=range(12, 120)).compare()
+    assert found.interval == approx((0.068664181, 0.162692556), abs=1e-9)
+    assert (found.anytime.approximate, found.anytime.log_e_b_better) == (True, None)
+    assert (found.better, found.proven) == ("b", True)
+    found = study.resolve(Y[1:], events=range(121, 132)).compare()
+    assert (found.anytime.periods, found.unsettled, found.better) == (132, 1, "b")
+    assert leaderboard(study.scope()).verdicts.held_up_by == "e120"
+
+
+def test_the_guarded_curve_is_what_a_daily_reader_saw():
+    models, outcomes = field(900, a=4, b=0.1)
+    study, seen = ArrayStudy(np.arange(900) // 20, models, horizon=1), []
+    for day in range(45):
+        events = range(20 * day, 20 * day + 20)
+        seen.append(study.resolve(outcomes[events], events=events).compare().anytime)
+    assert [p.interval for p in seen[-1].curve] == [s.interval and approx(s.interval) for s in seen]
+    assert seen[-1].first_separated_after == next(s.periods for s in seen if s.better)
+
+
+@pytest.mark.parametrize("method", ["asymptotic", "range_adaptive"])
+def test_one_long_event_and_a_few_unresolved_ones_cost_no_verdict(method):
+    models, outcomes = field(3650, a=1, b=0.1)
+    horizons, sent = np.where(np.arange(3650) % 3000 == 600, 90, 1), np.arange(3650) % 200 > 0
+    study = ArrayStudy(np.arange(3650) // 10, models, {"anytime": method}, horizon=horizons)
+    found = study.resolve(outcomes[sent], events=np.flatnonzero(sent), day=366).compare()
+    assert (found.better, found.anytime.overlap, found.unsettled) == ("b", 1, 18)
+
+
+@pytest.mark.parametrize("method", ["asymptotic", "range_adaptive"])
+def test_the_periods_said_to_be_needed_are_about_those_that_it_takes(method):
+    models = {"a": np.tile(A, 20), "b": np.tile(B, 20)}
+    study = ArrayStudy(np.arange(240), models, {"anytime": method}).resolve(Y)
+    needed = study.compare().periods_needed
+    took = (
+        study.resolve(np.tile(Y, 19), events=range(12, 240)).compare().anytime.first_separated_after
+    )
+    assert 12 + needed == approx(took, rel=0.4)
 
 
 def test_the_sequence_keeps_its_power_after_one_trial_event():
     models, outcomes = field(200_001, a=0.61, b=0.3)
-    study = ArrayStudy((np.arange(200_001) + 999) // 1000, models).resolve(outcomes)
+    study = ArrayStudy((np.arange(200_001) + 999) // 1000, models, EXACT).resolve(outcomes)
     result = study.compare()
     assert result.mean_difference == approx(0.01, abs=0.001)
     assert result.anytime.better == "b"
@@ -132,7 +166,7 @@ def test_no_third_models_gaps_can_change_a_pairs_live_verdict(matching):
     assert (seen[1][0] < 0) == (matching == "intersection")
 
 
-def test_a_void_keeps_its_weight():
+def test_a_late_void_keeps_its_weight():
     models, outcomes = field(100, a=1, b=0.1)
     study = ArrayStudy(np.arange(100), models).resolve([*outcomes[:80].tolist(), *[None] * 20])
     result = study.compare()
@@ -142,7 +176,9 @@ def test_a_void_keeps_its_weight():
 
 def test_overlap_beyond_the_plans_gives_no_verdict():
     models, outcomes = field(60, a=1, b=0.1)
-    study = ArrayStudy(np.arange(60), models, {"max_overlap": 2}, horizon=3).resolve(outcomes)
+    study = ArrayStudy(np.arange(60), models, {"max_overlap": 2, **EXACT}, horizon=3).resolve(
+        outcomes
+    )
     assert study.compare().anytime.reason == "overlap_exceeded"
     assert {study.rows()["a"].reasons[name] for name in VERDICT_FIELDS} == {"overlap_exceeded"}
 
@@ -159,10 +195,10 @@ def test_in_a_large_field_each_model_meets_the_leader(mode):
 
 
 def test_twins_share_a_result_and_an_infinite_loss_has_none():
-    models, outcomes = field(200, a=0.2, c=1.5)
-    models |= {"twin": models["a"], "d": models["c"], "rash": np.zeros(200)}
+    models, outcomes = field(600, a=0.2, c=1.5)
+    models |= {"twin": models["a"], "d": models["c"], "rash": np.zeros(600)}
     plan = {"primary_score": "log", "benchmark": {"kind": "model", "model": "c"}}
-    rows = ArrayStudy(np.arange(200), models, plan, mode="retrospective").resolve(outcomes).rows()
+    rows = ArrayStudy(np.arange(600), models, plan, mode="retrospective").resolve(outcomes).rows()
     assert rows["a"].set_p_value == rows["twin"].set_p_value == 1
     assert rows["c"].set_p_value == rows["d"].set_p_value < 1
     assert (rows["d"].p_value, rows["d"].beats_benchmark) == (1, False)
@@ -170,33 +206,25 @@ def test_twins_share_a_result_and_an_infinite_loss_has_none():
     assert {rows["rash"].reasons[name] for name in VERDICT_FIELDS} == {"infinite_loss"}
 
 
-def test_the_skill_interval_is_the_delta_methods():
+def test_the_skill_interval_is_the_advantage_over_the_benchmarks_loss():
     models, outcomes = field(250, a=0.5, b=1)
     plan = {"benchmark": {"kind": "model", "model": "b"}}
-    row = (
-        ArrayStudy(np.arange(250), models, plan, mode="retrospective").resolve(outcomes).rows()["a"]
-    )
-    own, reference = ((models[name] - outcomes) ** 2 for name in "ab")
-    ratio = own.mean() / reference.mean()
-    waves = np.sqrt(2 / 250) * np.cos(np.pi * np.outer(range(1, 16), np.arange(250) + 0.5) / 250)
-    error = np.sqrt(np.mean((waves @ (own - ratio * reference) / reference.mean()) ** 2) / 250)
-    radius = 2.131449546 * error
-    assert row.skill_interval == approx((1 - ratio - radius, 1 - ratio + radius), abs=1e-9)
+    study = ArrayStudy(np.arange(250), models, plan, mode="retrospective")
+    row, reference = study.resolve(outcomes).rows()["a"], ((models["b"] - outcomes) ** 2).mean()
+    assert np.multiply(row.skill_interval, reference) == approx(row.advantage_interval)
+    assert row.tested_skill == approx(row.skill["brier"])
 
 
-def test_draws_follow_the_plans_seed():
-    models, outcomes = field(100, a=0.5, b=0.5, c=0.5)
-
-    def p_values(seed):
-        study = ArrayStudy(np.arange(100), models, {"seed": seed}, mode="retrospective")
-        return [row.set_p_value for row in study.resolve(outcomes).rows().values()]
-
-    assert p_values(1) == p_values(1) != p_values(2)
-    assert p_values(1) == approx(p_values(2), abs=0.04)
+def test_a_skill_interval_that_says_nothing_is_not_given():
+    plan = {"benchmark": {"kind": "constant", "probability": 0.001}}
+    study = ArrayStudy(np.arange(60), {"a": np.full(60, 0.0005)}, plan).resolve([0] * 60)
+    row = study.rows()["a"]
+    assert row.advantage_interval[0] < 0 < row.advantage_interval[1]
+    assert (row.skill_interval, row.reasons["skill_interval"]) == (None, "insufficient_data")
 
 
 def test_a_board_without_verdicts_says_so_and_one_model_is_the_best():
-    study = ArrayStudy(np.arange(12), {"a": A}, mode="retrospective").resolve(Y)
+    study = ArrayStudy(np.arange(8), {"a": A[:8]}, mode="retrospective").resolve(Y[:8])
     board = leaderboard(study.scope(), verdicts=False)
     assert board.verdicts is None
     assert {board.models[0].reasons[name] for name in VERDICT_FIELDS} == {"not_requested"}
@@ -222,7 +250,7 @@ def test_a_registered_reference_weight_replaces_the_first_periods():
     models, outcomes = field(200, a=2, b=0.1)
 
     def interval(plan):
-        study = ArrayStudy(np.arange(200) // 4, models, plan).resolve(outcomes)
+        study = ArrayStudy(np.arange(200) // 4, models, plan | EXACT).resolve(outcomes)
         return study.compare().anytime.interval
 
     assert interval({"reference_weight": 4}) == interval({}) != interval({"reference_weight": 300})
@@ -237,7 +265,7 @@ def test_a_long_board_has_the_sums_of_each_pair_alone():
         differences = (models[pair.a] - outcomes) ** 2 - (models[pair.b] - outcomes) ** 2
         alone = study.compare(pair.a, pair.b).anytime
         assert alone.estimate == approx(np.nanmean(differences))
-        assert pair.interval == approx(alone.interval)
+        assert pair.p_value == approx(alone.p_value)
 
 
 def test_a_voided_event_stops_raising_the_overlap():
@@ -246,8 +274,8 @@ def test_a_voided_event_stops_raising_the_overlap():
     study = ArrayStudy(np.arange(1000) // 5, models, horizon=horizons)
     study.resolve([None], day=1.5).resolve(outcomes[1:], events=range(1, 1000))
     found = study.compare().anytime
-    assert (found.overlap, found.better) == (2, "b")
-    assert leaderboard(study.scope()).verdicts.overlap_set_by == "e0"
+    assert (found.overlap, found.better) == (1, "b")
+    assert study.compare().unsettled == 1
 
 
 def test_corp_cannot_tell_apart_forecasts_that_the_clip_makes_equal():
@@ -264,7 +292,7 @@ def test_corp_cannot_tell_apart_forecasts_that_the_clip_makes_equal():
 
 def test_a_scored_origin_in_the_period_under_way_is_not_called_unscored():
     study = ArrayStudy([0.1], {"a": [0.7], "b": [0.4]}, horizon=0.1).resolve([1])
-    board, why = leaderboard(study.scope()), "no period has closed with all its outcomes in"
+    board, why = leaderboard(study.scope()), "no period with an outcome is over yet"
     assert (board.origins["scored"], board.verdicts.periods) == (1, 0)
     assert f"No verdict for a or b: {why}." in text(boards.document(board))
     assert why in text(comparisons.pairs(pair_table(study.scope())))

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from scipy.optimize import brentq
 
 from forecast_ledger.records.sent.events import Event
+from tests.analysis.inference.sequence_reference import Origin, Schedule
 from tests.analysis.reference import Reference
 
 NEVER, TICK = datetime(9000, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
@@ -43,7 +44,7 @@ class Trade:
         return rule.stake * (gross - rule.cost)
 
 
-class TradingReference(Reference):
+class TradingReference(Schedule, Reference):
     def _probabilities(self, event, row):
         labels = event.outcomes or [False, True]
         if row.odds:
@@ -123,45 +124,25 @@ class TradingReference(Reference):
         )
         return trades, actions, peak
 
-    def steps(self, *signed):
-        """For each period of a live study: its net, or None while pending, and its range."""
+    def periods(self, *signed):
+        """For each period of a live study, the net and the range of each of its origins."""
         made = [(rule, sign, self.trade(rule)[0]) for rule, sign in signed]
-        length, epoch, periods = self.plan.period, datetime(1970, 1, 1, tzinfo=UTC), {}
-        for event in self.events:
-            if not self.barred(event) and self.origin(event) < self.at:
-                periods.setdefault((self.origin(event) - epoch) // length, []).append(event)
 
         def net(event, happened):
             own = ((r, sign, t) for r, sign, trades in made for t in trades if t.event is event)
             return sum(sign * trade.net(rule, happened) for rule, sign, trade in own)
 
-        for number, events in sorted(periods.items()):
-            total, low, high, sealed = 0, 0, 0, False
-            pending = number == (self.at - epoch) // length
-            for event in events:
-                state, happened = self.ending(event)
-                possible = [net(event, y) for y in [None, *(event.outcomes or [False, True])]]
-                if self.at <= event.closes_at:
-                    widest = sum(rule.stake * (1 + rule.cost) for rule, _ in signed)
-                    widest *= len(event.outcomes or [True])
-                    possible, sealed, pending = [-widest, widest], True, True
-                is_traded = any(t.event is event for _, _, trades in made for t in trades)
-                pending |= is_traded and state == "pending"
-                total += net(event, happened)
-                low, high = low + min(possible), high + max(possible)
-            yield None if pending else total, low, high, sealed, len(events)
+        def origin(event, window):
+            (state, happened), standing = self.ending(event), self.standing(event)
+            possible = [net(event, y) for y in [None, *(event.outcomes or [False, True])]]
+            if standing == "sealed":
+                widest = sum(rule.stake * (1 + rule.cost) for rule, _ in signed)
+                possible = [sign * widest * len(event.outcomes or [True]) for sign in (-1, 1)]
+            traded = any(t.event is event for _, _, trades in made for t in trades)
+            if not traded and standing in ("overdue", "forfeited"):
+                standing = "settled"
+            taken = 0 if state == "pending" else net(event, happened)
+            return Origin(taken, min(possible), max(possible), 1, standing, window)
 
-
-def log_wealth(steps, unit, overlap, expected):
-    """The logarithm of the e-value against an expected total of at most `expected`."""
-    wealth = 0
-    for power in range(-20, 5):
-        stake, gained = 2.0**power / unit, 0
-        for net, low, high, sealed, _ in steps:
-            bet, risky = stake * (low if net is None else net), -stake * low > 0.8
-            gain = bet - (stake * (high - low)) ** 2 / 8 if risky else math.log1p(bet)
-            gain = min(gain, math.log(0.2)) if sealed and risky else gain
-            gained += gain - (stake * high if net is None else 0)
-        prior = (8 if power >= -6 else 1) / 102 / (overlap * (overlap + 1))
-        wealth += prior * math.exp((gained - stake * expected) / overlap)
-    return math.log(wealth)
+        issued = [e for e in self.events if not self.barred(e) and self.origin(e) < self.at]
+        return [[origin(*each) for each in own] for own in self.by_period(issued)]

@@ -1,7 +1,7 @@
 """What holds of odds, quotes and trades in random studies."""
 
-import math
 from collections import Counter
+from functools import partial
 from itertools import accumulate
 from random import Random
 
@@ -18,7 +18,13 @@ from forecast_ledger.present.columns import json_rows
 from forecast_ledger.records.queries import View
 from forecast_ledger.records.results.decisions import TradesQuery
 from forecast_ledger.records.times import format_instant, to_micros
-from tests.analysis.trading.reference import TradingReference, log_wealth
+from tests.analysis.inference.sequence_reference import (
+    bounds,
+    period_counts,
+    range_adaptive_bound,
+    show_every_interval,
+)
+from tests.analysis.trading.reference import TradingReference
 from tests.support.markets import counted
 from tests.support.random_markets import RandomMarket
 from tests.support.random_studies import HOURS, hour
@@ -116,10 +122,14 @@ class EarlyMarket(RandomMarket):
         return super()._plan() | {
             "lead_times": [self.random.choice([1, 2]) * HOUR],
             "ends_at": None,
+            "anytime": "range_adaptive",
         }
 
 
-def test_the_live_interval_ends_where_the_evidence_of_plain_loops_reaches_its_threshold():
+def test_the_live_interval_ends_where_the_evidence_of_plain_loops_reaches_its_threshold(
+    monkeypatch,
+):
+    show_every_interval(monkeypatch)
     checked = Counter()
     for seed in range(40):
         study, at = EarlyMarket(Random(seed)), HOURS - seed % 7 - 0.5
@@ -131,16 +141,18 @@ def test_the_live_interval_ends_where_the_evidence_of_plain_loops_reaches_its_th
             (found.rules[0].test, [(one, 1)]),
             (found.rules[1].comparison, [(two, 1), (one, -1)]),
         ]:
-            steps = list(reference.steps(*signed))
-            nets = [step[0] for step in steps if step[0] is not None]
-            assert (test.periods, test.pending_periods) == (len(nets), len(steps) - len(nets))
-            assert test.estimate == approx(sum(nets))
+            periods = reference.periods(*signed)
+            assert (test.periods, test.pending_periods) == period_counts(periods)
+            assert test.estimate == approx(sum(o.d for own in periods for o in own if o.counted))
             if test.interval:
-                unit = max(rule.stake for rule, _ in signed) * steps[0][-1]
-                mirrored = [(net and -net, -high, -low, *rest) for net, low, high, *rest in steps]
-                for own, end in [(steps, test.interval[0]), (mirrored, -test.interval[1])]:
-                    assert log_wealth(own, unit, found.overlap, end) == approx(math.log(40))
-                checked.update(all=1, sealed=any(step[3] for step in steps))
+                unit = max(rule.stake for rule, _ in signed) * len(periods[0])
+                options = {"unit": unit, "overlap": found.overlap, "alpha": 0.05 / found.family}
+                assert test.interval == approx(
+                    bounds(partial(range_adaptive_bound, **options), periods)
+                )
+                checked.update(
+                    all=1, sealed=any(o.standing == "sealed" for own in periods for o in own)
+                )
     assert checked["all"] > 10
     assert checked["sealed"] > 1
 

@@ -9,6 +9,8 @@ from forecast_ledger.analysis.trading.decisions import decisions
 from tests.support.array_studies import ArrayStudy, instant
 from tests.support.markets import rule
 
+EXACT = {"anytime": "range_adaptive"}
+
 
 class ArrayMarket(ArrayStudy):
     def __init__(self, days, stated, prices, plan=None, **options):
@@ -76,13 +78,28 @@ def test_the_fixed_sample_interval_is_the_cosine_one():
     assert test.p_value == approx(2 * stats.t.sf(abs(nets.sum()) / error, 10))
 
 
+@pytest.mark.parametrize("mode", ["live", "retrospective"])
+def test_voiding_a_rules_losses_buys_no_finding(mode):
+    days, stated, prices, happened = world(3, 400, edge=0)
+    lost = (stated > prices) != happened
+    sent = np.where(lost & (np.arange(1200) % 2 == 0), None, happened)
+    test, trusting = (
+        ArrayMarket(days, stated, prices, plan, mode=mode).resolve(sent).found()
+        for plan in ({}, {"unsettled": "ignored"})
+    )
+    assert (test.finding, trusting.finding) == (None, "gain")
+    assert (test.withheld.code, test.withheld.count) == (
+        "unsettled_origins",
+        list(sent).count(None),
+    )
+
+
 def test_a_test_that_cannot_be_made_says_why():
     days, sure, even = np.arange(80), np.full(80, 0.9), np.full(80, 0.5)
     for plan, options, reason in [
         ({}, {"mode": "retrospective"}, "zero_variance"),
-        ({"anytime": "asymptotic"}, {}, "zero_variance"),
         ({"anytime": "asymptotic"}, {"horizon": 5}, "insufficient_data"),
-        ({"max_overlap": 2}, {"horizon": 3}, "overlap_exceeded"),
+        ({"max_overlap": 2, **EXACT}, {"horizon": 3}, "overlap_exceeded"),
     ]:
         study = ArrayMarket(days, sure, even, plan, **options)
         assert study.found(0.5).reason == "no_data"

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from unittest.mock import ANY
 
 import pytest
 from pytest import approx
@@ -138,7 +139,8 @@ def test_one_outcome_no_data_and_filled_gaps(server):
     study = history(
         server, [True, True, None], {"m": [0.8, None, None], "late": [None, None, 0.5]}, plan
     )
-    assert calibration(study, scope="own")["corp"] == approx({"mcb": 0.04, "dsc": 0, "unc": 0})
-    filled, empty = calibration(study), calibration(study, "late")
+    assert calibration(study) == calibration(study, scope="own") | {"as_of": ANY}
+    assert calibration(study)["corp"] == approx({"mcb": 0.04, "dsc": 0, "unc": 0})
+    filled, empty = calibration(study, scope="board"), calibration(study, "late")
     assert (filled["filled"], filled["corp"]["mcb"]) == (1, approx(0.145))
     assert (empty["corp"], empty["reasons"]["corp"], empty["scope"]) == (None, "no_data", "own")

@@ -56,8 +56,8 @@ def test_differences_by_period_and_the_sequence(server):
     result = compare(history(server, *repeated(10)))
     assert (result["origins"], result["periods"], result["overlap"]) == (120, 120, 1)
     assert result["mean_difference"] == approx(0.1175)
-    assert result["anytime"]["interval"] == approx([0.060199944, 0.192480167], abs=1e-8)
-    assert result["verdict"] == "'B' is better than 'A' on this sample."
+    assert result["anytime"]["interval"] == approx([0.068664181, 0.162692556], abs=1e-8)
+    assert result["verdict"] == "B is better than A."
     points, differences = result["by_period"][:12], vectors.DIFFERENCES.tolist()
     assert [point["mean_difference"] for point in points] == approx(differences)
     assert [point["cumulative_difference"] for point in points] == approx(
@@ -94,7 +94,7 @@ def test_the_overlap_comes_from_the_events_and_names_the_longest(server):
     ("outcomes", "a", "b", "plan", "reason", "anytime_reason"),
     [
         ([True, None], [None, 0.5], [0.5, 0.5], {}, "no_data", "no_data"),
-        (Y, MODELS["A"], MODELS["B"], {}, "insufficient_data", None),
+        (Y[:8], MODELS["A"][:8], MODELS["B"][:8], {}, "insufficient_data", None),
         (Y, MODELS["A"], MODELS["A"], {}, "identical", "identical"),
         ([True] * 30, [0.3] * 30, [0.9] * 30, {}, "zero_variance", None),
         (Y, [0] * 12, MODELS["B"], {"primary_score": "log"}, "infinite_loss", "infinite_loss"),
@@ -105,7 +105,7 @@ def test_the_overlap_comes_from_the_events_and_names_the_longest(server):
 def test_degenerate_cases_give_null_with_a_reason(
     server, outcomes, a, b, plan, reason, anytime_reason
 ):
-    study = history(server, outcomes, {"A": a, "B": b}, plan)
+    study = history(server, outcomes, {"A": a, "B": b}, plan | {"anytime": "range_adaptive"})
     response = study.get("comparison", a="A", b="B")
     test = ok(response)["diebold_mariano"]
     assert (test["reason"], test["statistic"], test["interval"]) == (reason, None, None)
@@ -152,17 +152,20 @@ def test_a_live_board_is_anytime_valid_until_it_is_final(server):
     study.send("resolutions", *(outcome(f"e{i}", y) for i, y in enumerate(outcomes)))
 
     board, result = study.board(), compare(study)
-    assert board["verdicts"].items() >= {"kind": "anytime", "method": "range_adaptive"}.items()
+    assert (
+        board["verdicts"].items()
+        >= {"kind": "anytime", "method": "asymptotic", "better": "B"}.items()
+    )
     assert [row["possibly_best"] for row in board["models"]] == [True, False]
     assert (result["anytime"]["confirmatory"], result["diebold_mariano"]["confirmatory"]) == (
         True,
         False,
     )
-    assert result["verdict"] == "'B' is better than 'A' so far."
+    assert result["verdict"] == "B is better than A so far."
 
     study.travel_to(first + 130 * DAY)
     final = study.board()
-    how = {"kind": "fixed_sample", "set_method": "calibrated_mcs", "confirmatory": True}
+    how = {"kind": "fixed_sample", "set_method": "union_bound", "confirmatory": True}
     assert final["verdicts"].items() >= how.items()
     assert by_model(final)["B"]["set_p_value"] == 1
     assert compare(study)["diebold_mariano"]["confirmatory"]
@@ -208,10 +211,11 @@ def test_the_tables_carry_the_verdicts_and_two_processes_agree(server, other_ser
         assert (here.status_code, here.content) == (200, there.content)
 
 
-def test_a_pair_is_filled_where_the_benchmark_can_and_compared_where_it_need_not(server):
+def test_a_pair_is_tested_with_its_fills_and_shown_without_them_on_request(server):
     plan = {"matching": "benchmark_fill", "benchmark": {"kind": "model", "model": "market"}}
     models = {"a": [0.9, None, None], "b": [0.8, 0.8, 0.8], "market": [None, 0.6, None]}
-    found = ok(
-        history(server, [True] * 3, models, plan).get("comparison", a="a", b="b", scope="pair")
-    )
-    assert (found["origins"], found["mean_difference"]) == (2, approx((0.01 + 0.16) / 2 - 0.04))
+    study = history(server, [True] * 3, models, plan | {"min_coverage": 0})
+    filled, own = (compare(study, "a", "b", scope=scope) for scope in ("board", "pair"))
+    assert (filled["origins"], filled["filled_a"], filled["filled_b"]) == (1, 1, 0)
+    assert (own["origins"], own["filled_a"], own["mean_difference"]) == (1, 0, approx(-0.03))
+    assert (own["tested_origins"], own["estimate"]) == (2, approx((0.01 + 0.16) / 2 - 0.04))

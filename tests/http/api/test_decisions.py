@@ -56,7 +56,7 @@ def test_the_worked_example(server):
     assert counted(found["origins"]) == {"no_edge": 2, "traded": 10}
     assert [point["net"] for point in found["curve"]] == approx(list(accumulate(profits)))
     assert found["curve"][0]["at"] == iso(PAST + DAY)
-    assert (found["test"]["interval"], found["test"]["reason"]) == (None, "insufficient_data")
+    assert found["test"]["interval"][0] < 0 < found["net"] < found["test"]["interval"][1]
     [row] = study.csv("decisions")
     assert (row["rule"], float(row["net"])) == ("value", approx(1.8))
 

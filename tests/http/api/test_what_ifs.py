@@ -125,7 +125,10 @@ def test_the_lead_may_depend_on_what_was_taken_out(server):
     assert kinds["first_outcomes"] == (0, ["a"], False)
     assert kinds["voided_put_back"] == kinds["known_early_put_back"] == (1, ["a"], False)
     assert kinds["both_put_back"] == (2, ["b"], True)
-    assert [each["best_score"] for each in found["variations"][-3:]] == approx([0.185, 0.185, 0.17])
+    assert [each["best_score"] for each in found["variations"][-4:-1]] == approx(
+        [0.185, 0.185, 0.17]
+    )
+    assert kinds["unsettled_at_worst"] == (3, ["b"], True)
 
 
 def test_an_outcome_after_a_void_that_stands_was_not_voided_after_it(server):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from forecast_ledger.scoring.inference import sequences
-from forecast_ledger.scoring.inference.sequences import STAKES, Mixture, NormalMixture
+from forecast_ledger.scoring.inference.sequences import STAKES, Mixture
 from forecast_ledger.scoring.rules.brier import Brier
 from forecast_ledger.scoring.rules.log_loss import LogLoss
 from forecast_ledger.scoring.rules.ranked_probability import RankedProbability
@@ -18,6 +18,10 @@ seeds = st.integers(0, 10**9)
 
 def gaps_of(a, b):
     return Brier("half").possible(a) - Brier("half").possible(b)
+
+
+def unknown(lows, highs, *, sealed):
+    return sequences.worst_gains(lows, lows, highs, highs, np.full(len(lows), sealed))
 
 
 @pytest.mark.parametrize(
@@ -34,7 +38,7 @@ def test_known_values(repeats, pending, mixture, log_e, interval):
         gaps = sign * gaps_of(A, B)
         lows, highs = gaps.min(axis=0), gaps.max(axis=0)
         wealth = repeats * sequences.gains(sign * DIFFERENCES, lows, highs).sum(axis=1)
-        wealth += sequences.worst_gains(lows, highs, np.zeros(12, bool))[:, :pending].sum(axis=1)
+        wealth += unknown(lows, highs, sealed=False)[:, :pending].sum(axis=1)
         assert mixture.log_e(wealth) == approx(expected_log_e, abs=1e-8)
         assert sign * mixture.lower_bound(wealth, 0.05) / (12 * repeats) == approx(bound, abs=1e-8)
 
@@ -54,8 +58,8 @@ def test_over_all_outcome_paths_the_expected_e_value_is_at_most_one(seed):
 def test_a_sealed_period_is_worth_no_more_than_any_that_it_could_hide(seed):
     widest = np.array([2 ** np.random.default_rng(seed).uniform(-5, 5)])
     lows, highs = np.random.default_rng(seed + 1).random((2, 200)) ** 0.2 * widest
-    hidden = sequences.worst_gains(-lows, highs, np.zeros(200, bool))
-    assert (sequences.worst_gains(-widest, widest, np.ones(1, bool)) <= hidden).all()
+    hidden = unknown(-lows, highs, sealed=False)
+    assert (unknown(-widest, widest, sealed=True) <= hidden).all()
 
 
 @pytest.mark.parametrize("scale", [1e-9, 0.05, 1, 1e50])
@@ -69,16 +73,6 @@ def test_total_gains_are_the_gains_added_up(scale):
     totals = sequences.total_gains(differences, lows, highs)
     for side, steps in enumerate([(differences, lows, highs), (-differences, -highs, -lows)]):
         assert totals[:, side] == approx(sequences.gains(*steps).sum(axis=-1), 1e-11, 1e-11)
-
-
-def test_the_asymptotic_radius_is_that_of_confseq():
-    deviation, boundary = (
-        sequences.asymptotic_deviation(np.tile(DIFFERENCES, 10), 1),
-        NormalMixture(0.05, 250),
-    )
-    radius = boundary.radius(deviation, 120)
-    assert (deviation**2, radius) == approx((0.017675, 0.0374995377), abs=1e-9)
-    assert boundary.log_ratio(radius, deviation, 120) == approx(np.log(1 / 0.05))
 
 
 @given(seeds, st.integers(2, 7))

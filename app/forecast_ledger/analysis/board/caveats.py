@@ -1,19 +1,26 @@
-"""Whoever skips, voids or resolves early shapes the sample, so the board says when they did."""
+"""Warnings about a board's sample: whoever skips, voids or resolves early shapes it."""
 
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from forecast_ledger.analysis.board.lead_caveats import lead_caveats
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.losses.by_period import PeriodLosses
 from forecast_ledger.analysis.losses.ranking import leaders
 from forecast_ledger.analysis.sample.origins import resolutions_before_void
+from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.phrases import in_words
 from forecast_ledger.records.results.common import Caveat
+from forecast_ledger.records.sent.plans import ModelBenchmark
+
+_FEW, _FILTERS_NAMED = 0.05, 5
 
 
-def caveats(panel: Panel, scores: Mapping[str, float | None]) -> Iterator[Caveat]:
-    """`scores` is each ranked model's primary score."""
+def caveats(
+    panel: Panel, scores: Mapping[str, float | None], reference: float | None
+) -> Iterator[Caveat]:
+    """`scores` is each ranked model's primary score, and `reference` the benchmark's."""
     yield from _matching(panel, scores)
     origins = panel.origins
     if early := np.count_nonzero(origins.exclusions["known_early"]):
@@ -32,12 +39,77 @@ def caveats(panel: Panel, scores: Mapping[str, float | None]) -> Iterator[Caveat
     if panel.scope.snapshot.study.binary and len(outcomes) > 1 and np.ptp(outcomes) == 0:
         message = "Every scored event had the same outcome, which rewards a model for bias."
         yield Caveat(code="one_outcome", message=message)
-    if panel.resolved_count and not len(outcomes):
+    yield from _unmatched(panel)
+    yield from _weights(panel)
+    yield from _filters(panel)
+    yield from lead_caveats(panel, scores, reference)
+
+
+def _unmatched(panel: Panel) -> Iterator[Caveat]:
+    resolved, scored = panel.resolved_count, int(np.count_nonzero(panel.scored))
+    benchmark, missing = panel.scope.plan.benchmark, panel.missing(BENCHMARK)
+    if resolved and not scored:
         message = (
             "No resolved origin has all the forecasts that the plan's matching needs. "
             "The origins listing shows who is missing where."
+            if panel.ranked
+            else "No model has the coverage to be ranked. Try a lower `min_coverage` as a what-if."
         )
         yield Caveat(code="nothing_matched", message=message)
+    if isinstance(benchmark, ModelBenchmark):
+        closed = panel.scope.snapshot.closed.any() and panel.scope.snapshot.models
+        silent = closed and not len(panel.forecasters.track(BENCHMARK))
+        if silent or 2 * missing > resolved:
+            lacks = (
+                "any closed origin" if silent else f"{missing:,} of {resolved:,} resolved origins"
+            )
+            message = (
+                f"The benchmark, '{benchmark.model}', has no forecast at {lacks}, and nothing is "
+                "scored without one. Have it send them, or lock a plan with another benchmark."
+            )
+            yield Caveat(code="benchmark_missing", message=message)
+    if scored and 2 * scored < resolved - missing:
+        message = (
+            f"Matching keeps only {scored:,} of {resolved:,} resolved origins, since every ranked "
+            "model must have forecast each. `benchmark_fill` keeps more: try it as a what-if."
+        )
+        yield Caveat(code="most_unmatched", message=message)
+
+
+def _weights(panel: Panel) -> Iterator[Caveat]:
+    weights = panel.scope.snapshot.weights
+    if not len(weights) or weights.min() == weights.max():
+        return
+    held = np.sort(weights[panel.scored & (weights > 0)])[::-1].cumsum()
+    few = int(held.searchsorted(held[-1] / 2, "right")) + 1 if len(held) else 1
+    if few <= _FEW * len(held):
+        message = (
+            f"Of {len(held):,} scored origins, the heaviest {few:,} hold over half of the weight, "
+            "so the board is mostly about them. If that is not meant, weigh events more evenly."
+        )
+        yield Caveat(code="concentrated_weights", message=message)
+
+
+def _filters(panel: Panel) -> Iterator[Caveat]:
+    view, snapshot = panel.scope.view, panel.scope.snapshot
+    unknown = []
+    if view.tag:
+        tags = snapshot.ledger.events.tags
+        seen = tags.distinct[: tags.codes.values[: snapshot.event_count].max(initial=-1) + 1]
+        known = {f"{name}:{value}" for each in seen for name, value in each.items()}
+        unknown += [f"No event has the tag '{tag}'." for tag in sorted(set(view.tag) - known)]
+    if view.model_version:
+        ledger, used = snapshot.ledger, set[str]()
+        for model in snapshot.models:
+            versions = np.unique(
+                ledger.forecasts.version.values[panel.forecasters.track(model).rows]
+            )
+            used.update(ledger.versions.all[version][1] for version in versions.tolist())
+        absent = sorted(set(view.model_version) - used)
+        unknown += [f"No closed origin has a forecast of version '{name}'." for name in absent]
+    if unknown:
+        message = " ".join([*unknown[:_FILTERS_NAMED], "Check the filter's spelling."])
+        yield Caveat(code="unknown_filter", message=message)
 
 
 def _matching(panel: Panel, scores: Mapping[str, float | None]) -> Iterator[Caveat]:

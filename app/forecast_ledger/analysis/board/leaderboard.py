@@ -49,7 +49,7 @@ def _compute(panel: Panel, *, verdicts: bool) -> Leaderboard:
         row.rank = ranks.get(row.model)
         if not verdicts:
             row.reasons |= dict.fromkeys(VERDICT_FIELDS, "not_requested")
-    how = give_verdicts(panel, by_period, rows) if verdicts else None
+    how = give_verdicts(panel, rows) if verdicts else None
 
     states = {state: int(np.count_nonzero(mask)) for state, mask in panel.states.items()}
     exclusions = panel.origins.exclusions
@@ -58,7 +58,7 @@ def _compute(panel: Panel, *, verdicts: bool) -> Leaderboard:
         origins={"total": scope.snapshot.event_count, **states},
         excluded_by={reason: int(np.count_nonzero(mask)) for reason, mask in exclusions.items()},
         known_early=_known_early(panel),
-        warnings=list(caveats(panel, primary)),
+        warnings=list(caveats(panel, primary, reference[scope.plan.primary_score])),
         benchmark=BenchmarkRow(
             scores=reference,
             missing=panel.missing(BENCHMARK),

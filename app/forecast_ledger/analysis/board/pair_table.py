@@ -1,52 +1,48 @@
 """Every pair of ranked models, with p-values adjusted for how many pairs there are."""
 
-import math
-
 from forecast_ledger.analysis.board.leaderboard import board_losses
 from forecast_ledger.analysis.board.verdicts import BoardTests
 from forecast_ledger.analysis.forecasts.matching import Panel
+from forecast_ledger.analysis.inference.design import registered_method
 from forecast_ledger.analysis.losses import ranking
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.records.results.comparisons import PairRow, PairTable
-from forecast_ledger.scoring.inference.model_sets import holm
 
 
 def pair_table(scope: Scope, panel: Panel | None = None) -> PairTable:
     """Give the scope's `panel` if it is at hand."""
     panel, score = panel or Panel(scope), scope.plan.primary_score
-    by_period, count = board_losses(panel), len(panel.ranked)
-    means = {model: by_period.mean(by_period.of(model), score) for model in panel.ranked}
-    ranks = ranking.ranks(means)
-    listed = sorted(means, key=lambda model: (ranks.get(model, 0), model))
+    by_period = board_losses(panel)
+    ranks = ranking.ranks({m: by_period.mean(by_period.of(m), score) for m in panel.ranked})
+    listed = sorted(panel.ranked, key=lambda model: (ranks.get(model, 0), model))
     places = {model: place for place, model in enumerate(listed)}
-    tests = BoardTests(panel, by_period, listed[0] if ranks else None)
-    found, family = tests.found, math.comb(tests.field, 2)
-    adjusted = found.p_values.copy()
-    adjusted[count:] = holm(found.p_values[count:], family)
+    tests = BoardTests(panel, listed[0] if ranks else None)
+    claims, found = tests.claims, tests.claims.found
 
     rows = []
-    for place, pair in enumerate(tests.pairs[count:], count):
+    for place, pair in enumerate(claims.pairs[tests.count :], tests.count):
         a, b = sorted(pair, key=places.__getitem__)
-        interval = found.interval(place)
-        if interval and a != pair[0]:
-            interval = -interval[1], -interval[0]
-        decided = adjusted[place] <= scope.plan.alpha
+        estimate, interval = found.estimate(place), found.interval(place)
+        if a != pair[0]:
+            estimate, interval = estimate and -estimate, interval and (-interval[1], -interval[0])
         row = PairRow(
+            **dict(claims.claim(place)),
             a=a,
             b=b,
-            mean_difference=ranking.difference(means[a], means[b]),
+            mean_difference=estimate,
             interval=interval,
             p_value=found.p_value(place),
-            adjusted_p_value=found.p_value(place, adjusted),
-            better=pair[int(found.b_leads[place])] if decided else None,
-            reason=found.reasons[place],
+            adjusted_p_value=found.p_value(place, tests.family),
+            reason=found.reason(place),
         )
         rows.append(row)
     return PairTable(
         **scope.header(),
-        **tests.method.model_dump(include={"kind", "method", "confirmatory"}),
+        kind="fixed_sample" if scope.fixed else "anytime",
+        method=registered_method(scope),
+        confirmatory=scope.primary,
         score=score,
-        family=family,
-        complete=tests.method.all_pairs,
+        family=tests.family,
+        complete=tests.complete,
         pairs=sorted(rows, key=lambda row: (places[row.a], places[row.b])),
     )

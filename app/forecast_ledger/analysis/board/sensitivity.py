@@ -5,18 +5,24 @@ were issued, the benchmark's included.
 """
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from forecast_ledger.analysis.board.leaderboard import board_losses, leaderboard
 from forecast_ledger.analysis.forecasts.matching import Panel
+from forecast_ledger.analysis.inference.claims import Claims
 from forecast_ledger.analysis.losses import ranking
 from forecast_ledger.analysis.losses.by_period import PeriodLosses
-from forecast_ledger.analysis.sample.origins import OtherOutcomes, resolutions_before_void
+from forecast_ledger.analysis.losses.issued import IssuedOrigins
+from forecast_ledger.analysis.sample.origins import (
+    OtherOutcomes,
+    first_outcomes,
+    resolutions_before_void,
+)
 from forecast_ledger.analysis.sample.periods import calendar
 from forecast_ledger.analysis.sample.scope import Scope
-from forecast_ledger.ledger.entries.resolutions import VOID
 from forecast_ledger.records.results.leaderboards import Leaderboard
 from forecast_ledger.records.results.sensitivities import (
     Lead,
@@ -26,6 +32,7 @@ from forecast_ledger.records.results.sensitivities import (
 )
 from forecast_ledger.records.scores import SCORE_WORDS, Score
 from forecast_ledger.scoring.arrays import Mask
+from forecast_ledger.scoring.inference.guarded import Moments
 
 _LEADERS_SHOWN = 10
 _BYTES = 50_000
@@ -85,6 +92,7 @@ def _compute(panel: Panel, board: Leaderboard) -> Sensitivity:
         other = panel.under(other_outcomes)
         affected, standings = _rescored(panel, own, other, other.scored)
         variations.append(_variation(kind, _DESCRIPTIONS[kind], affected, own, standings))
+    variations += _unsettled_at_worst(panel, own)
     changes = {variation.leader_changes for variation in variations}
     return Sensitivity(
         **panel.scope.header(),
@@ -94,13 +102,37 @@ def _compute(panel: Panel, board: Leaderboard) -> Sensitivity:
     )
 
 
+def _unsettled_at_worst(panel: Panel, own: _Standings) -> Iterator[Variation]:
+    """Who would pass the leader, on the origins of the two, if all unsettled ones went its way."""
+    leaders, affected = ranking.leaders(own.means), int(np.count_nonzero(panel.origins.unsettled))
+    if not affected or not leaders or panel.scope.plan.unsettled == "ignored":
+        return
+    pairs = [(rival, leaders[0]) for rival in panel.ranked if rival not in leaders]
+    levels = np.full(len(pairs), panel.scope.plan.alpha)
+    found = Claims(IssuedOrigins(panel, own.score), pairs, levels, "sensitivity").found
+    sums = Moments(*found.moments)
+    with np.errstate(invalid="ignore"):
+        passes = (sums.unsettled_lows < 0) & (sums.total + sums.unsettled_lows < 0)
+    ahead = [rival for rival, _ in compress(pairs, passes)]
+    yield Variation(
+        score=own.score,
+        scored=own.scored,
+        leaders=(ahead or leaders)[:_LEADERS_SHOWN],
+        leader_count=len(ahead or leaders),
+        best_score=None,
+        kind="unsettled_at_worst",
+        description="With the unsettled origins at their worst for the leader",
+        affected=affected,
+        leader_changes=bool(ahead),
+        rank_of_leader=1 + len(ahead),
+    )
+
+
 def _other_outcomes(panel: Panel) -> Iterator[tuple[VariationKind, OtherOutcomes]]:
     scope, standing = panel.scope, panel.origins.resolutions
     history = scope.snapshot.resolutions
     if scope.plan.corrections == "latest":
-        first = history.first_outcome
-        kept = (panel.origins.statuses == VOID) | (first < 0)
-        yield "first_outcomes", OtherOutcomes(np.where(kept, standing, first))
+        yield "first_outcomes", first_outcomes(scope)
     else:
         yield "latest_outcomes", OtherOutcomes(history.latest)
     before, early = resolutions_before_void(scope), panel.origins.exclusions["known_early"]

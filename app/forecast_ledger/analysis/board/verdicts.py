@@ -1,149 +1,155 @@
-"""The leaderboard's verdicts: anytime-valid until the sample is fixed, and fixed-sample then."""
+"""The leaderboard's verdicts: who beats the benchmark, and which ranks each model could have."""
 
 import math
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
 from forecast_ledger.analysis.forecasts.matching import Panel
-from forecast_ledger.analysis.inference import pair_tests
-from forecast_ledger.analysis.inference.anytime import sequential_findings
-from forecast_ledger.analysis.inference.fixed_sample import FixedSample
-from forecast_ledger.analysis.inference.pair_tests import Findings
-from forecast_ledger.analysis.losses.by_period import PeriodLosses
-from forecast_ledger.analysis.losses.pair_differences import Pair
-from forecast_ledger.analysis.losses.steps import IssuedOrigins
+from forecast_ledger.analysis.inference.claims import Claims
+from forecast_ledger.analysis.inference.design import registered_method
+from forecast_ledger.analysis.losses.issued import IssuedOrigins
 from forecast_ledger.records.fields import BENCHMARK
+from forecast_ledger.records.results.claims import BetterWithin, Claim
 from forecast_ledger.records.results.common import Interval
 from forecast_ledger.records.results.leaderboards import ModelRow, Verdicts
-from forecast_ledger.records.scores import Score
-from forecast_ledger.scoring.arrays import Mask
-from forecast_ledger.scoring.inference.model_sets import holm, rank_intervals
+from forecast_ledger.scoring.arrays import Ints
+from forecast_ledger.scoring.inference.differences import FORFEITED, OVERDUE
+
+ALL_PAIRS = 100
+"""The most ranked models of which every pair is tested, since that takes quadratic time."""
+_WIDEST_SKILL = 2
+"""An undecided interval for skill that is wider than from -100% to 100% says nothing yet."""
 
 _AGAINST_BENCHMARK = ("advantage_interval", "beats_benchmark", "p_value", "adjusted_p_value")
 _AMONG_MODELS = ("rank_interval", "possibly_best", "set_p_value")
-VERDICT_FIELDS = ("skill_interval", *_AGAINST_BENCHMARK, *_AMONG_MODELS)
+VERDICT_FIELDS = ("tested_skill", "skill_interval", *_AGAINST_BENCHMARK, *_AMONG_MODELS)
 
 
 class BoardTests:
-    """The tests behind a board: first each ranked model against the benchmark, then the rivals."""
+    """Each ranked model against the benchmark, and then against each other or only the leader."""
 
-    def __init__(self, panel: Panel, by_period: PeriodLosses, leader: str | None) -> None:
-        scope, score = panel.scope, panel.scope.plan.primary_score
-        self._plan, self._count = scope.plan, len(panel.ranked)
-        self.pairs: list[Pair] = pair_tests.board_pairs(scope, panel.ranked, leader)
+    def __init__(self, panel: Panel, leader: str | None) -> None:
+        ranked, plan = panel.ranked, panel.scope.plan
+        self.count, self.complete = len(ranked), len(ranked) <= ALL_PAIRS
         self.field = len(panel.forecasters.roster)
         """Models that are not ranked still count, so that none can be dropped to help a test."""
-        self.fixed: FixedSample | None = None
-        self.found: Findings
-        if pair_tests.sampled_once(scope):
-            self.fixed = FixedSample(by_period, score, [*panel.ranked, BENCHMARK])
-            self.found, periods = (
-                self.fixed.findings(self.pairs, self._plan.alpha),
-                by_period.periods,
-            )
-            counted = len(periods)
+        self.family = math.comb(self.field, 2)
+        if self.complete:
+            rivals = list(combinations(ranked, 2))
         else:
-            issued = IssuedOrigins(panel, score)
-            self.found = sequential = sequential_findings(issued, self.pairs, "board")
-            self._references, periods = sequential.reference, issued.periods
-            counted = int(sequential.periods.max(initial=0))
-        complete = pair_tests.all_pairs(scope, panel.ranked)
-        self.method = Verdicts(
-            kind="fixed_sample" if self.fixed else "anytime",
-            method="ewc" if self.fixed else self._plan.anytime,
-            set_method="calibrated_mcs" if self.fixed and complete else "union_bound",
-            approximate=bool(self.fixed) or self._plan.anytime == "asymptotic",
-            confirmatory=pair_tests.primary(scope),
-            all_pairs=complete,
-            periods=counted,
-            overlap=periods.overlap,
-            overlap_set_by=periods.overlap_set_by,
+            rivals = [(model, leader) for model in ranked if leader and model != leader]
+        levels = [plan.alpha / max(self.field, 1), plan.rank_alpha / max(self.family, 1)]
+        self.claims = Claims(
+            IssuedOrigins(panel, plan.primary_score),
+            [*((model, BENCHMARK) for model in ranked), *rivals],
+            np.repeat(levels, [len(ranked), len(rivals)]),
+            "board",
+        )
+        places = {model: place for place, model in enumerate(ranked)}
+        self.rivals: Ints = np.array([[places[a], places[b]] for a, b in rivals], np.intp).reshape(
+            -1, 2
+        )
+        """For each pair of rivals, their places among the ranked."""
+
+    def standing(self, claims: Claims) -> tuple[Ints, Ints]:
+        """For each ranked model, how many it is shown to beat, and how many to lose to."""
+        ordered = np.where(
+            claims.found.b_leads[self.count :, None], self.rivals[:, ::-1], self.rivals
+        )
+        winners, losers = ordered[claims.found.decided[self.count :]].T
+        return np.bincount(winners, minlength=self.count), np.bincount(losers, minlength=self.count)
+
+    def best(self, claims: Claims) -> int | None:
+        """The place of the model that is shown to beat every other."""
+        wins, _ = self.standing(claims)
+        return int(wins.argmax()) if self.count > 1 and wins.max() == self.count - 1 else None
+
+    def meetings(self, place: int) -> dict[int, int]:
+        """For each rival of the model at a place, the place of their pair in `claims`."""
+        pairs, sides = np.nonzero(self.rivals == place)
+        return dict(
+            zip(self.rivals[pairs, 1 - sides].tolist(), (pairs + self.count).tolist(), strict=True)
         )
 
-    def skill_interval(self, place: int) -> Interval | str:
-        """That of the model at a place among the ranked, or the reason that it has none."""
-        if reason := self.found.reasons[place]:
-            return reason
-        reference = float(self.fixed.means[-1] if self.fixed else self._references[place])
-        if not reference:
-            return "zero_reference_loss"
-        if self.fixed:
-            with np.errstate(over="ignore", invalid="ignore"):
-                lower, upper = self.fixed.skill_interval(self.pairs[place], self._plan.alpha)
-        else:
-            lower = -float(self.found.upper[place]) / reference
-            upper = -float(self.found.lower[place]) / reference
-        finite = math.isfinite(lower) and math.isfinite(upper)
-        return (min(lower, 1.0), min(upper, 1.0)) if finite else "zero_reference_loss"
 
-    def decided(self) -> Mask:
-        """Which pairs of rivals have a winner. All of these claims hold at once."""
-        one_sided, family = self.found.p_values[self._count :] / 2, self.field * (self.field - 1)
-        adjusted = holm(one_sided, family) if self.fixed else one_sided * family
-        tested = np.array([not reason for reason in self.found.reasons[self._count :]], bool)
-        decided: Mask = tested & (adjusted <= self._plan.set_alpha)
-        return decided
-
-
-def give_verdicts(panel: Panel, by_period: PeriodLosses, rows: Sequence[ModelRow]) -> Verdicts:
+def give_verdicts(panel: Panel, rows: Sequence[ModelRow]) -> Verdicts:
     """Fills in the verdicts of `rows`, which are those of `panel.ranked` and in its order."""
-    tests = BoardTests(panel, by_period, next((row.model for row in rows if row.rank == 1), None))
-    _against_benchmark(tests, rows)
-    _among_models(panel, tests, rows)
-    return tests.method
-
-
-def _against_benchmark(tests: BoardTests, rows: Sequence[ModelRow]) -> None:
-    found = tests.found
-    adjusted = holm(found.p_values[: len(rows)], tests.field)
+    tests = BoardTests(panel, next((row.model for row in rows if row.rank == 1), None))
     for place, row in enumerate(rows):
-        if interval := found.interval(place):
-            row.advantage_interval = -interval[1], -interval[0]
-        row.p_value, row.adjusted_p_value = found.p_value(place), found.p_value(place, adjusted)
-        if row.p_value is not None:
-            row.beats_benchmark = interval is not None and interval[1] < 0
-        if reason := found.reasons[place]:
-            _explain(row, _AGAINST_BENCHMARK, reason)
-        skill = tests.skill_interval(place)
-        if isinstance(skill, str):
-            row.reasons["skill_interval"] = skill
-        else:
-            row.skill_interval = skill
+        _against_benchmark(tests, place, row)
+    _among_models(panel, tests, rows)
+
+    scope, issued, design = panel.scope, tests.claims.issued, tests.claims.design
+    overdue = issued.periods.events[issued.states == OVERDUE]
+    oldest = int(overdue[scope.snapshot.resolves_at[overdue].argmin()]) if len(overdue) else None
+    return Verdicts(
+        **dict(_headline(tests, rows)),
+        kind="fixed_sample" if scope.fixed else "anytime",
+        method=registered_method(scope),
+        set_method="union_bound",
+        approximate=design.method != "range_adaptive",
+        confirmatory=scope.primary,
+        all_pairs=tests.complete,
+        periods=int(tests.claims.found.moments[0].max(initial=0)),
+        overlap=design.overlap,
+        overlap_set_by=issued.periods.event_with(design.overlap),
+        unsettled=len(overdue) + int(np.count_nonzero(issued.states == FORFEITED)),
+        held_up_by=None if oldest is None else scope.snapshot.ledger.events.ids[oldest],
+    )
+
+
+def _against_benchmark(tests: BoardTests, place: int, row: ModelRow) -> None:
+    found, row.against_benchmark = tests.claims.found, tests.claims.claim(place)
+    row.p_value, row.adjusted_p_value = found.p_value(place), found.p_value(place, tests.field)
+    if row.p_value is not None:
+        row.beats_benchmark = row.against_benchmark.better == row.model
+    if interval := found.interval(place):
+        row.advantage_interval = -interval[1], -interval[0]
+        sums, tally = found.sums(place)
+        _add_skill(
+            row,
+            row.advantage_interval,
+            float(-sums.total / sums.weight),
+            float(tally.losses / sums.weight),
+        )
+    fields = ("tested_skill", "skill_interval", *_AGAINST_BENCHMARK)
+    _explain(row, fields, found.reason(place) or "zero_reference_loss")
+
+
+def _add_skill(row: ModelRow, advantages: Interval, estimate: float, reference: float) -> None:
+    if not reference:
+        return
+    lower, upper = (min(advantage / reference, 1.0) for advantage in advantages)
+    if lower <= 0 <= upper and upper - lower > _WIDEST_SKILL:
+        _explain(row, ["tested_skill", "skill_interval"], "insufficient_data")
+    elif math.isfinite(lower):
+        row.tested_skill, row.skill_interval = estimate / reference, (lower, upper)
 
 
 def _among_models(panel: Panel, tests: BoardTests, rows: Sequence[ModelRow]) -> None:
-    plan, count = panel.scope.plan, len(rows)
-    places = {row.model: place for place, row in enumerate(rows)}
-    rivals = np.array([places[name] for pair in tests.pairs[count:] for name in pair], np.intp)
-    rivals, decided = rivals.reshape(-1, 2), tests.decided()
-    ordered = np.where(tests.found.b_leads[count:, None], rivals[:, ::-1], rivals)[decided]
-    best, worst = rank_intervals(count, winners=ordered[:, 0], losers=ordered[:, 1])
-
-    reasons = _untested(tests, rows, plan.primary_score)
-    in_set: dict[str, float] = {}
-    tested = [row.model for row in rows if row.model not in reasons]
-    if tests.fixed and tests.method.set_method == "calibrated_mcs":
-        enough = tests.fixed.enough and len(tested) > 1
-        in_set = (
-            tests.fixed.set_p_values(tested, plan.seed) if enough else dict.fromkeys(tested, 1.0)
-        )
+    found, count = tests.claims.found, tests.count
+    (wins, losses), reasons = tests.standing(tests.claims), _untested(panel, tests, rows)
+    trailing = np.where(found.b_leads[count:], *tests.rivals.T)
+    set_p_values = np.ones(count)
+    np.minimum.at(set_p_values, trailing, found.p_values[count:] * tests.family)
     for place, row in enumerate(rows):
         if row.model not in reasons:
-            row.rank_interval = int(best[place]), int(worst[place])
-            row.set_p_value = p_value = in_set.get(row.model)
-            row.possibly_best = (
-                bool(best[place] == 1) if p_value is None else p_value > plan.set_alpha
-            )
+            row.rank_interval = 1 + int(losses[place]), count - int(wins[place])
+            row.possibly_best = not losses[place]
+            row.set_p_value = float(set_p_values[place]) if panel.scope.fixed else None
         _explain(row, _AMONG_MODELS, reasons.get(row.model, "not_applicable"))
 
 
-def _untested(tests: BoardTests, rows: Sequence[ModelRow], score: Score) -> dict[str, str]:
+def _untested(panel: Panel, tests: BoardTests, rows: Sequence[ModelRow]) -> dict[str, str]:
     """The models that have no place among the others, each with the reason."""
-    count = len(rows)
+    claims, score = tests.claims, panel.scope.plan.primary_score
     tested: set[str] = set()
     obstacles: dict[str, str] = {row.model: "no_data" for row in rows if row.rank is None}
-    for pair, reason in zip(tests.pairs[count:], tests.found.reasons[count:], strict=True):
+    for pair, reason in zip(
+        claims.pairs[len(rows) :], claims.found.reasons[len(rows) :], strict=True
+    ):
         if reason is None or reason == "zero_variance":
             tested.update(pair)
         elif reason in ("insufficient_data", "overlap_exceeded", "unbounded_loss"):
@@ -152,5 +158,34 @@ def _untested(tests: BoardTests, rows: Sequence[ModelRow], score: Score) -> dict
     return {model: reason for model, reason in obstacles.items() if model not in tested} | infinite
 
 
+def _headline(tests: BoardTests, rows: Sequence[ModelRow]) -> Claim:
+    """The model that beats all others, or else what keeps the board's leader from doing so."""
+    claims = tests.claims
+    if (best := tests.best(claims)) is not None:
+        wins = list(map(claims.claim, tests.meetings(best).values()))
+        return Claim(
+            better=rows[best].model,
+            proven=all(win.proven for win in wins) if claims.design.anytime else None,
+            rests_on_corrections=any(win.rests_on_corrections for win in wins),
+        )
+    ranked = sorted((row.rank, place) for place, row in enumerate(rows) if row.rank)
+    if len(ranked) < 2:
+        return Claim()
+    meetings = tests.meetings(ranked[0][1])
+    pairs = [meetings[rival] for _, rival in ranked[1:]]
+    within = (
+        BetterWithin(model=rows[place].model, horizon=horizon)
+        for horizon, shorter in claims.by_horizon
+        if (place := tests.best(shorter)) is not None
+    )
+    return Claim(
+        withheld=next(filter(None, map(claims.withheld, pairs)), None),
+        better_within=next(within, None),
+        periods_needed=claims.claim(pairs[0]).periods_needed,
+    )
+
+
 def _explain(row: ModelRow, fields: Sequence[str], reason: str) -> None:
-    row.reasons |= {field: reason for field in fields if getattr(row, field) is None}
+    for field in fields:
+        if getattr(row, field) is None:
+            row.reasons.setdefault(field, reason)

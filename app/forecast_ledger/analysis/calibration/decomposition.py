@@ -8,7 +8,6 @@ from forecast_ledger.analysis.calibration.one_vs_rest import Class, classes_of, 
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.losses.by_period import PeriodLosses
 from forecast_ledger.analysis.sample.scope import Scope
-from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.queries import CalibrationQuery
 from forecast_ledger.records.results.calibrations import Calibration, ClassCalibration, Corp, Murphy
 from forecast_ledger.records.scores import Score
@@ -29,10 +28,10 @@ def calibration(
     panel.forecasters.require(query.model, "model")
     score = panel.scorer.chosen(query.score or (None if binary else "brier"))
     require_label(scope.snapshot, query.outcome)
-    on_board = query.scope == "board" and query.model in (BENCHMARK, *panel.ranked)
-    by_period = PeriodLosses(
-        panel, panel.scored if on_board else panel.covered(query.model), [score]
-    )
+    fills = plan.matching == "benchmark_fill" and panel.missing(query.model) > 0
+    board = query.scope == "board" if query.scope else not fills
+    origins, on_board = panel.sample(query.model, board=board)
+    by_period = PeriodLosses(panel, origins, [score])
     summed, periods = by_period.of(query.model), by_period.periods
 
     loss = (panel.scorer.rules[score] if binary and score == "log" else Brier("half")).loss

@@ -11,7 +11,6 @@ from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.losses.by_period import PeriodLosses
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.scores import Score
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask, joined
@@ -30,9 +29,7 @@ class Class(NamedTuple):
 def classes_of(panel: Panel, by_period: PeriodLosses, model: str, score: Score) -> Iterator[Class]:
     """Each label against the rest, at the events that have it."""
     snapshot, weighted = panel.scope.snapshot, by_period.event_weights > 0
-    own = panel.forecasters.track(model).where(weighted)
-    gaps = weighted & ~own.covers(snapshot.event_count)
-    tracks = [own, panel.forecasters.track(BENCHMARK).where(gaps)] if gaps.any() else [own]
+    tracks = filter(len, panel.forecasters.filled(model, weighted))
     names, pieces = _labels(snapshot, weighted), []
     for track in tracks:
         for some, forecasts in track.blocks():

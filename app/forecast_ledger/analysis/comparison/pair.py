@@ -1,42 +1,31 @@
 """Two models on the same origins: their paired differences, and whether chance explains them."""
 
 import math
+from functools import cache, partial
 
 import numpy as np
 
 from forecast_ledger.analysis.forecasts.matching import Panel
-from forecast_ledger.analysis.inference import pair_tests
-from forecast_ledger.analysis.inference.fixed_sample import FixedSample
+from forecast_ledger.analysis.inference.claims import Claims
+from forecast_ledger.analysis.inference.design import registered_method
 from forecast_ledger.analysis.inference.sequence_history import anytime_result
 from forecast_ledger.analysis.losses import ranking
 from forecast_ledger.analysis.losses.by_period import PeriodLosses
+from forecast_ledger.analysis.losses.issued import IssuedOrigins
 from forecast_ledger.analysis.losses.pair_differences import Pair
-from forecast_ledger.analysis.losses.steps import IssuedOrigins
 from forecast_ledger.analysis.sample.periods import thinned
 from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.present.claims import of_pair
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.queries import ComparisonQuery, Variance
-from forecast_ledger.records.results.common import Reason
 from forecast_ledger.records.results.comparisons import (
-    Anytime,
     Comparison,
     DieboldMariano,
     DifferencePoint,
 )
 from forecast_ledger.records.scores import Score
-from forecast_ledger.scoring.inference import mean_tests
 
 DIFFERENCE_POINTS = 1_000
-
-_WHY_NOT: dict[Reason, str] = {
-    "no_data": "they share no resolved origin yet",
-    "infinite_loss": "a loss is infinite",
-    "insufficient_data": "there are too few periods for their overlap",
-    "zero_variance": "the difference does not vary",
-    "negative_variance": "the estimate of the variance is negative",
-    "unbounded_loss": "a loss could have been infinite, which a clip in the plan would prevent",
-    "overlap_exceeded": "more periods are open at once than the plan allows",
-}
 
 
 def comparison(scope: Scope, query: ComparisonQuery, panel: Panel | None = None) -> Comparison:
@@ -45,90 +34,73 @@ def comparison(scope: Scope, query: ComparisonQuery, panel: Panel | None = None)
     for field, name in zip("ab", pair, strict=True):
         panel.forecasters.require(name, field)
     score = panel.scorer.chosen(query.score)
-    on_board = query.scope == "board" and set(pair) <= {BENCHMARK, *panel.ranked}
-    by_period = PeriodLosses(panel, panel.scored if on_board else panel.shared(*pair), [score])
-    mean_a, mean_b = (by_period.mean(by_period.of(name), score) for name in pair)
+    origins, on_board = panel.sample(*pair, board=query.scope == "board")
+    by_period = PeriodLosses(panel, origins, [score])
+    summed = [by_period.of(name) for name in pair]
+    mean_a, mean_b = (by_period.mean(own, score) for own in summed)
     difference = ranking.difference(mean_a, mean_b)
 
-    planned = score == scope.plan.primary_score and set(pair) <= {
-        BENCHMARK,
-        *panel.forecasters.roster,
-    }
-    registered = planned and pair_tests.primary(scope)
-    test = diebold_mariano(by_period, pair, score, query.variance, scope.plan.alpha)
+    issued, level = IssuedOrigins(panel, score), np.array([scope.plan.alpha])
+    tested = cache(partial(Claims, issued, [pair], level, "comparison"))
+    roster = {BENCHMARK, *panel.forecasters.roster}
+    planned = score == scope.plan.primary_score and roster.issuperset(pair)
+    registered = planned and scope.primary
+    test = _diebold_mariano(tested(query.variance), query.variance)
     test.confirmatory = registered and scope.final and on_board and query.variance == "ewc"
-    sequence = anytime_result(IssuedOrigins(panel, score), pair, confirmatory=registered)
-    return Comparison(
+    if test.reason == "negative_variance":
+        test.fallback = _diebold_mariano(tested("ewc"), "ewc")
+    sequence = anytime_result(tested(scope.plan.anytime), confirmatory=registered)
+
+    claims = tested(registered_method(scope))
+    claim, found = claims.claim(0), claims.found
+    _, tally = found.sums(0)
+    result = Comparison(
         **scope.header() | {"exploratory": scope.exploratory or not planned},
+        **dict(claim),
         a=query.a,
         b=query.b,
         score=score,
         scope="board" if on_board else "pair",
         origins=by_period.count,
+        filled_a=summed[0].filled,
+        filled_b=summed[1].filled,
         periods=len(by_period.periods),
         overlap=by_period.periods.overlap,
-        overlap_set_by=by_period.periods.overlap_set_by,
+        overlap_set_by=by_period.periods.event_with(by_period.periods.overlap),
         mean_a=mean_a,
         mean_b=mean_b,
         mean_difference=difference,
-        reason=test.reason if difference is None else None,
-        verdict=_verdict(
-            pair, (test.fallback or test) if pair_tests.sampled_once(scope) else sequence
-        ),
+        reason=None if difference is not None else "no_data" if mean_a is None else "infinite_loss",
+        tested_origins=int(tally.origins),
+        unsettled=int(tally.unsettled),
+        estimate=found.estimate(0),
+        interval=found.interval(0),
+        p_value=found.p_value(0),
+        untested=found.reason(0),
         diebold_mariano=test,
         anytime=sequence,
         by_period=_by_period(by_period, pair, score),
     )
+    result.verdict = of_pair(result).headline
+    return result
 
 
-def diebold_mariano(
-    by_period: PeriodLosses, pair: Pair, score: Score, variance: Variance, alpha: float
-) -> DieboldMariano:
-    sample, overlap = FixedSample(by_period, score, pair), by_period.periods.overlap
-    [reason] = sample.findings([pair], alpha).reasons
-    result = DieboldMariano(method=variance, confirmatory=False, reason=reason)
-    if reason == "identical":
-        result.p_value = 1.0
-    if reason in ("no_data", "infinite_loss", "identical") or (reason and variance == "ewc"):
-        return result
-
-    series = np.subtract(*sample.series(pair))
-    if variance == "ewc":
-        test = mean_tests.ewc_test(series, sample.count)
-    elif overlap >= len(series):
-        return result.model_copy(update={"reason": "insufficient_data"})
-    else:
-        noise = (mean_tests.NOISE * sample.largest.max()) ** 2
-        estimate = mean_tests.kernel_variance(series, overlap, bartlett=variance == "bartlett")
-        if series.var() <= noise or abs(estimate) <= mean_tests.NOISE * series.var():
-            return result.model_copy(update={"reason": "zero_variance"})
-        if estimate < 0:
-            fallback = diebold_mariano(by_period, pair, score, "ewc", alpha)
-            return result.model_copy(update={"reason": "negative_variance", "fallback": fallback})
-        test = mean_tests.hln_test(series, overlap, estimate)
-    return DieboldMariano(
+def _diebold_mariano(claims: Claims, variance: Variance) -> DieboldMariano:
+    found = claims.found
+    result = DieboldMariano(
         method=variance,
         confirmatory=False,
-        statistic=test.statistic,
-        degrees_of_freedom=test.degrees_of_freedom,
-        standard_error=test.error,
-        p_value=test.p_value,
-        interval=test.interval(alpha),
-        better=pair[test.estimate > 0] if test.p_value < alpha else None,
+        estimate=found.estimate(0),
+        p_value=found.p_value(0),
+        interval=found.interval(0),
+        better=claims.better(0),
+        reason=found.reason(0),
     )
-
-
-def _verdict(pair: Pair, result: Anytime | DieboldMariano) -> str:
-    if result.reason == "identical":
-        return f"'{pair[0]}' and '{pair[1]}' tie: their losses are identical."
-    if result.reason == "no_data" and isinstance(result, Anytime):
-        return "There is no verdict, because no period has closed with all its outcomes in."
-    if result.reason:
-        return f"There is no verdict, because {_WHY_NOT[result.reason]}."
-    when = "so far" if isinstance(result, Anytime) else "on this sample"
-    if result.better is None:
-        return f"Neither '{pair[0]}' nor '{pair[1]}' is shown to be better {when}."
-    return f"'{result.better}' is better than '{pair[result.better == pair[0]]}' {when}."
+    if result.interval and result.estimate is not None:
+        result.standard_error = float(found.errors[0])
+        result.statistic = result.estimate / result.standard_error
+        result.degrees_of_freedom = int(found.degrees[0])
+    return result
 
 
 @np.errstate(invalid="ignore")

@@ -1,6 +1,7 @@
 """The benchmarks that the ledger computes itself: uniform, constant and base rate."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.sent.plans import BaseRateBenchmark, ConstantBenchmark
 from forecast_ledger.records.times import NEVER
 from forecast_ledger.scoring.arrays import Floats, Ints
-from forecast_ledger.scoring.base_rates import Observations, base_rates
+from forecast_ledger.scoring.base_rates import Observations, base_rates, class_counts
 
 
 def uniform_track(snapshot: Snapshot) -> Track:
@@ -37,44 +38,68 @@ def constant_track(snapshot: Snapshot, benchmark: ConstantBenchmark) -> Track:
     return Track(events, of_events, np.array(values), shape).take(of_events >= 0)
 
 
-def base_rate_track(scope: Scope, benchmark: BaseRateBenchmark) -> Track:
+class BaseRates(NamedTuple):
+    track: Track
+    seen: Ints
+    """How many outcomes each of its forecasts rests on."""
+
+
+def base_rate(scope: Scope, benchmark: BaseRateBenchmark) -> BaseRates:
     """Events share a rate if they have the same labels, and the same value of the tag `by`."""
     snapshot = scope.snapshot
     closed = np.flatnonzero(snapshot.closed)
     return snapshot.remembered(
-        ("base rate", benchmark, scope.plan.corrections, scope.lead_time),
+        ("base rate", benchmark.model_dump_json(), scope.plan.corrections, scope.lead_time),
         lambda: _base_rates(scope, benchmark, closed),
         reads=["events", "resolutions"],
         given=len(closed),
-        size=lambda track: track.values.nbytes + 2 * track.events.nbytes,
+        size=lambda made: made.track.values.nbytes + 3 * made.track.events.nbytes,
     )
 
 
-def _base_rates(scope: Scope, benchmark: BaseRateBenchmark, closed: Ints) -> Track:
-    snapshot, shape = scope.snapshot, Shape.of(scope.snapshot)
-    groups = _groups(snapshot, benchmark.by)
+def _base_rates(scope: Scope, benchmark: BaseRateBenchmark, closed: Ints) -> BaseRates:
+    snapshot, shape, prior = scope.snapshot, Shape.of(scope.snapshot), benchmark.prior
+    groups, totals = _groups(snapshot, benchmark.by), np.zeros(len(closed), np.intp)
     events, outcomes, starts, ends = _spans(snapshot, scope.plan.corrections)
 
-    def rates(wanted: Ints, seen: Ints, classes: Ints, width: int) -> Floats:
-        return base_rates(
+    def counts(places: Ints, seen: Ints, classes: Ints, width: int) -> Ints:
+        found = class_counts(
             Observations(groups[events[seen]], classes, starts[seen], ends[seen]),
-            groups=groups[wanted],
-            origins=scope.origins[wanted],
+            groups=groups[closed[places]],
+            origins=scope.origins[closed[places]],
             classes=width,
             window=benchmark.window,
         )
+        totals[places] = found.sum(axis=1)
+        return found
 
     def forecast(places: Ints) -> Floats:
-        wanted = closed[places]
         if (widths := shape.widths) is None:
-            return rates(wanted, np.arange(len(events)), outcomes, 2)[:, 1].copy()
-        width = int(widths[wanted[0]])
+            start = np.array([1 - prior, prior]) if isinstance(prior, float) else None
+            return base_rates(counts(places, np.arange(len(events)), outcomes, 2), start)[
+                :, 1
+            ].copy()
+        width, labels = int(widths[closed[places[0]]]), snapshot.ledger.events.labels
         seen = np.flatnonzero(widths[events] == width)
-        classes, codes = _classes(snapshot, width), snapshot.ledger.events.labels.codes.values
-        by_class = rates(wanted, seen, classes[codes[events[seen]], outcomes[seen]], width)
-        return np.take_along_axis(by_class, classes[codes[wanted]], axis=1)
+        classes, codes = _classes(snapshot, width), labels.codes.values
+        by_class = counts(places, seen, classes[codes[events[seen]], outcomes[seen]], width)
+        own = codes[closed[places]]
+        start = (
+            _priors(list(labels.distinct), prior, width)[own] if isinstance(prior, dict) else None
+        )
+        return base_rates(np.take_along_axis(by_class, classes[own], axis=1), start)
 
-    return Track.computed(closed, shape, forecast)
+    return BaseRates(Track.computed(closed, shape, forecast), totals)
+
+
+def _priors(label_lists: Sequence[list[str]], prior: dict[str, float], width: int) -> Floats:
+    """A row for each list of labels. It is uniform unless they are the prior's own."""
+    priors = np.ones((len(label_lists), width))
+    for code, labels in enumerate(label_lists):
+        if len(labels) == width and set(labels) == prior.keys():
+            priors[code] = [prior[label] for label in labels]
+    priors /= priors.sum(axis=1, keepdims=True)
+    return priors
 
 
 def _spans(snapshot: Snapshot, corrections: str) -> tuple[Ints, Ints, Ints, Ints]:

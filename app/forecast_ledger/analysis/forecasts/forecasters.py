@@ -10,6 +10,7 @@ from forecast_ledger.analysis.forecasts.at_origin import AtOrigin, forecasts_at_
 from forecast_ledger.analysis.forecasts.margins import shin_track
 from forecast_ledger.analysis.forecasts.series import Shape, Track
 from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.ledger.tables import TableName
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.refusals import Invalid
@@ -47,6 +48,23 @@ class Forecasters:
             self._tracks[name] = whole if self._all_closed else whole.where(scope.snapshot.closed)
         return self._tracks[name]
 
+    def filled(self, name: str, origins: Mask) -> tuple[Track, Track]:
+        """A forecaster's own forecasts at some origins, and the benchmark's in its gaps there."""
+        own = self.track(name).where(origins)
+        if len(own) == np.count_nonzero(origins):
+            return own, own.take(slice(0))
+        return own, self.track(BENCHMARK).where(origins & ~own.covers(len(origins)))
+
+    def reads(self, *, benchmark: bool = True) -> list[TableName]:
+        """The tables whose new rows can change the forecasts at a closed event.
+
+        In a live study none can, nor can any change its benchmark.
+        """
+        if self._scope.snapshot.study.live:
+            return []
+        learns = benchmark and isinstance(self._scope.plan.benchmark, BaseRateBenchmark)
+        return ["events", "forecasts", "resolutions"] if learns else ["events", "forecasts"]
+
     def require(self, name: str, field: str) -> None:
         """Refuses a name that a reader gave, unless it is a forecaster's."""
         if name not in (BENCHMARK, *self.roster, *self._scope.snapshot.models):
@@ -74,7 +92,7 @@ class Forecasters:
         if isinstance(benchmark, ModelBenchmark):
             return self._of(benchmark.model, [])
         if isinstance(benchmark, BaseRateBenchmark):
-            return benchmarks.base_rate_track(self._scope, benchmark)
+            return benchmarks.base_rate(self._scope, benchmark).track
         if isinstance(benchmark, ConstantBenchmark):
             return benchmarks.constant_track(snapshot, benchmark)
         return benchmarks.uniform_track(snapshot)

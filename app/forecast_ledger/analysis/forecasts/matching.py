@@ -1,7 +1,7 @@
 """Decides who is ranked, and on which origins."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import compress
 
 import numpy as np
@@ -14,6 +14,7 @@ from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.queries import OriginState
 from forecast_ledger.records.sent.plans import Matching
+from forecast_ledger.records.times import NEVER
 from forecast_ledger.scoring.arrays import Ints, Mask
 
 
@@ -33,7 +34,11 @@ class Panel:
         self.resolved_count = int(np.count_nonzero(self.origins.resolved))
         self._closed_count = int(np.count_nonzero(scope.snapshot.closed))
         self._missing: dict[str, int] = {}
-        self.ranked = [model for model in self.forecasters.roster if self._qualifies(model)]
+        self._spans: dict[str, tuple[int, int]] = {}
+        ranked = set(filter(self._qualifies, self.forecasters.roster))
+        # A pool lacks every origin that any member does, so it is enough that they are all ranked.
+        pools = [pool for pool in scope.plan.combinations if ranked.issuperset(pool.members)]
+        self.ranked = sorted(ranked.union(pool.id for pool in pools if self.coverage(pool.id)))
 
     def under(self, other_outcomes: OtherOutcomes) -> "Panel":
         """The same forecasts, under another reading of what happened."""
@@ -46,8 +51,26 @@ class Panel:
         return int(np.count_nonzero(origins if everywhere else origins.take(track.events)))
 
     def coverage(self, name: str) -> float | None:
+        """Its share of the resolved origins. With a filter on versions, of those in their span."""
         resolved = self.resolved_count
-        return (resolved - self.missing(name)) / resolved if resolved else None
+        present = resolved - self.missing(name)
+        if present and self.scope.view.model_version:
+            (first, last), times = self.span(name), self.origins.times
+            resolved = int(
+                np.count_nonzero(self.origins.resolved & (times >= first) & (times <= last))
+            )
+        return present / resolved if resolved else None
+
+    def span(self, name: str) -> tuple[int, int]:
+        """The origins at which a forecaster entered and retired. Only a version ever retires."""
+        if name not in self._spans:
+            times = self.origins.times.take(self.forecasters.track(name).events)
+            retires = len(times) and self.scope.view.model_version
+            self._spans[name] = (
+                int(times.min(initial=NEVER)),
+                int(times.max()) if retires else NEVER,
+            )
+        return self._spans[name]
 
     def missing(self, name: str) -> int:
         if name not in self._missing:
@@ -67,19 +90,26 @@ class Panel:
         """The resolved origins at which a forecaster has a forecast of its own."""
         return self.origins.resolved & self.forecasters.track(name).covers(len(self.origins.times))
 
-    def shared(self, a: str, b: str) -> Mask:
-        """The resolved origins at which two forecasters can be compared, whoever else is there."""
-        shared = self.covered(a) & self.covered(b)
-        fills = self.scope.plan.matching == "benchmark_fill"
-        return shared | self.covered(BENCHMARK) if fills else shared
+    def on_board(self, *names: str) -> bool:
+        return bool(self.ranked) and {BENCHMARK, *self.ranked}.issuperset(names)
+
+    def sample(self, *names: str, board: bool) -> tuple[Mask, bool]:
+        """The origins on which to show some forecasters, and whether they are the board's.
+
+        They are if the reader wants the `board` and all are on it. Otherwise they are the resolved
+        origins that all of them really forecast.
+        """
+        if board and self.on_board(*names):
+            return self.scored, True
+        return reduce(np.logical_and, map(self.covered, names)), False
 
     def _qualifies(self, model: str) -> bool:
         coverage = self.coverage(model)
         return coverage is None or (coverage > 0 and coverage >= self.scope.plan.min_coverage)
 
     def matched(self, matching: Matching) -> Mask:
-        """The origins that a matching rule scores."""
-        matched = self.origins.resolved.copy()
+        """The origins that a matching rule scores. There are none if no model is ranked."""
+        matched = self.origins.resolved & bool(self.ranked)
         for name in [BENCHMARK, *self.ranked] if matching == "intersection" else [BENCHMARK]:
             if self.missing(name) and matched.any():
                 matched &= self.covered(name)

@@ -1,71 +1,175 @@
-"""What the tests of some pairs found, in one form for fixed samples and for sequences."""
+"""Tests some pairs on one sample, by any method, with the unsettled origins at their worst."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import combinations
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from forecast_ledger.analysis.losses.pair_differences import Pair
-from forecast_ledger.analysis.sample.scope import Scope
-from forecast_ledger.records.fields import BENCHMARK
+from forecast_ledger.analysis.inference.design import Design
+from forecast_ledger.analysis.inference.fixed_sample import fixed_test
+from forecast_ledger.analysis.inference.totals import Tally, Totals
 from forecast_ledger.records.results.common import Interval, Reason
-from forecast_ledger.scoring.arrays import Floats, Mask
+from forecast_ledger.scoring.arrays import Floats, Mask, joined
+from forecast_ledger.scoring.inference import guarded, mean_tests, sequences
+from forecast_ledger.scoring.inference.guarded import Guard, GuardedSequence, Moments
 
-ALL_PAIRS_LIVE, ALL_PAIRS_FIXED = 30, 100
-"""The most ranked models of which every pair is tested, since that takes quadratic time."""
 
+class Findings(NamedTuple):
+    """Along the last axis, one value for each pair (a, b), about the loss of a less that of b."""
 
-@dataclass(frozen=True)
-class Findings:
-    """One value for each pair (a, b), about the loss of a less that of b."""
-
-    reasons: list[Reason | None]
-    """Why a pair has no result. Its estimate and bounds then mean nothing, and its p is 1."""
-    estimates: Floats
+    levels: Floats
+    reasons: NDArray[Any]
+    """Why a pair has no interval, or None. Its p is then 1."""
     lower: Floats
     upper: Floats
     p_values: Floats
     b_leads: Mask
-    """The direction that the p-value is for."""
+    proven: Mask
+    """The range-adaptive sequence shows the leader to be better."""
+    log_e: Floats
+    """Of that sequence. A row for b being better, and one for a."""
+    held_up: Mask
+    """There would be a verdict if the unsettled origins were ties."""
+    skipped: Floats
+    """How many skipped origins stand in the way of a verdict."""
+    periods_needed: Floats
+    """Roughly how many more, for a verdict on a gap of the present size. It may be infinite."""
+    errors: Floats
+    degrees: Floats
+    """The standard error on a fixed sample, and its degrees of freedom."""
+    moments: Floats
+    tally: Floats
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls._make(joined(parts))
+
+    @property
+    def decided(self) -> Mask:
+        return self.p_values < self.levels
+
+    def sums(self, place: int) -> tuple[Moments, Tally]:
+        return Moments(*self.moments[:, place]), Tally(*self.tally[:, place])
+
+    def reason(self, place: int) -> Reason | None:
+        reason: Reason | None = self.reasons[place]
+        return reason
+
+    def estimate(self, place: int) -> float | None:
+        """The weighted mean difference, in which an unsettled origin is a tie."""
+        sums, _ = self.sums(place)
+        if self.reasons[place] == "no_data" or np.isnan(sums.total):
+            return None
+        return float(sums.total / sums.weight)
 
     def interval(self, place: int) -> Interval | None:
         return None if self.reasons[place] else (float(self.lower[place]), float(self.upper[place]))
 
-    def p_value(self, place: int, among: Floats | None = None) -> float | None:
-        """Its own, or its entry `among` adjusted ones. Identical models tie, at p = 1."""
-        values = self.p_values if among is None else among
-        return float(values[place]) if self.reasons[place] in (None, "identical") else None
+    def p_value(self, place: int, family: int = 1) -> float | None:
+        """Adjusted for the `family` of tests that it is one of. Identical models tie, at p = 1."""
+        tested = self.reasons[place] in (None, "identical")
+        return min(float(self.p_values[place]) * family, 1.0) if tested else None
 
 
-def first_reasons(tests: dict[Reason, Mask | bool], count: int) -> list[Reason | None]:
-    """For each of `count` pairs, the first reason that applies."""
-    names: list[Reason | None] = [*tests, None]
-    masks = [np.broadcast_to(applies, count) for applies in tests.values()]
-    return [names[first] for first in np.select(masks, range(len(masks)), len(masks)).tolist()]
+@np.errstate(all="ignore")
+def findings(totals: Totals, design: Design, levels: Floats) -> Findings:
+    sums, tally, count = Moments(*totals.moments), Tally(*totals.tally), len(levels)
+    obstacles: dict[Reason, Mask | bool] = {
+        "no_data": tally.origins == tally.unsettled,
+        "infinite_loss": ~np.isfinite(sums.total),
+        "identical": (sums.lows == 0) & (sums.highs == 0),
+    }
+    bounded = np.isfinite(sums.highs - sums.lows)
+    log_e, provable = (
+        np.zeros((2, count)),
+        (tally.unbounded_bets == 0) & (not design.overlap_exceeded),
+    )
+    if design.anytime:
+        log_e = np.where(provable, design.mixture.log_e(totals.wealth.sum(axis=0)), 0)
+    b_leads, growth, (errors, degrees) = (
+        sums.total > 0,
+        np.full(count, np.inf),
+        np.zeros((2, count)),
+    )
+
+    if design.method == "range_adaptive":
+        obstacles["overlap_exceeded"] = design.overlap_exceeded
+        obstacles["unbounded_loss"] = tally.unbounded_bets > 0
+        lower, upper = (
+            design.mixture.lower_bound(totals.wealth.sum(axis=0), levels)
+            * totals.units
+            * [[1], [-1]]
+        )
+        p_values, b_leads = sequences.anytime_p(log_e.max(axis=0)), log_e[0] > log_e[1]
+        whole, waiting = np.where(b_leads, totals.wealth[:, :, 0], totals.wealth[:, :, 1])
+        growth = design.mixture.growth_needed(whole, waiting, levels)
+    elif design.method == "asymptotic":
+        obstacles["unbounded_loss"] = ~bounded
+        sequence = guarded_sequence(totals, design)
+        (lower, upper), p_values = sequence.bounds(levels), sequence.p_values()
+        growth = sequence.growth_needed(levels)
+    else:
+        test = fixed_test(totals, design)
+        deviations = np.sqrt(np.abs(test.guard.variance) * sums.periods)
+        unsettled_bounded = np.isfinite(sums.unsettled_highs - sums.unsettled_lows)
+        obstacles |= {
+            "insufficient_data": test.degrees == 0,
+            "unbounded_loss": ~(bounded if test.guarded else unsettled_bounded),
+            "zero_variance": deviations <= mean_tests.NOISE * (tally.losses + np.abs(sums.total)),
+            "negative_variance": test.guard.variance < 0,
+        }
+        (lower, upper), p_values = test.bounds(levels), test.p_values()
+        errors, degrees = np.sqrt(test.guard.variance) / sums.weight, test.degrees
+
+    reasons = np.full(count, None, object)
+    for reason, applies in reversed(obstacles.items()):
+        reasons[np.broadcast_to(applies, count)] = reason
+    testable = ~reasons.astype(bool)
+    as_ties = (lower > sums.unsettled_lows) | (upper < sums.unsettled_highs)
+    lower, upper, too_early = on_the_mean(lower, upper, sums, design)
+    reasons[testable & too_early] = "insufficient_data"
+    p_values = np.where(testable & ~too_early, p_values, 1)
+    undecided = testable & (p_values >= levels)
+    return Findings(
+        levels=levels,
+        reasons=reasons,
+        lower=lower,
+        upper=upper,
+        p_values=p_values,
+        b_leads=b_leads,
+        proven=sequences.anytime_p(np.where(b_leads, log_e[0], log_e[1])) < levels,
+        log_e=log_e,
+        held_up=undecided & as_ties & (tally.unsettled > 0),
+        skipped=np.zeros(count),
+        periods_needed=np.where(undecided, np.maximum((growth - 1) * sums.periods, 1), np.inf),
+        errors=errors,
+        degrees=degrees,
+        moments=totals.moments,
+        tally=totals.tally,
+    )
 
 
-def sampled_once(scope: Scope) -> bool:
-    """Whether the sample is fixed, so that it can be tested just once."""
-    return scope.final or not scope.snapshot.study.live
+def guarded_sequence(totals: Totals, design: Design) -> GuardedSequence:
+    sums, (lags, overlap), plan = Moments(*totals.moments), totals.overlaps(), design.plan
+    lagged = np.zeros((3, len(lags)))
+    if lags.max(initial=1) > 1:
+        lagged = guarded.lagged_products(totals.series[0], totals.series[1], lags).sum(axis=-1)
+    return GuardedSequence(
+        Guard(sums, sums.variance(lagged), overlap),
+        guarded.tuning(
+            overlap, totals.early_origins, tightest_at=plan.tightest_at, alpha=plan.alpha
+        ),
+    )
 
 
-def registered(scope: Scope) -> bool:
-    return scope.snapshot.study.live and not scope.exploratory
+def on_the_mean(
+    lower: Floats, upper: Floats, sums: Moments, design: Design
+) -> tuple[Floats, Floats, Mask]:
+    """Bounds on the sum as bounds on the mean, cut to what the score allows.
 
-
-def primary(scope: Scope) -> bool:
-    """Only one lead time can confirm, or a reader could pick whichever turned out best."""
-    return registered(scope) and scope.lead_time == scope.plan.lead_times[0]
-
-
-def all_pairs(scope: Scope, ranked: Sequence[str]) -> bool:
-    return len(ranked) <= (ALL_PAIRS_FIXED if sampled_once(scope) else ALL_PAIRS_LIVE)
-
-
-def board_pairs(scope: Scope, ranked: Sequence[str], leader: str | None) -> list[Pair]:
-    """Each model against the benchmark, and then against each other or only the leader."""
-    pairs = [(model, BENCHMARK) for model in ranked]
-    if all_pairs(scope, ranked):
-        return [*pairs, *combinations(ranked, 2)]
-    return [*pairs, *((model, leader) for model in ranked if leader and model != leader)]
+    The mask is of those that rule out nothing that the forecasts had not.
+    """
+    too_early = (lower <= np.minimum(sums.lows, 0)) & (upper >= np.maximum(sums.highs, 0))
+    lower, upper = np.clip(np.stack([lower, upper]) / sums.weight, -design.widest, design.widest)
+    return lower, upper, too_early

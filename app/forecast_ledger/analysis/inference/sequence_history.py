@@ -5,111 +5,117 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forecast_ledger.analysis.inference import anytime
-from forecast_ledger.analysis.losses.pair_differences import Pair
-from forecast_ledger.analysis.losses.steps import IssuedOrigins, Steps
+from forecast_ledger.analysis.inference.bets import Bets
+from forecast_ledger.analysis.inference.claims import Claims, plans_filling
+from forecast_ledger.analysis.inference.design import Design
+from forecast_ledger.analysis.inference.pair_tests import guarded_sequence, on_the_mean
+from forecast_ledger.analysis.inference.totals import Totals
 from forecast_ledger.analysis.sample.periods import thinned
 from forecast_ledger.records.results.comparisons import Anytime, AnytimePoint
 from forecast_ledger.scoring.arrays import Floats, Ints
-from forecast_ledger.scoring.inference import sequences
+from forecast_ledger.scoring.inference import guarded, sequences
+from forecast_ledger.scoring.inference.differences import Differences
+from forecast_ledger.scoring.inference.guarded import Guard, GuardedSequence, Moments
 
 CURVE_POINTS = 200
 
 
-class PastSequence(NamedTuple):
-    """The range-adaptive sequence at the moment that each resolved period had fallen due."""
-
-    periods: Ints
-    wealth: Floats
-    """By stake, direction and period."""
-    estimates: Floats
-    scales: Floats
-    """What turns a bound on the sum into a bound on the mean."""
-
-
-def anytime_result(issued: IssuedOrigins, pair: Pair, *, confirmatory: bool) -> Anytime:
-    plan = issued.panel.scope.plan
-    found = anytime.sequential_findings(issued, [pair], "comparison")
-    reason, interval, exact = found.reasons[0], found.interval(0), plan.anytime == "range_adaptive"
-    estimate = float(found.estimates[0])
+def anytime_result(claims: Claims, *, confirmatory: bool) -> Anytime:
+    """`claims` is of one pair, by one of the sequences."""
+    found, plan, exact = claims.found, claims.design.plan, claims.design.method == "range_adaptive"
+    (sums, tally), estimate = found.sums(0), found.estimate(0)
     result = Anytime(
         method=plan.anytime,
         approximate=not exact,
         confirmatory=confirmatory,
-        periods=int(found.periods[0]),
-        pending_periods=int(found.pending[0]),
-        overlap=issued.periods.overlap,
-        estimate=estimate if reason != "no_data" and math.isfinite(estimate) else None,
-        interval=interval,
+        periods=int(sums.periods),
+        pending_periods=int(tally.pending_periods),
+        overlap=claims.design.overlap,
+        estimate=estimate if estimate is not None and math.isfinite(estimate) else None,
+        interval=found.interval(0),
+        better=claims.better(0),
         p_value=found.p_value(0),
-        reason=reason,
+        reason=found.reason(0),
     )
     if exact and result.p_value is not None:
         result.log_e_b_better, result.log_e_a_better = found.log_e[:, 0].tolist()
-    if interval is None:
-        return result
-    result.better = pair[1] if interval[0] > 0 else pair[0] if interval[1] < 0 else None
-    steps = issued.steps([pair], slice(0, len(issued.periods)))
-    if exact:
-        _add_history(result, issued, replay(issued, steps))
-    else:
-        result.curve = _asymptotic_curve(issued, steps)
-    result.curve[-1].estimate, result.curve[-1].interval = estimate, interval
+    if result.interval:
+        _add_history(result, claims)
     return result
 
 
-def replay(issued: IssuedOrigins, steps: Steps) -> PastSequence:
-    """At each moment, the later periods that had already opened count at their worst."""
-    staked, periods = anytime.bets(steps, np.array([issued.unit])), issued.periods
-    resolved = np.flatnonzero(steps.resolved[0])
-    opened = periods.opens.searchsorted(np.maximum.accumulate(periods.ends))[resolved]
-    opened = np.maximum(opened, resolved + 1)
-    wealth = staked.gains(steps)[:, :, 0].cumsum(axis=-1)[..., resolved]
-    if (opened > resolved + 1).any():
-        worst = staked.worst(steps, ...)[:, :, 0].cumsum(axis=-1)
-        wealth += worst[..., opened - 1] - worst[..., resolved]
-    weights = steps.weights[0, resolved].cumsum()
-    estimates = steps.differences[0, resolved].cumsum() / weights
-    return PastSequence(resolved, wealth, estimates, staked.units[0] / weights)
+@np.errstate(all="ignore")
+def _add_history(result: Anytime, claims: Claims) -> None:
+    issued, design, alpha = claims.issued, claims.design, claims.design.plan.alpha
+    cells = issued.differences(claims.pairs, plans_filling(issued.panel.scope))
+    sums = Moments(*(part[0].cumsum() for part in Moments.by_period(cells)))
+    periods = np.flatnonzero(np.diff(sums.periods, prepend=0))
+    shown = periods[thinned(len(periods), CURVE_POINTS)]
+    if design.method == "range_adaptive":
+        opened = issued.periods.opens.searchsorted(np.maximum.accumulate(issued.periods.ends))
+        past = past_wealth(cells, design, opened)
+        p_values = past.p_values(design)[0]
+        lower, upper = design.mixture.lower_bound(past.wealth[:, :, 0, shown], alpha) * past.units
+        upper = -upper
+    else:
+        sequence = past_guarded(cells, design)
+        p_values = sequence.p_values()[0]
+        lower, upper = (bound[0, shown] for bound in sequence.bounds(alpha))
 
-
-def _add_history(result: Anytime, issued: IssuedOrigins, past: PastSequence) -> None:
-    mixture, alpha = anytime.mixture(issued), issued.panel.scope.plan.alpha
-    p_values = sequences.anytime_p(mixture.log_e(past.wealth).max(axis=0))
-    p_values[-1] = min(p_values[-1], result.p_value or 1)
-    result.p_value = float(p_values.min())
-    if result.p_value < alpha:
-        result.first_separated_after = int((p_values < alpha).argmax()) + 1
-    shown = thinned(len(past.periods), CURVE_POINTS)
-    lower, upper = mixture.lower_bound(past.wealth[..., shown], alpha) * past.scales[shown]
+    p_values = np.append(p_values[periods[:-1]], result.p_value or 1)
+    # What was seen before is only a claim if no skips have been left out of it.
+    if not claims.has_skips(0) or result.better:
+        if design.method == "range_adaptive" and not claims.has_skips(0):
+            result.p_value = float(p_values.min())
+        if (p_values < alpha).any():
+            result.first_separated_after = int((p_values < alpha).argmax()) + 1
+    then = Moments(*(part[shown] for part in sums))
+    points = zip(
+        shown,
+        then.periods,
+        then.total / then.weight,
+        *on_the_mean(lower, upper, then, design),
+        strict=True,
+    )
     result.curve = [
         AnytimePoint(
-            start=issued.periods.start(past.periods[place]),
-            periods=place + 1,
-            estimate=past.estimates[place],
-            interval=(low, -high),
+            start=issued.periods.start(period),
+            periods=int(count),
+            estimate=estimate,
+            interval=None if too_early else (low, high),
         )
-        for place, low, high in zip(shown.tolist(), lower.tolist(), upper.tolist(), strict=True)
+        for period, count, estimate, low, high, too_early in points
     ]
+    result.curve[-1].estimate, result.curve[-1].interval = result.estimate or 0, result.interval
 
 
-def _asymptotic_curve(issued: IssuedOrigins, steps: Steps) -> list[AnytimePoint]:
-    plan, periods = issued.panel.scope.plan, issued.periods
-    boundary = sequences.NormalMixture(plan.alpha, plan.tightest_at)
-    prefix = anytime.resolved_prefix(steps.weights[0], steps.pending[0])
-    series = np.stack([steps.differences[0], steps.weights[0], steps.losses[0]])[:, prefix]
-    points = []
-    for place in thinned(len(prefix), CURVE_POINTS).tolist():
-        differences, weights, losses = series[:, : place + 1]
-        mean, deviation, reason = anytime.asymptotic_estimate(
-            differences, weights, losses, periods.overlap
-        )
-        radius = float(boundary.radius(np.array(deviation), np.array(place + 1.0)))
-        point = AnytimePoint(
-            start=periods.start(prefix[place]),
-            periods=place + 1,
-            estimate=mean,
-            interval=None if reason else (mean - radius, mean + radius),
-        )
-        points.append(point)
-    return points
+def past_guarded(cells: Differences, design: Design) -> GuardedSequence:
+    """The guarded sequence after each period, along the last axis, with today's overlap."""
+    totals, own = Totals.of(cells, design._replace(method="ewc")), Moments.by_period(cells)
+    (lags, overlap), tuning = totals.overlaps(), guarded_sequence(totals, design).tuning
+    sums = Moments(*(part.cumsum(axis=1) for part in own))
+    lagged = guarded.lagged_products(own.total, own.weight, lags).cumsum(axis=-1)
+    return GuardedSequence(Guard(sums, sums.variance(lagged), overlap[:, None]), tuning[:, None])
+
+
+class PastWealth(NamedTuple):
+    wealth: Floats
+    """By stake, direction, pair and period."""
+    units: Floats
+
+    def p_values(self, design: Design) -> Floats:
+        return sequences.anytime_p(design.mixture.log_e(self.wealth).max(axis=0))
+
+
+def past_wealth(cells: Differences, design: Design, opened: Ints) -> PastWealth:
+    """The range-adaptive sequence at the moment that each period had fallen due.
+
+    By then `opened` periods had opened, and the later ones count at their worst.
+    """
+    bets = Bets.of(cells, np.full(len(cells.weights), design.unit), design.overlap)
+    wealth, places = bets.gains().cumsum(axis=-1), np.arange(len(opened))
+    lasts = np.clip(opened - 1, places, places + design.overlap - 1)
+    if (lasts > places).any():
+        worst = bets.unopened().gains().cumsum(axis=-1)
+        wealth += worst[..., lasts] - worst
+    return PastWealth(wealth, bets.units)

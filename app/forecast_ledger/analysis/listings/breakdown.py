@@ -21,7 +21,16 @@ from forecast_ledger.scoring.arrays import Ints, Mask
 def origins(panel: Panel, query: OriginsQuery) -> Selection:
     snapshot = panel.scope.snapshot
     wanted = cells.only_event(snapshot, query.event)
-    chosen = np.flatnonzero(wanted if query.state is None else wanted & panel.states[query.state])
+    if query.state is not None:
+        wanted &= (
+            panel.origins.unsettled if query.state == "unsettled" else panel.states[query.state]
+        )
+    if query.missing:
+        for name in query.missing:
+            panel.forecasters.require(name, "missing")
+        covered = [panel.forecasters.track(name).covers(len(wanted)) for name in query.missing]
+        wanted &= snapshot.closed & ~np.all(covered, axis=0)
+    chosen = np.flatnonzero(wanted)
 
     def columns(part: slice) -> Columns:
         events = chosen[part]

@@ -42,8 +42,7 @@ class OwnForecasts:
     def __init__(self, scope: Scope, model: str) -> None:
         self._scope, self._model, self._panel = scope, model, Panel(scope)
         panel = self._panel
-        on_board = model in (BENCHMARK, *panel.ranked)
-        origins = panel.covered(model) & (panel.scored if on_board else panel.covered(BENCHMARK))
+        origins = panel.covered(model) & panel.sample(model, BENCHMARK, board=True)[0]
         self._sample = Sample(panel, origins, [scope.plan.primary_score])
 
     @np.errstate(invalid="ignore")

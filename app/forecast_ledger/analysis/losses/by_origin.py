@@ -20,7 +20,6 @@ class Performance:
     own: Track
     """Its own forecasts. At the sample's other origins it takes the benchmark's."""
     losses: dict[Score, Floats]
-    clipped: Mask
 
 
 class Sample:
@@ -39,24 +38,13 @@ class Sample:
         return self._panel.forecasters.track(name).where(self._origins)
 
     def performance(self, name: str) -> Performance:
-        panel, own = self._panel, self.own(name)
-        losses, clipped = panel.scorer.losses(own, panel.origins.outcomes, self._scores)
-        if len(own) == len(self.events):
-            return Performance(own, losses, clipped)
-
-        places = self._places.take(own.events)
-        if name == BENCHMARK:
-            # Only a pair's own sample has such gaps, and only where neither needs filling.
-            filled = {score: np.zeros(len(self.events)) for score in losses}
-            all_clipped = np.zeros(len(self.events), bool)
-        else:
-            filled = {score: self.benchmark.losses[score].copy() for score in losses}
-            all_clipped = self.benchmark.clipped.copy()
-        for score, own_losses in losses.items():
-            filled[score][places] = own_losses
-        all_clipped[places] = clipped
-        return Performance(own, filled, all_clipped)
-
-    @cached_property
-    def _places(self) -> Ints:
-        return np.cumsum(self._origins) - 1
+        panel, count = self._panel, len(self.events)
+        tracks = panel.forecasters.filled(name, self._origins)
+        losses = {score: np.zeros(count) for score in self._scores}
+        for track in filter(len, tracks):
+            places = slice(None) if len(track) == count else self.events.searchsorted(track.events)
+            for score, own in panel.scorer.losses(track, panel.origins.outcomes, self._scores)[
+                0
+            ].items():
+                losses[score][places] = own
+        return Performance(tracks[0], losses)

@@ -17,7 +17,6 @@ from forecast_ledger.analysis.sample.periods import Periods, calendar
 from forecast_ledger.ledger.tables import TableName
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.scores import Score
-from forecast_ledger.records.sent.plans import BaseRateBenchmark
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask, laid_over
 
 _MOST_REMEMBERED = 2_000_000
@@ -144,11 +143,5 @@ class PeriodLosses:
         return sum(min(len(track(name)), periods) for name in names)
 
     def _reads(self, names: Sequence[str]) -> list[TableName]:
-        """What must be unchanged. In a live study, a closed event's forecasts always are."""
-        scope = self._panel.scope
-        if scope.snapshot.study.live:
-            return ["events"]
-        learns = isinstance(scope.plan.benchmark, BaseRateBenchmark) and (
-            BENCHMARK in names or any(map(self._filled, names))
-        )
-        return ["events", "forecasts", "resolutions"] if learns else ["events", "forecasts"]
+        fills = BENCHMARK in names or any(map(self._filled, names))
+        return ["events", *self._panel.forecasters.reads(benchmark=fills)]

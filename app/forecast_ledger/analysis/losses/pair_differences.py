@@ -1,7 +1,7 @@
 """The losses that the forecasters of some pairs took, and could have taken, at some events."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,23 +10,24 @@ from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.scores import Score
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask, joined, laid_over
+from forecast_ledger.scoring.inference.differences import SEALED, SETTLED
 
 Pair = tuple[str, str]
 
-SETTLED, NULLIFIED, PENDING, SEALED = range(4)
-"""Where an issued origin stands. A nullified one keeps its weight, with a difference of 0."""
+Filling = Literal["none", "skips", "all"]
+"""Which gaps take the benchmark's forecast. A pair has the origins at which no gap is left.
 
-WEIGHT_SCALE = 2.0**200
-"""Multiplying by it is exact, and keeps the tiniest weights from losing digits."""
+A skip is a gap at an origin that the other forecast, after its forecaster had entered.
+"""
 
 
 class EventGroup(NamedTuple):
-    """Events that are all as wide, in the order of their periods."""
+    """Events that are all as wide, in the order of their cells."""
 
     events: Ints
+    weights: Floats
     states: Ints
-    outcomes: Ints
-    periods: Ints
+    cells: Ints
     width: int
 
 
@@ -39,51 +40,70 @@ class PairLosses:
 
     owners: Ints
     places: Ints
-    """Among the stretch's events."""
+    """Among the group's events."""
     losses: Floats
     """Weighted. A row for the loss that was taken, then one for each outcome that was possible."""
 
     def __init__(
-        self, panel: Panel, score: Score, pairs: Sequence[Pair], group: EventGroup
+        self, panel: Panel, score: Score, pairs: Sequence[Pair], group: EventGroup, filling: Filling
     ) -> None:
-        self._panel, self._score, self._group = panel, score, group
-        self._finder, states, count = Finder(group.events), group.states, len(group.events)
-        self.weights = panel.scope.snapshot.weights.take(group.events) * WEIGHT_SCALE
-        waiting = [states >= PENDING, states == SEALED] if states.max() >= PENDING else []
-        self._waiting = [self.weights * some for some in waiting]
+        self._panel, self._score, self._group, self._filling = panel, score, group, filling
+        self._finder, count = Finder(group.events), len(group.events)
+        self._outcomes = panel.origins.outcomes.take(group.events).astype(np.intp)
 
         firsts, seconds = dict.fromkeys(a for a, _ in pairs), dict.fromkeys(b for _, b in pairs)
         self.numbers = {name: number for number, name in enumerate(firsts | seconds)}
         self.owners, self.places, self.losses = self._own(list(self.numbers))
-        stated = np.zeros((len(self.numbers), count), bool)
+        self._stated = stated = np.zeros((len(self.numbers), count), bool)
         stated.ravel()[self.owners * count + self.places] = True
         # Even whether a model has forecast an open event is sealed, so assume that it has.
-        filled, self._filler = states == SEALED, np.zeros((len(self.losses), count))
-        if panel.scope.plan.matching == "benchmark_fill":
+        sealed, self._filler = group.states == SEALED, np.zeros((len(self.losses), count))
+        present = stated | sealed
+        if filling != "none":
             _, places, losses = self._own([BENCHMARK])
-            filled[places], self._filler = True, laid_over(self._filler, places, losses)
+            filled, self._filler = np.zeros(count, bool), laid_over(self._filler, places, losses)
+            filled[places] = True
+            if filling == "skips":
+                filled = filled & self._entered()
+            present |= filled
             met = stated[[self.numbers[name] for name in seconds if name != BENCHMARK]].any(axis=0)
             # Two fills differ by 0, unless they are infinite.
-            self._fill(stated | (met & filled | np.isinf(self._filler).any(axis=0)))
+            self._fill(stated | filled & (met | np.isinf(self._filler).any(axis=0)))
         self.bounds: list[int] = self.owners.searchsorted(np.arange(len(stated) + 1)).tolist()
-        self.absent: Mask = ~(stated | filled)
-        """By forecaster and event."""
-        self.lacking: Mask = self.absent[: len(firsts)].any(axis=0)
-        """The events from which the first of some pair is absent."""
+        self._absent: Mask = ~present
+        self.varying: Mask = ~sealed if filling == "skips" else self._absent[: len(firsts)].any(0)
+        """The events that count for a pair only if its first has a column for them."""
 
     def columns(self, numbers: range) -> slice:
         return slice(self.bounds[numbers.start], self.bounds[numbers.stop])
 
-    def spread(self, number: int) -> tuple[Floats, Floats]:
-        """One forecaster's losses and shares, with a column for each event.
+    def left_out(self, columns: slice, second: int) -> Mask | None:
+        """Which of some columns do not count against a second forecaster, or None if all do."""
+        places = self.places[columns]
+        absent: Mask = self._absent[second]
+        if self._filling == "skips":
+            first: Mask = self._stated[self.owners[columns], places]
+            stated: Mask = first | self._stated[second].take(places)
+            return absent.take(places) | ~stated
+        return absent.take(places) if absent.any() else None
 
-        Its shares are its weights and losses, then what is pending and sealed if anything is.
+    def spread(self, number: int) -> tuple[Floats, Floats]:
+        """One forecaster's losses, with a column for each event, and its shares of a pair's sums.
+
+        Those are its weights, the losses that it took, and 1 for each origin.
         """
-        own = self.columns(range(number, number + 1))
+        own, weights = self.columns(range(number, number + 1)), self._group.weights
         losses = laid_over(self._filler, self.places[own], self.losses[:, own])
-        shares = np.array([self.weights, losses[0], *self._waiting])
-        np.copyto(shares, 0, where=self.absent[number])
+        shares = np.array([weights, losses[0], np.ones(len(weights))])
+        np.copyto(shares, 0, where=self._absent[number])
         return losses, shares
+
+    def _entered(self) -> Mask:
+        """By forecaster and event, whether the origin is within its span."""
+        spans = np.array(list(map(self._panel.span, self.numbers)))
+        times = self._panel.origins.times.take(self._group.events)
+        inside: Mask = (spans[:, :1] <= times) & (times <= spans[:, 1:])
+        return inside
 
     def _own(self, names: Sequence[str]) -> tuple[Ints, Ints, Floats]:
         runs = self._finder.among(list(map(self._panel.forecasters.track, names)))
@@ -91,13 +111,15 @@ class PairLosses:
         return owners, places, losses
 
     def _scored(self, found: Found) -> Floats:
-        outcomes, count = self._group.outcomes.take(found.places), len(found.places)
-        losses = np.empty((1 + max(self._group.width, 2), count))
+        group, count = self._group, len(found.places)
+        losses = np.empty((1 + max(group.width, 2), count))
         if count:
             possible = self._panel.scorer.rules[self._score].possible(found.track.probabilities())
-            np.multiply(possible, self.weights.take(found.places), out=losses[1:])
-            losses[0] = losses[1:].take(outcomes.astype(np.intp) * count + np.arange(count))
-            losses[0, self._group.states.take(found.places) != SETTLED] = 0
+            np.multiply(possible, group.weights.take(found.places), out=losses[1:])
+            losses[0] = losses[1:].take(
+                self._outcomes.take(found.places) * count + np.arange(count)
+            )
+            losses[0, group.states.take(found.places) != SETTLED] = 0
         return losses
 
     def _fill(self, wanted: Mask) -> None:

@@ -1,4 +1,4 @@
-"""Sums each pair's differences and ranges by period, over some events that are all as wide.
+"""Sums each pair's differences and ranges by cell, over some events that are all as wide.
 
 Each pair's second forecaster is compared with all of its rivals in one pass.
 """
@@ -10,24 +10,31 @@ from itertools import groupby
 import numpy as np
 
 from forecast_ledger.analysis.forecasts.matching import Panel
-from forecast_ledger.analysis.losses.pair_differences import SEALED, EventGroup, Pair, PairLosses
+from forecast_ledger.analysis.losses.pair_differences import EventGroup, Filling, Pair, PairLosses
 from forecast_ledger.records.scores import Score
 from forecast_ledger.scoring.arrays import Floats, Ints, group_sums, run_starts
+from forecast_ledger.scoring.inference.differences import SEALED
 
 
 # Unclipped log loss may be infinite. Such sums come out as infinite or NaN, and are reported.
 @np.errstate(invalid="ignore")
 def add_pair_sums(
-    sums: Floats, panel: Panel, score: Score, pairs: Sequence[Pair], group: EventGroup
+    sums: Floats,
+    panel: Panel,
+    score: Score,
+    pairs: Sequence[Pair],
+    *,
+    group: EventGroup,
+    filling: Filling,
 ) -> None:
-    """`sums` is by field of `Steps`, pair and period. The pairs are distinct."""
-    pair_losses = PairLosses(panel, score, pairs, group)
-    adder = _Adder(sums, pair_losses, group.periods)
+    """`sums` is by table of `Differences`, pair and cell. The pairs are distinct."""
+    pair_losses = PairLosses(panel, score, pairs, group, filling)
+    adder = _Adder(sums, pair_losses, group.cells)
     for rows, firsts, second in _meetings(pairs, pair_losses.numbers):
         adder.add(rows, firsts, second)
     if (sealed := group.states == SEALED).any():
-        reach = pair_losses.weights[sealed] * panel.scorer.rules[score].widest(group.width)
-        reach = group_sums(group.periods[sealed], reach, sums.shape[-1])
+        reach = group.weights[sealed] * panel.scorer.rules[score].widest(group.width)
+        reach = group_sums(group.cells[sealed], reach, sums.shape[-1])
         sums[1] -= reach
         sums[2] += reach
 
@@ -45,43 +52,44 @@ def _meetings(pairs: Sequence[Pair], numbers: dict[str, int]) -> Iterator[tuple[
 
 
 class _Adder:
-    """A run is the columns of `PairLosses` that one forecaster has in one period."""
+    """A run is the columns of `PairLosses` that one forecaster has in one cell."""
 
-    def __init__(self, sums: Floats, pair_losses: PairLosses, periods: Ints) -> None:
+    def __init__(self, sums: Floats, pair_losses: PairLosses, cells: Ints) -> None:
         self._sums, self._pair_losses = sums, pair_losses
-        self._period_starts = run_starts(periods)
-        self._periods = periods[self._period_starts]
-        self._runs = run_starts(pair_losses.owners, periods.take(pair_losses.places))
+        self._cell_starts = run_starts(cells)
+        self._cells = cells[self._cell_starts]
+        self._runs = run_starts(pair_losses.owners, cells.take(pair_losses.places))
         self._run_bounds = self._runs.searchsorted(pair_losses.bounds).tolist()
         self._run_owners = pair_losses.owners[self._runs]
-        self._run_periods = periods[pair_losses.places[self._runs]]
+        self._run_cells = cells[pair_losses.places[self._runs]]
 
     def add(self, rows: Ints, firsts: range, second: int) -> None:
         sums, pair_losses, own = self._sums, self._pair_losses, self._pair_losses.columns(firsts)
         some = slice(self._run_bounds[firsts.start], self._run_bounds[firsts.stop])
         places, runs = pair_losses.places[own], self._runs[some] - own.start
-        cells = rows[self._run_owners[some] - firsts.start] * sums.shape[-1]
-        cells += self._run_periods[some]
+        targets = rows[self._run_owners[some] - firsts.start] * sums.shape[-1]
+        targets += self._run_cells[some]
+        left_out = pair_losses.left_out(own, second)
 
-        def add_runs(field: int, values: Floats) -> None:
-            sums[field].ravel()[cells] += np.add.reduceat(values, runs)
+        def add_runs(table: int, values: Floats) -> None:
+            if left_out is not None:
+                values[left_out] = 0
+            sums[table].ravel()[targets] += np.add.reduceat(values, runs)
 
         losses, shares = pair_losses.spread(second)
         gaps = _gaps(pair_losses.losses[:, own], places, losses, len(firsts))
-        if pair_losses.absent[second].any():
-            np.copyto(gaps, 0, where=pair_losses.absent[second].take(places))
         add_runs(0, gaps[0])
         add_runs(1, gaps[1:].min(axis=0))
         add_runs(2, gaps[1:].max(axis=0))
 
-        # An event that some first lacks counts only for those that have it. The rest count for all.
-        if pair_losses.lacking.any():
-            for field, row in enumerate(np.where(pair_losses.lacking, shares, 0), 3):
-                add_runs(field, row.take(places))
-            shares = np.where(pair_losses.lacking, 0, shares)
+        # The other events count for every first alike, so they are summed only once.
+        if pair_losses.varying.any():
+            for table, row in enumerate(np.where(pair_losses.varying, shares, 0), 3):
+                add_runs(table, row.take(places))
+            shares = np.where(pair_losses.varying, 0, shares)
         totals = np.zeros((len(shares), sums.shape[-1]))
-        totals[:, self._periods] = np.add.reduceat(shares, self._period_starts, axis=1)
-        sums[3 : 3 + len(shares), rows] += totals[:, None]
+        totals[:, self._cells] = np.add.reduceat(shares, self._cell_starts, axis=1)
+        sums[3:, rows] += totals[:, None]
 
 
 def _gaps(firsts: Floats, places: Ints, second: Floats, count: int) -> Floats:

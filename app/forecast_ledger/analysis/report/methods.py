@@ -3,15 +3,20 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
+
+from forecast_ledger.analysis.board.leaderboard import board_losses
 from forecast_ledger.analysis.forecasts.matching import Panel
-from forecast_ledger.analysis.sample.periods import Periods
+from forecast_ledger.analysis.inference.fixed_sample import cosine_counts
 from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.present.numbers import stated
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.results.leaderboards import Leaderboard, Verdicts
 from forecast_ledger.records.results.reports import Clipping, Overlap
 from forecast_ledger.records.sent.plans import BaseRateBenchmark, ConstantBenchmark, ModelBenchmark
 from forecast_ledger.records.times import format_duration
-from forecast_ledger.scoring.inference import mean_tests
+from forecast_ledger.scoring.arrays import group_sums
+from forecast_ledger.scoring.inference import guarded
 
 _MARGIN_REMOVALS = {
     "proportional": "by dividing their inverses by their sum",
@@ -44,18 +49,22 @@ def _benchmark(scope: Scope) -> str:
             )
         case ConstantBenchmark(probabilities=None):
             return f"The benchmark gives every event the probability {benchmark.probability}."
-        case ConstantBenchmark(probabilities=dict(stated)):
-            listed = ", ".join(f"'{label}' {value}" for label, value in stated.items())
+        case ConstantBenchmark(probabilities=dict(by_label)):
+            listed = ", ".join(f"'{label}' {value}" for label, value in by_label.items())
             return f"The benchmark gives every event the same probabilities: {listed}."
         case BaseRateBenchmark():
             latest = f"the latest {benchmark.window:,}" if benchmark.window else "all the"
             tag = f" and the same value of the tag '{benchmark.by}'" if benchmark.by else ""
             known = "recorded" if scope.snapshot.study.live else "stated to be known"
+            start, prior = "1", ""
+            if benchmark.prior is not None:
+                start = "its prior times the number of outcomes"
+                prior = f" The prior is {stated(benchmark.prior)}."
             return (
-                "The benchmark is a base rate: (k + 1) / (n + the number of outcomes), where an "
-                f"outcome came k times in n. It counts {latest} outcomes of events with the same "
-                f"labels{tag} that were both due and {known} before the origin, as they stood "
-                "then. No later outcome or correction changes it."
+                f"The benchmark is a base rate: (k + {start}) / (n + the number of outcomes), "
+                f"where an outcome came k times in n.{prior} It counts {latest} outcomes of events "
+                f"with the same labels{tag} that were both due and {known} before the origin, as "
+                "they stood then. No later outcome or correction changes it."
             )
     return "The benchmark gives each of an event's outcomes the same probability."
 
@@ -71,13 +80,19 @@ def clipping(board: Leaderboard) -> Clipping:
 
 
 def overlap(panel: Panel, verdicts: Verdicts) -> Overlap:
-    periods = Periods(panel.scope, panel.scored & (panel.scope.snapshot.weights > 0))
-    cosines = mean_tests.term_count(len(periods), periods.overlap)
+    by_period = board_losses(panel)
+    periods, weights = by_period.periods, by_period.weights
+    cosines = 0
+    if len(periods):
+        held = group_sums(periods.windows, by_period.event_weights[periods.events])
+        _, typical = guarded.overlaps(np.arange(1, len(held)), held[None, 1:])
+        effective = weights.sum() ** 2 / np.square(weights).sum()
+        cosines = int(cosine_counts(len(periods), effective / typical)[0])
     return Overlap(
         periods=len(periods),
         most_origins=int(periods.sizes.max(initial=0)),
         overlap=periods.overlap,
-        set_by=periods.overlap_set_by,
+        set_by=periods.event_with(periods.overlap),
         cosines=cosines,
         corrections=list(_corrections(panel.scope, verdicts, cosines)),
     )
@@ -88,7 +103,7 @@ def _corrections(scope: Scope, verdicts: Verdicts, cosines: int) -> Iterator[str
         f"Origins in one period of {format_duration(scope.plan.period)} are one observation, "
         "however many they are."
     )
-    if cosines >= mean_tests.FEWEST_TERMS:
+    if cosines:
         yield (
             f"Fixed-sample tests estimate the long-run variance from {cosines:,} cosines, which "
             "are also their degrees of freedom. More overlap means fewer cosines and wider "
@@ -98,11 +113,11 @@ def _corrections(scope: Scope, verdicts: Verdicts, cosines: int) -> Iterator[str
         yield "There are too few periods, for their overlap, for a fixed-sample test."
     if verdicts.method == "range_adaptive":
         yield (
-            "The anytime-valid verdicts count each period that is still open at its worst, and "
+            "The anytime-valid verdicts count each origin that is still open at its worst, and "
             f"allow for an overlap of {verdicts.overlap:,} among all the origins issued."
         )
     elif verdicts.method == "asymptotic":
         yield (
             "The anytime-valid verdicts are approximate. They use a long-run variance that allows "
-            f"for an overlap of {verdicts.overlap:,} among all the origins issued."
+            "for the overlap of each pair's own origins."
         )

@@ -4,15 +4,13 @@ import shlex
 
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.records.results.reports import Reproduction
-from forecast_ledger.records.times import format_duration, format_instant
+from forecast_ledger.records.times import format_instant
 
 
 def from_log(scope: Scope, checkpoint: str, verifier_key: str) -> Reproduction:
     """`checkpoint` is of the scope's own entries. The commands expect it in STUDY.checkpoint."""
     snapshot, study = scope.snapshot, scope.snapshot.study.id
-    view = {"plan": [str(scope.plan.number)], **scope.filters}
-    if scope.lead_time != scope.plan.lead_times[0]:
-        view["lead_time"] = [format_duration(scope.lead_time)]
+    view = scope.parameters
     view |= {"position": [str(snapshot.position)], "at": [format_instant(snapshot.at)]}
     verify = ["forecast-ledger", "verify", f"{study}.jsonl", "--key", verifier_key]
     verify += ["--checkpoint", f"{study}.checkpoint"]

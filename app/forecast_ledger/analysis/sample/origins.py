@@ -1,5 +1,6 @@
 """Gives each origin the first state that applies to it, up to the point of matching."""
 
+from functools import cached_property
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -49,6 +50,52 @@ class Origins:
             left &= ~applies
         self.resolved: Mask = left
         """The rest, which matching divides into the unmatched and the scored."""
+        self._scope = scope
+
+    @cached_property
+    def _voids(self) -> tuple[Ints, Ints]:
+        """The void events, and when each was voided."""
+        events = np.flatnonzero(self.states["void"])
+        return events, self._scope.snapshot.resolutions.recorded_at[self.resolutions[events]]
+
+    @cached_property
+    def due_at(self) -> Ints:
+        """Nothing is awaited from a void event, so voiding mends a mistyped `resolves_at`."""
+        due, (events, voided_at) = self._scope.snapshot.resolves_at, self._voids
+        if len(events):
+            due = due.copy()
+            due[events] = np.minimum(due[events], voided_at)
+        return due
+
+    @cached_property
+    def counted(self) -> Mask:
+        """The origins that are due, in periods that are over. No outcome has a say in it."""
+        snapshot = self._scope.snapshot
+        return self._scope.period_over & snapshot.closed & (self.due_at <= snapshot.at)
+
+    @cached_property
+    def overdue(self) -> Mask:
+        """The counted origins that are disputed or have no outcome."""
+        return self.counted & (self.states["pending"] | self.states["disputed"])
+
+    @cached_property
+    def forfeited(self) -> Mask:
+        """Those taken off the board when it could be seen whom that helps."""
+        forfeited, (events, voided_at) = self.exclusions["known_early"].copy(), self._voids
+        forfeited[events] = voided_at >= self._scope.snapshot.closes_at[events]
+        return forfeited
+
+    @property
+    def unsettled(self) -> Mask:
+        return self.overdue | self.counted & self.forfeited
+
+
+def first_outcomes(scope: Scope) -> OtherOutcomes:
+    """Each event's first outcome in place of a later one or a dispute. Voids stay."""
+    history = scope.snapshot.resolutions
+    standing, first = history.standing(scope.plan.corrections), history.first_outcome
+    kept = (history.of(standing).statuses == VOID) | (first < 0)
+    return OtherOutcomes(np.where(kept, standing, first))
 
 
 def resolutions_before_void(scope: Scope) -> Ints:

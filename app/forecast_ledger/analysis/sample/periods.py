@@ -13,6 +13,8 @@ from forecast_ledger.scoring.arrays import Floats, Ints, Mask, run_starts
 from forecast_ledger.scoring.inference.mean_tests import overlap_of
 
 _FIRST_INSTANT = int(np.datetime64(f"{limits.FIRST_YEAR}-01-01", "us").astype(np.int64))
+_STRAYS_SHARE = 0.01
+"""Of the weight. So little costs a verdict less at its worst than a longer overlap would."""
 
 
 class Calendar(NamedTuple):
@@ -76,22 +78,37 @@ class Periods:
         return np.maximum.reduceat(self._due.take(self.events), self.firsts)
 
     @cached_property
-    def _scheduled(self) -> tuple[int, int]:
-        return overlap_of(self.opens, self.ends) if len(self) else (1, 0)
+    def windows(self) -> Ints:
+        """For each of `events`, 1 plus the later periods that open before it is due.
 
-    @property
+        A plan's `max_overlap` may raise it, but never lower it.
+        """
+        least = self._scope.plan.max_overlap or 1
+        if not len(self) or overlap_of(self.opens, self.ends)[0] <= least:
+            return np.full(len(self.events), least, np.int32)
+        later = self.opens.searchsorted(self._due.take(self.events))
+        windows: Ints = np.maximum(later - np.arange(len(self)).repeat(self.sizes), least)
+        return windows.astype(np.int32)
+
+    @cached_property
     def overlap(self) -> int:
-        """The most periods open at once. A plan may raise it, but never lower it."""
-        return max(self._scheduled[0], self._scope.plan.max_overlap or 1)
+        """The most periods open at once."""
+        return int(self.windows.max(initial=self._scope.plan.max_overlap or 1))
 
-    @property
-    def overlap_set_by(self) -> str | None:
-        """The event whose window sets the overlap, unless the plan does or there is none."""
-        scheduled, period = self._scheduled
-        if scheduled <= (self._scope.plan.max_overlap or 1):
+    def usual_overlap(self, weights: Floats) -> int:
+        """The same, but for stray long events. `weights` is by event."""
+        if self.overlap == (least := self._scope.plan.max_overlap or 1):
+            return least
+        held = np.bincount(self.windows, weights.take(self.events)).cumsum()
+        return max(int(held.searchsorted((1 - _STRAYS_SHARE) * held[-1])), least)
+
+    def event_with(self, window: int) -> str | None:
+        """The first event to have a window, unless that is 1 or the plan's own."""
+        if window <= (self._scope.plan.max_overlap or 1):
             return None
-        events = self.events[self.firsts[period] :][: self.sizes[period]]
-        return self._scope.snapshot.ledger.events.ids[int(events[self._due[events].argmax()])]
+        return self._scope.snapshot.ledger.events.ids[
+            int(self.events[(self.windows == window).argmax()])
+        ]
 
     def start(self, period: int) -> datetime:
         start = int(self._calendar.starts[self.numbers[period]])

@@ -16,7 +16,13 @@ from forecast_ledger.records.queries import View
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.common import Change
 from forecast_ledger.records.sent.plans import LockedPlan
-from forecast_ledger.records.times import NEVER, format_instant, from_micros, to_micros
+from forecast_ledger.records.times import (
+    NEVER,
+    format_duration,
+    format_instant,
+    from_micros,
+    to_micros,
+)
 from forecast_ledger.scoring.arrays import Ints, Mask
 
 Value = TypeVar("Value")
@@ -46,10 +52,10 @@ class Scope:
             or lead_time not in plan.lead_times
             or (plan.number > 1 and not snapshot.study.live)
         )
-        final_at = None if exploratory else _final_at(snapshot, plan)
+        final_at = None if view.exploratory else _final_at(snapshot, plan)
         if final_at is not None and final_at <= snapshot.at:
             snapshot = snapshot.earlier(final_at)
-        # A what-if keeps the plan's last moment, so that it differs only in what was asked.
+        # A filter or a what-if keeps the plan's last moment, so it differs only in what was asked.
         changes = what_if.changes(snapshot, plan, view)
         plan = plan.model_copy(update={field: change.used for field, change in changes.items()})
         return cls(snapshot, plan, lead_time, view, exploratory or bool(changes), final_at, changes)
@@ -57,6 +63,28 @@ class Scope:
     @property
     def final(self) -> bool:
         return self.final_at == self.snapshot.at
+
+    @property
+    def fixed(self) -> bool:
+        """Whether the sample is fixed, so that it is tested just once."""
+        return self.final or not self.snapshot.study.live
+
+    @property
+    def registered(self) -> bool:
+        return self.snapshot.study.live and not self.exploratory
+
+    @property
+    def primary(self) -> bool:
+        """Only one lead time can confirm, or a reader could pick whichever turned out best."""
+        return self.registered and self.lead_time == self.plan.lead_times[0]
+
+    @cached_property
+    def period_over(self) -> Mask:
+        """The origins whose period no more events can join."""
+        if self.fixed:
+            return self.origins < self.snapshot.at
+        length = to_micros(self.plan.period)
+        return self.origins < self.snapshot.at // length * length
 
     @cached_property
     def origins(self) -> Ints:
@@ -67,6 +95,14 @@ class Scope:
     def filters(self) -> dict[str, list[str]]:
         """The filters and what-ifs, as the parameters that ask for them, each spelled one way."""
         return _filters(self.view) | what_if.parameters(self.changes)
+
+    @property
+    def parameters(self) -> dict[str, list[str]]:
+        """All that asks for this view but its moment."""
+        view = {"plan": [str(self.plan.number)], **self.filters}
+        if self.lead_time != self.plan.lead_times[0]:
+            view["lead_time"] = [format_duration(self.lead_time)]
+        return view
 
     @cached_property
     def name(self) -> Hashable:

@@ -1,4 +1,4 @@
-"""A what-if: a locked plan with another score, clip or benchmark, on the same past origins."""
+"""A what-if: a locked plan with another score, benchmark or convention, on the same past."""
 
 from contextlib import suppress
 from typing import Any
@@ -15,7 +15,7 @@ from forecast_ledger.records.results.common import Change
 from forecast_ledger.records.sent.plans import Benchmark, LockedPlan, ModelBenchmark, Plan
 from forecast_ledger.records.validation import validate
 
-FIELDS = ("primary_score", "clip", "benchmark")
+FIELDS = ("primary_score", "clip", "benchmark", "matching", "min_coverage")
 
 
 def changes(snapshot: Snapshot, plan: LockedPlan, view: View) -> dict[str, Change]:

@@ -2,57 +2,47 @@
 
 import numpy as np
 
-from forecast_ledger.analysis.inference import pair_tests
+from forecast_ledger.analysis.inference.design import registered_method
 from forecast_ledger.analysis.sample.periods import thinned
 from forecast_ledger.analysis.sample.scope import Scope
-from forecast_ledger.analysis.trading.profit_tests import Tested, profit_test
+from forecast_ledger.analysis.trading.profit_tests import profit_test
 from forecast_ledger.analysis.trading.settlement import Settlement
 from forecast_ledger.analysis.trading.trades import RuleTrades
 from forecast_ledger.records.results.decisions import Decisions, NetPoint, ProfitTest, RuleResult
 from forecast_ledger.records.times import from_micros
 from forecast_ledger.scoring import trading
-from forecast_ledger.scoring.inference.model_sets import holm
 
 _CURVE_POINTS = 200
 
 
 def decisions(scope: Scope) -> Decisions:
-    plan, settlement, fixed = scope.plan, Settlement(scope), pair_tests.sampled_once(scope)
+    plan, settlement = scope.plan, Settlement(scope)
     books = {rule.id: RuleTrades(settlement, rule) for rule in plan.decision_rules}
-    alone = {name: profit_test(book, None) for name, book in books.items()}
-    compared = {
-        rule.id: profit_test(books[rule.id], books[rule.comparator])
-        for rule in plan.decision_rules
-        if rule.comparator
-    }
     # Other plans and lead times count too, or a rule could be tried at many and reported at one.
     family = sum(
         len(locked.lead_times) * (2 if rule.comparator else 1)
         for locked in scope.snapshot.plans
         for rule in locked.decision_rules
     )
-    _adjust([*alone.values(), *compared.values()], family, plan.alpha)
+
+    def result(book: RuleTrades) -> RuleResult:
+        other = books.get(book.rule.comparator or "")
+        return _result(
+            book,
+            profit_test(book, None, family),
+            profit_test(book, other, family) if other else None,
+        )
+
     return Decisions(
         **scope.header(),
-        kind="fixed_sample" if fixed else "anytime",
-        method="ewc" if fixed else plan.anytime,
-        approximate=fixed or plan.anytime == "asymptotic",
-        confirmatory=pair_tests.registered(scope),
+        kind="fixed_sample" if scope.fixed else "anytime",
+        method=registered_method(scope),
+        approximate=registered_method(scope) != "range_adaptive",
+        confirmatory=scope.registered,
         family=family,
         overlap=settlement.periods.overlap,
-        rules=[
-            _result(book, alone[name].test, compared[name].test if name in compared else None)
-            for name, book in books.items()
-        ],
+        rules=list(map(result, books.values())),
     )
-
-
-def _adjust(tested: list[Tested], family: int, alpha: float) -> None:
-    adjusted = holm(np.array([test.p_value or 1.0 for test, _ in tested]), family)
-    for (test, gains), p_value in zip(tested, adjusted.tolist(), strict=True):
-        if test.p_value is not None:
-            test.adjusted_p_value = p_value
-            test.finding = None if p_value >= alpha else "gain" if gains else "loss"
 
 
 def _result(book: RuleTrades, test: ProfitTest, comparison: ProfitTest | None) -> RuleResult:

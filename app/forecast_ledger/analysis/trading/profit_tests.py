@@ -1,88 +1,94 @@
-"""Tests a rule's net, period by period, in the ways that the board tests a difference in loss."""
-
-import math
-from typing import NamedTuple
+"""Tests a rule's net as the board tests a difference in loss, under the same rule for claims."""
 
 import numpy as np
 
 from forecast_ledger.analysis.forecasts.series import by_width
-from forecast_ledger.analysis.inference import anytime, pair_tests
-from forecast_ledger.analysis.losses.steps import Steps
+from forecast_ledger.analysis.inference.claims import for_unsettled
+from forecast_ledger.analysis.inference.design import Design, registered_method
+from forecast_ledger.analysis.inference.pair_tests import findings
+from forecast_ledger.analysis.inference.totals import Totals
 from forecast_ledger.analysis.trading.trades import RuleTrades
 from forecast_ledger.records.results.decisions import ProfitTest
-from forecast_ledger.records.times import to_micros
-from forecast_ledger.scoring.arrays import Floats, Ints
-from forecast_ledger.scoring.inference import mean_tests, sequences
+from forecast_ledger.scoring.arrays import Floats, group_sums
+from forecast_ledger.scoring.inference.differences import (
+    FORFEITED,
+    OVERDUE,
+    SEALED,
+    SETTLED,
+    WAITING,
+    Differences,
+    into_cells,
+)
+
+Signed = list[tuple[RuleTrades, int]]
 
 
-class Tested(NamedTuple):
-    test: ProfitTest
-    gains: bool = False
-    """The direction that the p-value is for."""
-
-
-def profit_test(book: RuleTrades, other: RuleTrades | None) -> Tested:
-    """Of one rule's net less another's, or less nothing."""
-    scope = book.settlement.scope
+def profit_test(book: RuleTrades, other: RuleTrades | None, family: int) -> ProfitTest:
+    """Of one rule's net less another's, or less nothing, as one of a `family` of tests."""
+    scope, periods = book.settlement.scope, book.settlement.periods
     signed = [(book, 1), *([(other, -1)] if other else [])]
-    steps, fixed = _steps(signed), pair_tests.sampled_once(scope)
-    exact = not fixed and scope.plan.anytime == "range_adaptive"
-    nets, origins, pending = steps.differences[0], steps.weights[0], steps.pending[0]
-    if fixed or exact:
-        counted = np.flatnonzero(steps.resolved[0])
-    else:
-        counted = anytime.resolved_prefix(origins, pending)
+    # The unit is one stake at each origin of the first period, which is known before any outcome.
+    unit = max(own.rule.stake for own, _ in signed) * float(periods.sizes[:1].sum())
+    overlap = periods.usual_overlap(np.ones(scope.snapshot.event_count))
+    design = Design(registered_method(scope), scope.plan, overlap, periods.overlap, unit)
+    found = findings(
+        Totals.of(_nets(signed), design), design, np.array([scope.plan.alpha / family])
+    )
+    sums, tally = found.sums(0)
     test = ProfitTest(
         against=other.rule.id if other else None,
-        periods=len(counted),
-        pending_periods=int(np.count_nonzero(pending)),
-        origins=int(origins[counted].sum()),
-        estimate=float(nets[counted].sum()),
+        periods=int(sums.periods),
+        pending_periods=int(tally.pending_periods),
+        origins=int(tally.origins),
+        estimate=float(sums.total),
+        reason=found.reason(0),
     )
-    overlap = book.settlement.periods.overlap
-    if not any(len(own.trades) for own, _ in signed):
+    if not any(len(own.trades) for own, _ in signed) or (test.reason == "identical" and not other):
         test.reason = "no_trades"
-    elif not len(counted):
-        test.reason = "no_data"
-    elif not (steps.highs - steps.lows)[0, counted].any() and not nets[counted].any():
-        test.reason = "identical" if other else "no_trades"
-    elif fixed:
-        return _fixed(test, book, steps, counted)
-    elif overlap > (scope.plan.max_overlap or math.inf):
-        test.reason = "overlap_exceeded"
-    elif exact:
-        return _range_adaptive(test, book, steps, max(own.rule.stake for own, _ in signed))
-    else:
-        return _asymptotic(test, book, steps, counted)
-    return Tested(test)
+    elif interval := found.interval(0):
+        test.interval = interval[0] * test.origins, interval[1] * test.origins
+        test.p_value, test.adjusted_p_value = found.p_value(0), found.p_value(0, family)
+    if found.decided[0]:
+        test.finding = "gain" if found.b_leads[0] else "loss"
+        test.proven = bool(found.proven[0]) if design.anytime else None
+    elif found.held_up[0]:
+        ahead, behind = (book.rule.id, test.against)[:: 1 if found.b_leads[0] else -1]
+        test.withheld = for_unsettled(
+            scope, ahead, behind, int(tally.unsettled), int(tally.overdue)
+        )
+    return test
 
 
-def _steps(signed: list[tuple[RuleTrades, int]]) -> Steps:
-    """One row of steps. Each origin weighs 1, and `losses` holds the capital at risk."""
+def _nets(signed: Signed) -> Differences:
+    """One row. Each origin weighs 1, and `losses` holds the capital at risk."""
     settlement = signed[0][0].settlement
-    scope, snapshot = settlement.scope, settlement.scope.snapshot
-    nets, at_risk, waiting = np.zeros((3, snapshot.event_count))
+    scope, snapshot, origins = settlement.scope, settlement.scope.snapshot, settlement.origins
+    nets, at_risk = np.zeros((2, snapshot.event_count))
     for book, sign in signed:
         nets += sign * _by_event(book, book.net)
         at_risk += _by_event(book, book.capital)
-        waiting += _by_event(book, book.states["pending"].astype(float))
     lows, highs = _ranges(signed)
-    pending, sealed, counts = waiting > 0, ~snapshot.closed, np.ones(snapshot.event_count)
-    if pair_tests.sampled_once(scope):
-        # A fixed sample is of the events that have ended, whether or not they were traded.
-        ended = ~settlement.states["pending"]
-        counts, pending = counts * ended, np.zeros_like(pending)
+    # Even whether a rule trades an open event is sealed, so assume the worst.
+    sealed, widest = ~snapshot.closed, sum(book.rule.stake + book.costs for book, _ in signed)
+    highs[sealed] = widest * snapshot.ledger.events.width.values[: len(sealed)][sealed]
+    lows[sealed] = -highs[sealed]
+
+    states, traded = np.full(snapshot.event_count, SETTLED), at_risk > 0
+    if scope.plan.unsettled == "worst":
+        states[traded & origins.overdue], states[traded & origins.forfeited] = OVERDUE, FORFEITED
     else:
-        # Until a period is over, more events may join it.
-        length = to_micros(scope.plan.period)
-        pending |= sealed | (scope.origins >= snapshot.at // length * length)
-        # Even whether a rule trades an open event is sealed, so assume the worst.
-        widest = sum(book.rule.stake + book.costs for book, _ in signed)
-        highs[sealed] = widest * snapshot.ledger.events.width.values[: len(sealed)][sealed]
-        lows[sealed] = -highs[sealed]
-    columns = (nets, lows, highs, counts, at_risk, pending.astype(float), sealed.astype(float))
-    net, low, high, count, risk, waits, hides = (settlement.periods.sum(c)[None] for c in columns)
-    return Steps(net, low, high, count, risk, waits > 0, hides > 0)
+        states[origins.overdue] = WAITING
+    states[~origins.counted], states[sealed] = WAITING, SEALED
+
+    periods, events = settlement.periods, settlement.periods.events
+    keys = periods.places(events), periods.windows, states[events]
+    order, cells, firsts = into_cells(*keys)
+    ones = np.ones(snapshot.event_count)
+    sums = (
+        group_sums(cells, own[events[order]])[None]
+        for own in (nets, lows, highs, ones, at_risk, ones)
+    )
+    return Differences._make([*sums, *(key[firsts] for key in keys)])
 
 
 def _by_event(book: RuleTrades, amounts: Floats) -> Floats:
@@ -90,7 +96,7 @@ def _by_event(book: RuleTrades, amounts: Floats) -> Floats:
     return np.bincount(book.trades.events, amounts, count).astype(np.float64)
 
 
-def _ranges(signed: list[tuple[RuleTrades, int]]) -> tuple[Floats, Floats]:
+def _ranges(signed: Signed) -> tuple[Floats, Floats]:
     """The least and the most that each event could bring, under any outcome or a void."""
     settlement = signed[0][0].settlement
     snapshot = settlement.scope.snapshot
@@ -109,48 +115,3 @@ def _ranges(signed: list[tuple[RuleTrades, int]]) -> tuple[Floats, Floats]:
             payouts[own.pays_on, events.searchsorted(own.events)] += held
         least[events], most[events] = payouts.min(axis=0), payouts.max(axis=0)
     return np.minimum(least - outlay, 0) - costs, np.maximum(most - outlay, 0) - costs
-
-
-def _fixed(test: ProfitTest, book: RuleTrades, steps: Steps, counted: Ints) -> Tested:
-    count = mean_tests.term_count(len(counted), book.settlement.periods.overlap)
-    if count < mean_tests.FEWEST_TERMS:
-        test.reason = "insufficient_data"
-        return Tested(test)
-    origins = steps.weights[0, counted]
-    mean = mean_tests.ewc_test(mean_tests.linearise(steps.differences[0, counted], origins), count)
-    largest = max(steps.losses.max(), steps.highs.max()) / origins.mean()
-    if mean.error * math.sqrt(len(counted)) <= mean_tests.NOISE * largest:
-        test.reason = "zero_variance"
-        return Tested(test)
-    lower, upper = mean.interval(book.settlement.scope.plan.alpha)
-    test.interval, test.p_value = (lower * test.origins, upper * test.origins), mean.p_value
-    return Tested(test, mean.estimate > 0)
-
-
-def _range_adaptive(test: ProfitTest, book: RuleTrades, steps: Steps, stake: float) -> Tested:
-    plan = book.settlement.scope.plan
-    mixture = sequences.Mixture(book.settlement.periods.overlap, plan.max_overlap is not None)
-    # The unit is one stake at each origin of the first period, which is known before any outcome.
-    unit = stake * steps.weights[:, 0]
-    wealth = anytime.bets(steps, unit).wealth(steps)[..., 0]
-    lower, upper = (mixture.lower_bound(wealth, plan.alpha) * unit).tolist()
-    log_e = mixture.log_e(wealth)
-    test.interval, test.p_value = (lower, -upper), float(sequences.anytime_p(log_e.max()))
-    return Tested(test, bool(log_e[0] > log_e[1]))
-
-
-def _asymptotic(test: ProfitTest, book: RuleTrades, steps: Steps, counted: Ints) -> Tested:
-    plan, overlap = book.settlement.scope.plan, book.settlement.periods.overlap
-    series = (part[0, counted] for part in (steps.differences, steps.weights, steps.losses))
-    nets, origins, at_risk = series
-    mean, deviation, test.reason = anytime.asymptotic_estimate(nets, origins, at_risk, overlap)
-    if test.reason:
-        return Tested(test)
-    boundary = sequences.NormalMixture(plan.alpha, plan.tightest_at)
-    spread, periods = np.array(deviation), np.array(float(len(counted)))
-    radius = float(boundary.radius(spread, periods)) * test.origins
-    # The boundary is two-sided, so twice its ratio plays the part of a one-sided e-value.
-    log_e = boundary.log_ratio(np.array(mean), spread, periods) + math.log(2)
-    test.interval = (test.estimate - radius, test.estimate + radius)
-    test.p_value = float(sequences.anytime_p(log_e))
-    return Tested(test, mean > 0)

@@ -28,6 +28,7 @@ class Settlement:
         first = history.first(np.ones(snapshot.resolution_count, bool))
         heard_at = np.minimum(recorded_at[first], recorded_at[history.first_outcome])
 
+        self.origins = origins
         self.outcomes: Ints = origins.outcomes
         self.excluded: Mask = origins.states["excluded"] & ~known_early
         self.issued: Mask = (
@@ -52,7 +53,7 @@ class Settlement:
 
     @cached_property
     def periods(self) -> Periods:
-        return Periods(self.scope, self.issued)
+        return Periods(self.scope, self.issued, self.origins.due_at)
 
     @cached_property
     def id_ranks(self) -> Ints:

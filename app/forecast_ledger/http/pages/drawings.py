@@ -80,7 +80,9 @@ def running_mean(scope: Scope, query: ComparisonQuery) -> str:
 
 def murphy(scope: Scope, pair: tuple[str, str], label: str | None) -> str:
     def draw() -> str:
-        return charts.murphy([_curves(scope, CalibrationQuery(model=m), label) for m in pair])
+        return charts.murphy(
+            [_curves(scope, CalibrationQuery(model=m, scope="board"), label) for m in pair]
+        )
 
     return _remembered(scope, ("murphy", pair, label), draw)
 

@@ -114,7 +114,7 @@ def _rows(board: Leaderboard, rows: list[ModelRow], unlisted: int) -> Iterator[R
     }
     place, contenders = _scale(board, rows), claims.contenders(board, unlisted)
     for row in rows:
-        verdict, own = claims.against_benchmark(board, row), row.skill[primary]
+        verdict, own = claims.against_benchmark(row), row.skill[primary]
         ends = row.skill_interval and (place(row.skill_interval[0]), place(row.skill_interval[1]))
         versus = Link("pair", {"a": BENCHMARK, "b": row.model})
         yield {
@@ -164,7 +164,7 @@ def _notes(board: Leaderboard) -> Iterator[str]:
             periods=how.periods,
         )
         overlap = f", and up to {how.overlap:,} overlap" if how.overlap > 1 else ""
-        sure = f"Claims about rank hold at {level(plan.set_alpha)}."
+        sure = f"Claims about rank hold at {level(plan.rank_alpha)}."
         yield f"{basis} A period is {span(plan.period)}{overlap}. {sure}"
 
 

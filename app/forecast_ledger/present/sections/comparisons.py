@@ -20,6 +20,7 @@ from forecast_ledger.present.document import (
 )
 from forecast_ledger.present.numbers import difference, interval, number, p_value, stated
 from forecast_ledger.records.phrases import counted, level
+from forecast_ledger.records.results.claims import Claim
 from forecast_ledger.records.results.comparisons import Anytime, Comparison, PairTable
 from forecast_ledger.records.results.conditionals import Conditional, Slope
 from forecast_ledger.records.scores import SCORES
@@ -29,13 +30,13 @@ def comparison(
     pair: Comparison, query: Mapping[str, object] = {}, labels: Sequence[str | None] = ()
 ) -> Document:
     """`query` asks for it again, and `labels` are the outcomes that get a Murphy diagram."""
-    test = claims.deciding_test(pair)
-    holds = "valid at any time" if isinstance(test, Anytime) else "for one look"
+    holds = "valid at any time" if pair.pre_registered and not pair.final else "for one look"
+    tested = pair.estimate if pair.interval else pair.mean_difference
     figures = [
         (words.forecaster(pair.b), Cell(number(pair.mean_b), "mean loss")),
         (words.forecaster(pair.a), Cell(number(pair.mean_a), "mean loss")),
-        ("Difference", Cell(difference(pair.mean_difference), interval(test.interval))),
-        ("p-value", Cell(p_value(test.p_value), holds)),
+        ("Difference", Cell(difference(tested), interval(pair.interval))),
+        ("p-value", Cell(p_value(pair.p_value), holds)),
     ]
     blocks: list[Block] = [
         Facts.of(figures, "tiles"),
@@ -54,16 +55,17 @@ def pairs(table: PairTable) -> Document:
             "A": row.a,
             "B": row.b,
             "A less B": difference(row.mean_difference),
-            f"{level(table.plan.alpha)} interval": interval(row.interval),
+            f"{level(table.plan.rank_alpha)} interval": interval(row.interval),
             "p": p_value(row.p_value),
             "Adjusted p": p_value(row.adjusted_p_value),
-            "Finding": claims.finding(row.better, row.reason, table.kind),
+            "Finding": claims.finding(row, row.reason, table.kind),
         }
         for row in table.pairs
     )
     notes = [
         f"They are compared by {SCORES[table.score].phrase}, and lower is better.",
-        f"Each interval is for its pair alone. Findings allow for {counted(table.family, 'pair')}.",
+        "Each pair is tested on the origins that the two share. Intervals and findings allow for "
+        f"{counted(table.family, 'pair')}.",
         *([] if table.complete else ["The field is large, so only the leader's pairs are listed."]),
         claims.basis(table.kind, confirmatory=table.confirmatory),
     ]
@@ -105,7 +107,7 @@ def _tests(pair: Comparison) -> Iterator[Row]:
             live = isinstance(test, Anytime)
             kind, decides = (
                 "anytime" if live else "fixed_sample",
-                test is claims.deciding_test(pair),
+                test is claims.deciding_test(pair) and test.method in (pair.anytime.method, "ewc"),
             )
             yield {
                 "Test": f"{'Anytime' if live else 'Diebold-Mariano'} ({test.method})",
@@ -113,7 +115,7 @@ def _tests(pair: Comparison) -> Iterator[Row]:
                 f"{level(pair.plan.alpha)} interval": interval(test.interval),
                 "p": p_value(test.p_value),
                 "Confirmatory": stated(test.confirmatory),
-                "Finding": claims.finding(test.better, test.reason, kind)
+                "Finding": claims.finding(pair if decides else Claim(), test.reason, kind)
                 if decides or test.reason
                 else "it does not decide",
             }

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from forecast_ledger.present import claims, words
+from forecast_ledger.present import claims, qualifications, words
 from forecast_ledger.present.charts import charts
 from forecast_ledger.present.document import (
     Block,
@@ -47,7 +47,9 @@ def document(found: Decisions) -> Document:
     blocks: list[Block] = [
         Paragraph(_ABOUT, "note"),
         Table.of((_summary(each, sure) for each in found.rules), "stacked"),
-        Paragraph(f"Findings allow for {counted(found.family, 'test')}. {basis}", "note"),
+        Paragraph(
+            f"Intervals and findings allow for {counted(found.family, 'test')}. {basis}", "note"
+        ),
         Section("Accounts and tests", list(map(Table.of, details)), folded=True),
         Charts([chart] if drawn else []),
     ]
@@ -106,6 +108,8 @@ def _tests(found: Decisions, sure: str) -> Iterator[Row]:
 
 
 def _finding(test: ProfitTest) -> Cell:
+    if test.withheld:
+        return Cell("withheld", qualifications.could_reverse(test.withheld), tone="unclear")
     if test.reason:
         return Cell(note=words.why(test.reason, "profit"))
     return Cell(test.finding or "unclear", tone=_TONES[test.finding])

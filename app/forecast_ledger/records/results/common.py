@@ -6,7 +6,7 @@ from pydantic import Field
 
 from forecast_ledger.records.fields import Number, Reply
 from forecast_ledger.records.scores import Score
-from forecast_ledger.records.sent.plans import Benchmark, LockedPlan
+from forecast_ledger.records.sent.plans import Benchmark, LockedPlan, Matching
 from forecast_ledger.records.times import ReplyDuration, ReplyInstant
 
 Exclusion = Literal[
@@ -37,8 +37,8 @@ class AsOf(Reply):
 class Change(Reply):
     """One field of a plan, as it was locked and as a what-if has it."""
 
-    locked: Score | float | Benchmark | None
-    used: Score | float | Benchmark | None
+    locked: Score | Matching | float | Benchmark | None
+    used: Score | Matching | float | Benchmark | None
 
 
 class Result(Reply):

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from forecast_ledger.records.fields import Number, Reply
 from forecast_ledger.records.queries import Variance
+from forecast_ledger.records.results.claims import Claim
 from forecast_ledger.records.results.common import Interval, Reason, Result
 from forecast_ledger.records.scores import Score
 from forecast_ledger.records.sent.plans import AnytimeMethod
@@ -20,6 +21,7 @@ class DieboldMariano(Reply):
 
     method: Variance
     confirmatory: bool = Field(description="This is the registered test, on the final board.")
+    estimate: Number | None = None
     statistic: float | None = None
     degrees_of_freedom: int | None = None
     standard_error: float | None = None
@@ -47,15 +49,15 @@ class Anytime(Reply):
     method: AnytimeMethod
     approximate: bool = Field(description="The guarantee is asymptotic.")
     confirmatory: bool = Field(description="The study is live and the view is a registered one.")
-    periods: int = Field(description="Resolved periods in which the pair shares an origin.")
-    pending_periods: int = Field(description="Periods that have begun and are not resolved.")
+    periods: int = Field(description="Periods in which the pair has an origin that is due.")
+    pending_periods: int = Field(description="Periods with an origin that awaits its outcome.")
     overlap: int
     estimate: float | None = None
     interval: Interval | None = None
     better: str | None = Field(None, description="The model shown to be better so far, if one is.")
     log_e_a_better: float | None = Field(None, description="The logarithm of an e-value.")
     log_e_b_better: float | None = None
-    p_value: float | None = Field(None, description="2 over the largest e-value, at most 1.")
+    p_value: float | None = Field(None, description="Two-sided.")
     first_separated_after: int | None = Field(
         None, description="How many periods it took for the interval first to exclude 0."
     )
@@ -74,14 +76,18 @@ class DifferencePoint(Reply):
     cumulative_difference: Number | None = Field(description="The weighted sum up to here.")
 
 
-class Comparison(Result):
-    """Two models on the same origins."""
+class Comparison(Claim, Result):
+    """Two models on the same origins. Whatever the `scope`, tests use all that both forecast."""
 
     a: str
     b: str
     score: Score
     scope: Literal["board", "pair"] = Field(description="`pair` if either model is unranked.")
     origins: int
+    filled_a: int = Field(
+        0, description="Those of them at which `a` took the benchmark's forecast."
+    )
+    filled_b: int = 0
     periods: int
     overlap: int = Field(description="The most periods open at once.")
     overlap_set_by: str | None = Field(description="The event whose window sets the overlap.")
@@ -89,22 +95,27 @@ class Comparison(Result):
     mean_b: Number | None
     mean_difference: Number | None = Field(description="Positive favours `b`.")
     reason: Reason | None = Field(description="Why the difference is null.")
-    verdict: str = Field(description="The finding that applies now, in a sentence.")
+    tested_origins: int = Field(0, description="Those that the verdict is about.")
+    unsettled: int = Field(0, description="Those of them that count at their worst.")
+    estimate: Number | None = Field(None, description="The mean difference there.")
+    interval: Interval | None = Field(None, description="It excludes 0 just when one is `better`.")
+    p_value: float | None = None
+    untested: Reason | None = Field(None, description="Why the interval is null.")
+    verdict: str = Field("", description="The finding that applies now, in a sentence.")
     diebold_mariano: DieboldMariano
     anytime: Anytime
     by_period: list[DifferencePoint]
 
 
-class PairRow(Reply):
+class PairRow(Claim):
     """Two ranked models, of which `a` is listed first on the board."""
 
     a: str
     b: str
-    mean_difference: Number | None = Field(description="On the board's origins.")
-    interval: Interval | None = Field(description="For this pair alone.")
+    mean_difference: Number | None = Field(description="On the origins tested.")
+    interval: Interval | None = Field(description="They hold for all pairs at once.")
     p_value: float | None
-    adjusted_p_value: float | None = Field(description="By Holm's method, over the family.")
-    better: str | None = Field(description="The better model, after adjusting for the family.")
+    adjusted_p_value: float | None = Field(description="Times the size of the family.")
     reason: Reason | None
 
 

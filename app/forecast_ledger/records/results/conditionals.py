@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import Field
 
 from forecast_ledger.records.fields import Reply
+from forecast_ledger.records.results.claims import Withheld
 from forecast_ledger.records.results.common import Interval, Reason, Result
 from forecast_ledger.records.scores import Score
 
@@ -58,4 +59,6 @@ class Conditional(Result):
         None, description="The share of the weight at which the fit favours `a`."
     )
     share_favouring_b: float | None = None
+    differ: bool = Field(False, description="They may be said to differ, given the covariates.")
+    withheld: Withheld | None = None
     verdict: str = Field("", description="The finding, in a sentence.")

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from forecast_ledger.records.fields import Name, Reply
 from forecast_ledger.records.queries import OneEvent, Paged, Tabular, View
+from forecast_ledger.records.results.claims import Withheld
 from forecast_ledger.records.results.common import Interval, Reason, Result
 from forecast_ledger.records.sent.decision_rules import DecisionRule
 from forecast_ledger.records.sent.plans import AnytimeMethod
@@ -46,12 +47,16 @@ class ProfitTest(Reply):
     pending_periods: int
     origins: int = Field(description="In those periods. One with no trade counts as 0.")
     estimate: float = Field(description="The net over those periods, less the other rule's.")
-    interval: Interval | None = Field(None, description="For the expected value of `estimate`.")
+    interval: Interval | None = Field(
+        None, description="For the expected value of `estimate`. Those of the family hold at once."
+    )
     p_value: float | None = Field(None, description="Two-sided.")
-    adjusted_p_value: float | None = Field(None, description="By Holm's method, over the family.")
+    adjusted_p_value: float | None = Field(None, description="Times the size of the family.")
     finding: Literal["gain", "loss"] | None = Field(
         None, description="What is shown after adjusting for the family, if anything is."
     )
+    proven: bool | None = Field(None, description="The range-adaptive sequence agrees.")
+    withheld: Withheld | None = None
     reason: Reason | Literal["no_trades"] | None = Field(None, description="Why values are null.")
 
 

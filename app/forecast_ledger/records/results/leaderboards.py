@@ -7,6 +7,7 @@ from pydantic import Field
 
 from forecast_ledger.records.fields import Reply
 from forecast_ledger.records.queries import OriginState
+from forecast_ledger.records.results.claims import Claim
 from forecast_ledger.records.results.common import (
     Caveat,
     Exclusion,
@@ -38,18 +39,24 @@ class ModelRow(Reply):
         description="Of its scored forecasts, at their origins."
     )
     infinite_at: list[str] = Field(description="The first ten events with infinite log loss.")
-    skill_interval: Interval | None = Field(None, description="For skill on the primary score.")
+    tested_skill: float | None = Field(
+        None, description="Skill on the primary score, at the origins that `skill_interval` is of."
+    )
+    skill_interval: Interval | None = Field(None, description="They hold for all models at once.")
     advantage_interval: Interval | None = Field(
-        None, description="For the benchmark's mean loss less the model's."
+        None, description="The same, for the benchmark's mean loss less the model's."
     )
     beats_benchmark: bool | None = Field(None, description="That interval lies above 0.")
+    against_benchmark: Claim | None = Field(None, description="That verdict, in full.")
     p_value: float | None = Field(None, description="Two-sided, against the benchmark.")
-    adjusted_p_value: float | None = Field(None, description="By Holm's method, over the roster.")
+    adjusted_p_value: float | None = Field(None, description="Times the size of the roster.")
     rank_interval: tuple[int, int] | None = Field(None, description="They hold for all at once.")
     possibly_best: bool | None = Field(
-        None, description="It is not shown to be worse than another."
+        None, description="It is not shown to be worse than another, so its ranks start at 1."
     )
-    set_p_value: float | None = Field(None, description="In the model confidence set.")
+    set_p_value: float | None = Field(
+        None, description="On a fixed sample, the level at which it would not be possibly best."
+    )
     reasons: dict[str, str] = Field(description="Why a value is null, by the value's name.")
 
 
@@ -60,20 +67,20 @@ class UnrankedRow(Reply):
     missing: int
 
 
-class Verdicts(Reply):
-    """How a board's intervals and verdicts were reached."""
+class Verdicts(Claim):
+    """How a board's verdicts were reached. Its claim is of one model against all the others."""
 
     kind: Literal["anytime", "fixed_sample"]
     method: AnytimeMethod | Literal["ewc"] = Field(description="How two models are compared.")
-    set_method: Literal["union_bound", "calibrated_mcs"] = Field(
-        description="How the possibly best are found."
-    )
+    set_method: Literal["union_bound"] = Field(description="How the possibly best are found.")
     approximate: bool = Field(description="The guarantee is asymptotic.")
     confirmatory: bool = Field(description="The study is live and the view is a registered one.")
     all_pairs: bool = Field(description="False if each model met only the leader and benchmark.")
     periods: int
-    overlap: int = Field(description="The most periods open at once.")
+    overlap: int = Field(description="The most periods open at once, but for stray long events.")
     overlap_set_by: str | None = Field(description="The event whose window sets the overlap.")
+    unsettled: int = Field(0, description="The origins that count at their worst.")
+    held_up_by: str | None = Field(None, description="The overdue event that has waited longest.")
 
 
 class Leaderboard(Result):

@@ -16,6 +16,7 @@ VariationKind = Literal[
     "voided_put_back",
     "known_early_put_back",
     "both_put_back",
+    "unsettled_at_worst",
 ]
 
 

@@ -45,11 +45,14 @@ class ConstantBenchmark(Record):
 
 
 class BaseRateBenchmark(Record):
-    """(k + 1) / (n + classes), over the outcomes both recorded and due before the origin."""
+    """(k + classes * prior) / (n + classes), over the outcomes recorded and due by the origin."""
 
     kind: Literal["base_rate"]
     window: int | None = Field(None, ge=1, le=10**9, description="Use only the latest outcomes.")
     by: TagName | None = Field(None, description="Keep one rate for each value of this tag.")
+    prior: Probability | Probabilities | None = Field(
+        None, description="Its forecast before any outcome, by label if there are labels."
+    )
 
 
 class ModelBenchmark(Record):
@@ -113,6 +116,11 @@ class Plan(Record):
         None, description="A forecast older than this at the origin counts as missing."
     )
     corrections: Literal["latest", "first"] = "latest"
+    unsettled: Literal["worst", "ignored"] = Field(
+        "worst",
+        description="How verdicts count origins that are overdue, disputed, voided after closing "
+        "or known early. `ignored` trusts the resolver.",
+    )
     starts_at: Instant | None = None
     ends_at: Instant | None = None
     settlement: Duration = Field(
@@ -127,11 +135,15 @@ class Plan(Record):
     )
     alpha: float = Field(0.05, ge=1e-6, le=0.5)
     set_alpha: float = Field(
-        0.1, ge=1e-3, le=0.5, description="The level of the possibly best, ranks and CORP bands."
+        0.1,
+        ge=1e-3,
+        le=0.5,
+        description="The level of CORP bands, and of ranks if it is below `alpha`.",
     )
     anytime: AnytimeMethod = Field(
-        "range_adaptive",
-        description="`asymptotic` is approximate, but narrower for long overlaps and wide panels.",
+        "asymptotic",
+        description="`asymptotic` is approximate. `range_adaptive` is slower and has a proof: "
+        "lock it where rare shocks hit many events at once.",
     )
     reference_weight: float | None = Field(
         None,
@@ -139,8 +151,11 @@ class Plan(Record):
         le=limits.MAGNITUDE,
         description="A typical period's total weight. By default, that of a pair's first period.",
     )
-    tightest_at: int = Field(
-        250, ge=1, le=10**6, description="The period for which the asymptotic sequence is tuned."
+    tightest_at: int | None = Field(
+        None,
+        ge=1,
+        le=10**6,
+        description="The period that `asymptotic` is tuned for. By default, the schedule sets it.",
     )
     bins: Bins = Field(10, description="How many bins a reliability table has.")
     seed: int = Field(0, ge=0, lt=2**32, description="Every random draw derives from it.")
@@ -152,6 +167,11 @@ class Plan(Record):
         "proportional", description="How forecasts sent as `odds` become probabilities."
     )
     decision_rules: list[DecisionRule] = Field([], max_length=limits.DECISION_RULES)
+
+    @property
+    def rank_alpha(self) -> float:
+        """The level that all tests between a board's models share, so that they agree."""
+        return min(self.alpha, self.set_alpha)
 
     @property
     def pool_ids(self) -> set[str]:

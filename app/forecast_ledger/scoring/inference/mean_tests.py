@@ -45,9 +45,10 @@ class MeanTest:
         return self.estimate - radius, self.estimate + radius
 
 
-def tail(statistics: Floats, degrees_of_freedom: int) -> Floats:
+def tail(statistics: Floats, degrees_of_freedom: Floats | int) -> Floats:
     """The chance that Student's t exceeds each statistic."""
-    return np.maximum(scipy.special.stdtr(degrees_of_freedom, -statistics), SMALLEST_P)
+    chances: Floats = scipy.special.stdtr(degrees_of_freedom, -statistics)
+    return np.maximum(chances, SMALLEST_P)
 
 
 def quantile(alpha: float, degrees_of_freedom: int | None) -> float:
@@ -73,12 +74,15 @@ def linearise(sums: Floats, weights: Floats) -> Floats:
 def term_count(periods: int, overlap: int) -> int:
     """How many cosines estimate the variance. Fewer than `FEWEST_TERMS` are too few for a test.
 
-    It is 0.4 n^(2/3) (Lazarus, Lewis, Stock and Watson, 2018), with our cap of n / (3 overlap).
+    It is `most_terms`, with our cap of n / (3 overlap).
     """
-    count = round(0.4 * periods ** (2 / 3))
-    if 125 * count**3 > 8 * periods**2:  # In integers, since floats miss at n = 1000.
-        count -= 1
-    return min(count, periods // (3 * overlap))
+    return min(most_terms(periods), periods // (3 * overlap))
+
+
+def most_terms(periods: int) -> int:
+    """0.4 n^(2/3), rounded down (Lazarus, Lewis, Stock and Watson, 2018)."""
+    count: int = round(0.4 * periods ** (2 / 3))
+    return count - (125 * count**3 > 8 * periods**2)  # In integers, since floats miss at n = 1000.
 
 
 def cosine_terms(series: Floats, count: int) -> Floats:

@@ -1,10 +1,10 @@
-"""Confidence sequences: intervals that hold at all times at once, however often they are read.
+"""The range-adaptive confidence sequence: intervals that provably hold at all times at once.
 
 They are for the sum, over the periods so far, of each period's expected difference in loss.
 
-The range-adaptive sequence is our own construction. It bets on the difference at each of a grid
-of stakes. Each bet's wealth is a supermartingale, so is their mixture, and Ville's inequality
-bounds the chance that it ever grows large. `docs/reference/methods.md` has the argument.
+The construction is our own. It bets on the difference at each of a grid of stakes. Each bet's
+wealth is a supermartingale, so is their mixture, and Ville's inequality bounds the chance that it
+ever grows large. `docs/reference/methods.md` has the argument.
 """
 
 import math
@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from forecast_ledger.scoring.arrays import Floats, Mask, group_sums, run_starts, run_sums
-from forecast_ledger.scoring.inference.mean_tests import SMALLEST_P, kernel_variance
+from forecast_ledger.scoring.inference.mean_tests import SMALLEST_P
 
 STAKES: Floats = np.ldexp(np.ones(25), np.arange(-20, 5))
 """The small ones keep the power when later periods are far heavier than the first."""
@@ -71,21 +71,22 @@ def total_gains(differences: Floats, lows: Floats, highs: Floats) -> Floats:
     return totals + run_sums(rows[runs], np.log(products), count)
 
 
-def worst_gains(lows: Floats, highs: Floats, sealed: Mask) -> Floats:
-    """The least that pending periods can be worth.
+def worst_gains(least: Floats, lows: Floats, highs: Floats, owed: Floats, sealed: Mask) -> Floats:
+    """The least that periods can be worth whose differences are only known to be at least `least`.
 
-    The true range of a sealed period is somewhere inside the one given, so it may be on either
-    side of the switch to Hoeffding's bound.
+    `owed` is the most that can be expected of their origins that the sum does not cover yet. The
+    true range of a sealed period is somewhere inside the one given, so it may be on either side of
+    the switch to Hoeffding's bound.
     """
     stakes = STAKES.reshape(-1, *[1] * lows.ndim)
-    worst = gains(lows, lows, highs)
+    worst = gains(least, lows, highs)
     np.minimum(
         worst,
         math.log(1 - _MOST_AT_RISK),
         out=worst,
         where=sealed & (-stakes * lows > _MOST_AT_RISK),
     )
-    result: Floats = worst - stakes * highs
+    result: Floats = worst - stakes * owed
     return result
 
 
@@ -104,9 +105,9 @@ class Mixture:
         log_e: Floats = peak + np.log(np.exp(np.maximum(exponents - peak, _NEGLIGIBLE)).sum(axis=0))
         return log_e
 
-    def lower_bound(self, wealth: Floats, alpha: float) -> Floats:
+    def lower_bound(self, wealth: Floats, alpha: Floats | float) -> Floats:
         """The lower end of the two-sided sequence for the expected sum."""
-        exponents = self._exponents(wealth) - math.log(2 / alpha)
+        exponents = self._exponents(wealth) - np.log(2 / alpha)
         slopes = STAKES.reshape(-1, *[1] * (wealth.ndim - 1)) / self.overlap
         bound: Floats = (exponents / slopes).max(axis=0)
         # The log e-value is convex and falls, so each of Newton's steps is itself a valid bound.
@@ -121,6 +122,17 @@ class Mixture:
                 break
         return bound
 
+    def growth_needed(self, wealth: Floats, besides: Floats, alpha: Floats | float) -> Floats:
+        """Roughly how many times `wealth` must grow for a verdict, if that `besides` stays."""
+        short, rates = np.log(2 / alpha) - self._exponents(besides), wealth / self.overlap
+        # The best bet alone would do at this growth. Newton's steps then let the others help.
+        growth: Floats = np.where(rates > 0, short / rates, np.inf).min(axis=0)
+        for _ in range(3):
+            parts = np.exp(np.clip(rates * growth - short, _NEGLIGIBLE, 0))
+            total = parts.sum(axis=0)
+            growth -= np.nan_to_num(np.log(total) * total / (parts * rates).sum(axis=0))
+        return growth
+
     def _exponents(self, wealth: Floats) -> Floats:
         price = 0 if self.registered else math.log(self.overlap * (self.overlap + 1))
         prior = _LOG_PRIOR.reshape(-1, *[1] * (wealth.ndim - 1))
@@ -131,37 +143,3 @@ class Mixture:
 def anytime_p(log_e: Floats) -> Floats:
     """The two-sided p-value of the larger of two one-sided e-values."""
     return np.maximum(np.exp(np.minimum(math.log(2) - log_e, 0)), SMALLEST_P)
-
-
-def asymptotic_start(overlap: int) -> int:
-    """How many periods the asymptotic sequence needs before it says anything."""
-    return max(50, 20 * overlap)
-
-
-def asymptotic_deviation(series: Floats, overlap: int) -> float:
-    """Our plug-in for the long-run standard deviation. Overlap may only raise it."""
-    return math.sqrt(max(kernel_variance(series, lags) for lags in {1, overlap}))
-
-
-@dataclass(frozen=True)
-class NormalMixture:
-    """Robbins's (1970) two-sided boundary, tuned to be tightest at one level and period."""
-
-    alpha: float
-    tightest_at: int
-
-    def radius(self, deviation: Floats, periods: Floats) -> Floats:
-        """Half the width of the sequence for the mean."""
-        rho = self._rho
-        spread = (periods + rho) * (np.log1p(periods / rho) - 2 * math.log(self.alpha))
-        return deviation * np.sqrt(spread) / periods
-
-    def log_ratio(self, mean: Floats, deviation: Floats, periods: Floats) -> Floats:
-        """It exceeds ln(1 / level) just when that level's sequence, so tuned, excludes 0."""
-        standardised = np.square(mean * periods / deviation) / (periods + self._rho)
-        return (standardised - np.log1p(periods / self._rho)) / 2
-
-    @property
-    def _rho(self) -> float:
-        cost = -2 * math.log(self.alpha)
-        return self.tightest_at / (cost + math.log1p(cost))
