@@ -24,7 +24,9 @@ def instant(days):
 class ArrayStudy:
     """Times are in days. Events and forecasts, of which NaN is a gap, are all there on day -1."""
 
-    def __init__(self, days, models, plan=None, *, horizon=1, weights=1, mode="live"):
+    def __init__(
+        self, days, models, plan=None, *, horizon=1, weights=1, mode="live", covariates=None
+    ):
         write = StudyWrite(StudyCreate(**registration(plan, id="arrays", mode=mode)))
         self.ledger, count = Ledger(write.study), len(days)
         append(self.ledger, write, now=int(instant(-2)), sent_by="organiser")
@@ -41,7 +43,8 @@ class ArrayStudy:
                 "resolves_at": instant(self.due),
                 "weight": np.broadcast_to(weights, count),
                 "fingerprint": np.zeros(count),
-                **dict.fromkeys(("outcomes", "tags", "covariates"), blank),
+                "covariates": covariates or blank,
+                **dict.fromkeys(("outcomes", "tags"), blank),
             },
             versions={"model": names, "model_version": names, "data_version": names},
             forecasts={

@@ -8,10 +8,11 @@ import pytest
 from forecast_ledger.analysis.board.leaderboard import leaderboard
 from forecast_ledger.analysis.board.pair_table import pair_table
 from forecast_ledger.analysis.board.sensitivity import sensitivity
+from forecast_ledger.analysis.comparison.conditional import conditional
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.listings import breakdown
 from forecast_ledger.present import claims
-from forecast_ledger.records.queries import OriginsQuery
+from forecast_ledger.records.queries import ConditionalQuery, OriginsQuery
 from tests.analysis.inference.test_verdicts import field
 from tests.support.array_studies import ArrayStudy
 from tests.support.studies import DAY, PAST, iso
@@ -207,6 +208,30 @@ def test_a_claim_that_rests_on_corrections_says_so(stage):
     assert (pair.better, pair.rests_on_corrections) == ("a", True)
     assert "rests on corrections" in pair.verdict
     assert "rests on corrections" in claims.of_board(board).headline
+
+
+@pytest.mark.parametrize("how", ["unsent", "skipped", "honest"])
+def test_a_conditional_test_follows_the_rule_too(how):
+    models, outcomes, random = equals(0, 2000)
+    covariate = random.choice([-1.0, 1.0], 2000)
+    hidden = (outcomes == (covariate > 0)) & (random.random(2000) < 0.38)
+    if how == "honest":
+        outcomes = np.where(hidden, 1 - outcomes, outcomes)
+    if how == "skipped":
+        models["c"] = np.where(hidden, np.nan, 0.5)
+    days, plan = np.arange(2000) // 10, {"covariates": ["x"], "min_coverage": 0.5}
+    options = {
+        "unsent": hidden & (how == "unsent"),
+        "covariates": [f'{{"x":{x}}}' for x in covariate],
+    }
+    seen = study_of("final", days, models, outcomes, plan, **options)
+    found = conditional(seen.scope, ConditionalQuery(a="a", b="b"))
+    assert (found.p_value < 0.001, found.differ) == (True, how == "honest")
+    code = {"unsent": "unsettled_origins", "skipped": "skipped_origins"}.get(how)
+    assert (found.withheld and (found.withheld.code, found.withheld.count)) == (
+        code and (code, hidden.sum())
+    )
+    assert ("could reverse that" in found.verdict) == (how != "honest")
 
 
 def test_short_questions_are_decided_while_long_ones_keep_the_whole_open():

@@ -14,6 +14,8 @@ from tests.support.studies import (
     history,
     iso,
     outcome,
+    refused,
+    registration,
     void,
 )
 
@@ -121,6 +123,55 @@ def test_filters_are_exploratory_and_account_for_what_they_leave_out(server):
         assert brier(study, **query) == approx(expected)
 
 
+def warning(study, code, **query):
+    return {each["code"]: each["message"] for each in study.board(**query)["warnings"]}.get(code)
+
+
+def test_a_version_is_ranked_on_its_own_span_and_a_filter_on_nothing_says_so(server):
+    study = history(server, Y, {})
+    rows = (forecast(f"e{n}", "m", 0.6, model_version=f"w{n // 4}") for n in range(12) if n != 5)
+    study.send("forecasts", *rows)
+    assert by_model(study.board(model_version="w2"))["m"]["coverage"] == 1
+    assert study.board(model_version="w1")["unranked"][0]["coverage"] == 0.75
+    assert warning(study, "unknown_filter", model_version="w2") is None
+    assert "version 'w9'" in warning(study, "unknown_filter", model_version=["w2", "w9"])
+    assert "tag 'site:x'" in warning(study, "unknown_filter", tag="site:x")
+
+
+def test_the_board_names_a_model_whose_forecasts_an_organiser_sent_too(server):
+    study = history(server, [True, False], {"theirs": [0.5, 0.5]})
+    author = study.acting_as("model", model="m")
+    author.send("forecasts", forecast("e0", "m", 0.6))
+    author.send("forecasts", forecast("e1", "m", 0.6))
+    assert warning(study, "mixed_keys") is None
+    study.send("forecasts", forecast("e1", "m", 0.1))
+    assert warning(study, "mixed_keys").startswith("The forecasts of 'm' came")
+
+
+def test_the_board_says_when_last_minute_certainty_carries_the_lead(server):
+    study = history(server, Y, {"steady": B})
+    early = (forecast(f"e{n}", "m", p, issued_at=iso(PAST - DAY)) for n, p in enumerate(A))
+    study.send("forecasts", *early)
+    study.send("forecasts", *(forecast(f"e{n}", "m", 0.1 + 0.8 * y) for n, y in enumerate(Y)))
+    assert (study.board()["models"][0]["model"], warning(study, "late_updates")) == ("m", None)
+    study.send("forecasts", *(forecast(f"e{n}", "m", 0.01 + 0.98 * y) for n, y in enumerate(Y)))
+    assert "'m' rests on 12 near-certain updates" in warning(study, "late_updates")
+
+
+def test_a_base_rate_starts_from_its_prior_by_label(server):
+    prior = {"home": 0.5, "draw": 0.2, "away": 0.3}
+    plan = {"benchmark": {"kind": "base_rate", "prior": prior}}
+    stated, labels = dict.fromkeys(prior, 1 / 3), {"kind": "categorical", "outcomes": list(prior)}
+    study = history(server, ["draw", "home"], {"m": [stated] * 2}, plan, **labels)
+    study.send("events", event("later", PAST + 9 * DAY))
+    study.send("forecasts", forecast("later", "m", stated))
+    study.send("resolutions", outcome("later", "away"))
+    first, *_, last = (row["probabilities"] for row in study.items("losses", model="@benchmark"))
+    assert (first, last) == (approx(prior), approx({"home": 0.5, "draw": 0.32, "away": 0.18}))
+    response = server.post("/v1/studies", registration(plan), key=study.key)
+    assert refused(response, 422) == [(None, "plan.benchmark.prior", "not_allowed")]
+
+
 def test_a_final_board_never_changes(server):
     ends_at = Study(server).start + DAY
     study = Study(server, {"ends_at": iso(ends_at), "settlement": "P2D"})
@@ -137,6 +188,8 @@ def test_a_final_board_never_changes(server):
     study.send("forecasts", forecast("after", "newcomer", 0.5))
     assert final["final"]
     assert study.board() == study.board(**final["as_of"]) == final
+    filtered = study.board(since=iso(study.start))
+    assert (filtered["exploratory"], filtered["models"]) == (True, final["models"])
     later = study.board(exploratory="true")
     assert (later["final"], later["exploratory"], later["origins"]["scored"]) == (False, True, 2)
 

@@ -21,7 +21,7 @@ def sequence(a, b, y, *, a_period=1, windows=1, overdue=0, tightest_at=None):
     own, distinct = Moments.by_period(cells), np.unique(windows, return_counts=True)
     lags, overlap = guarded.overlaps(distinct[0], distinct[1][None])
     sums = Moments(*(part.sum(axis=1) for part in own))
-    variance = sums.variance(guarded.lagged_products(own.total, own.weight, lags).sum(axis=-1))
+    variance = sums.variance(guarded.lagged_products(np.stack([own.total, own.weight]), lags))
     tuning = guarded.tuning(overlap, own.weight, tightest_at=tightest_at, alpha=0.05)
     return GuardedSequence(Guard(sums, variance, overlap), tuning)
 

@@ -92,8 +92,8 @@ def _withheld(
         settled = ~unsettled
         if unsettled.any() and found.holds_on(own[settled], differences[settled], values, result):
             overdue = int(np.count_nonzero(cells.states[used] == OVERDUE))
-            return for_unsettled(scope, None, None, int(unsettled.sum()), overdue)
-        return for_skips(scope, None, None, len(np.setxor1d(own[settled], found.events)), pair)
+            return for_unsettled(scope, int(unsettled.sum()), overdue)
+        return for_skips(scope, pair, len(np.setxor1d(own[settled], found.events)))
     return None
 
 

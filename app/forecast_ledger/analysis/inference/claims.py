@@ -57,7 +57,7 @@ class Claims:
         self._decided = self.found.decided
 
     def better(self, place: int) -> str | None:
-        return self._leader(place) if self._decided[place] else None
+        return self.pairs[place][int(self.found.b_leads[place])] if self._decided[place] else None
 
     def has_skips(self, place: int) -> bool:
         return place in self._with_skips
@@ -78,13 +78,16 @@ class Claims:
         )
 
     def withheld(self, place: int) -> Withheld | None:
-        if not (self.found.skipped[place] or self.found.held_up[place]):
-            return None
-        leader, pair = self._leader(place), self.pairs[place]
-        rival, (_, tally) = pair[pair[0] == leader], self.found.sums(place)
+        pair = self.pairs[place]
         if skipped := int(self.found.skipped[place]):
-            return for_skips(self._scope, leader, rival, skipped)
-        return for_unsettled(self._scope, leader, rival, int(tally.unsettled), int(tally.overdue))
+            why = for_skips(self._scope, pair, skipped)
+        elif self.found.held_up[place]:
+            _, tally = self.found.sums(place)
+            why = for_unsettled(self._scope, int(tally.unsettled), int(tally.overdue))
+        else:
+            return None
+        why.model, why.rival = pair[::-1] if self.found.b_leads[place] else pair
+        return why
 
     @cached_property
     def by_horizon(self) -> list[tuple[timedelta, "Claims"]]:
@@ -119,9 +122,6 @@ class Claims:
         issued = IssuedOrigins(panel.under(first_outcomes(self._scope)), self.issued.score)
         purpose = self._purpose, "first outcomes"
         return Claims(issued, self.pairs, self._levels, purpose, self.design.method)
-
-    def _leader(self, place: int) -> str:
-        return self.pairs[place][int(self.found.b_leads[place])]
 
     def _tested(self, places: Sequence[int], filling: Filling) -> Findings:
         parts = []
@@ -169,24 +169,13 @@ def plans_filling(scope: Scope) -> Filling:
     return "all" if scope.plan.matching == "benchmark_fill" else "none"
 
 
-def for_skips(
-    scope: Scope, leader: str | None, rival: str | None, count: int, pair: Sequence[str] = ()
-) -> Withheld:
-    listing = _listing(scope, missing=[name for name in pair or (leader, rival) if name])
-    return Withheld(code="skipped_origins", model=leader, rival=rival, count=count, link=listing)
+def for_skips(scope: Scope, pair: Pair, count: int) -> Withheld:
+    return Withheld(code="skipped_origins", count=count, link=_listing(scope, missing=list(pair)))
 
 
-def for_unsettled(
-    scope: Scope, leader: str | None, rival: str | None, count: int, overdue: int
-) -> Withheld:
-    return Withheld(
-        code="unsettled_origins",
-        model=leader,
-        rival=rival,
-        count=count,
-        overdue=0 if scope.final else overdue,
-        link=_listing(scope, state=["unsettled"]),
-    )
+def for_unsettled(scope: Scope, count: int, overdue: int) -> Withheld:
+    link, overdue = _listing(scope, state=["unsettled"]), 0 if scope.final else overdue
+    return Withheld(code="unsettled_origins", count=count, overdue=overdue, link=link)
 
 
 def _listing(scope: Scope, **filters: list[str]) -> str:

@@ -29,6 +29,8 @@ class Design(NamedTuple):
     """The weight that the range-adaptive sequence bets in, or 0 for that of the first period."""
     widest: float = math.inf
     """The most that a mean difference can be."""
+    proving: bool = True
+    """Whether to check a guarded verdict against the range-adaptive sequence."""
 
     @classmethod
     def of(cls, issued: IssuedOrigins, method: Method | None = None) -> Self:
@@ -42,11 +44,16 @@ class Design(NamedTuple):
             issued.periods.overlap,
             unit=(scope.plan.reference_weight or 0) * issued.scale,
             widest=max((rule.widest(width) for width, _ in by_width(widths)), default=0),
+            proving=issued.horizon is None,
         )
 
     @property
     def anytime(self) -> bool:
         return self.method in ("asymptotic", "range_adaptive")
+
+    @property
+    def bets(self) -> bool:
+        return self.method == "range_adaptive" or (self.anytime and self.proving)
 
     @property
     def needs_series(self) -> bool:

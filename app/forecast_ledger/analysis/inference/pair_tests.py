@@ -85,7 +85,7 @@ def findings(totals: Totals, design: Design, levels: Floats) -> Findings:
         np.zeros((2, count)),
         (tally.unbounded_bets == 0) & (not design.overlap_exceeded),
     )
-    if design.anytime:
+    if design.bets:
         log_e = np.where(provable, design.mixture.log_e(totals.wealth.sum(axis=0)), 0)
     b_leads, growth, (errors, degrees) = (
         sums.total > 0,
@@ -154,7 +154,7 @@ def guarded_sequence(totals: Totals, design: Design) -> GuardedSequence:
     sums, (lags, overlap), plan = Moments(*totals.moments), totals.overlaps(), design.plan
     lagged = np.zeros((3, len(lags)))
     if lags.max(initial=1) > 1:
-        lagged = guarded.lagged_products(totals.series[0], totals.series[1], lags).sum(axis=-1)
+        lagged = guarded.lagged_products(totals.series, lags)
     return GuardedSequence(
         Guard(sums, sums.variance(lagged), overlap),
         guarded.tuning(

@@ -63,12 +63,12 @@ def _add_history(result: Anytime, claims: Claims) -> None:
         lower, upper = (bound[0, shown] for bound in sequence.bounds(alpha))
 
     p_values = np.append(p_values[periods[:-1]], result.p_value or 1)
-    # What was seen before is only a claim if no skips have been left out of it.
-    if not claims.has_skips(0) or result.better:
-        if design.method == "range_adaptive" and not claims.has_skips(0):
-            result.p_value = float(p_values.min())
-        if (p_values < alpha).any():
-            result.first_separated_after = int((p_values < alpha).argmax()) + 1
+    # The past is of the shared origins alone, so with skips only today's verdict can vouch for it.
+    skips = claims.has_skips(0)
+    if design.method == "range_adaptive" and not skips:
+        result.p_value = float(p_values.min())
+    if (p_values < alpha).any() and (result.better or not skips):
+        result.first_separated_after = int((p_values < alpha).argmax()) + 1
     then = Moments(*(part[shown] for part in sums))
     points = zip(
         shown,
@@ -91,11 +91,12 @@ def _add_history(result: Anytime, claims: Claims) -> None:
 
 def past_guarded(cells: Differences, design: Design) -> GuardedSequence:
     """The guarded sequence after each period, along the last axis, with today's overlap."""
-    totals, own = Totals.of(cells, design._replace(method="ewc")), Moments.by_period(cells)
-    (lags, overlap), tuning = totals.overlaps(), guarded_sequence(totals, design).tuning
+    own, totals = Moments.by_period(cells), Totals.of(cells, design._replace(proving=False))
+    today, (lags, _) = guarded_sequence(totals, design), totals.overlaps()
     sums = Moments(*(part.cumsum(axis=1) for part in own))
-    lagged = guarded.lagged_products(own.total, own.weight, lags).cumsum(axis=-1)
-    return GuardedSequence(Guard(sums, sums.variance(lagged), overlap[:, None]), tuning[:, None])
+    lagged = guarded.lagged_products(np.stack([own.total, own.weight]), lags, running=True)
+    guard = Guard(sums, sums.variance(lagged), today.guard.overlap[:, None])
+    return GuardedSequence(guard, today.tuning[:, None])
 
 
 class PastWealth(NamedTuple):

@@ -33,7 +33,7 @@ class Totals(NamedTuple):
     tally: Floats
     """By field of `Tally`, and pair."""
     wealth: Floats
-    """From `Bets.wealth`: by part, stake, direction and pair. It is empty on a fixed sample."""
+    """From `Bets.wealth`: by part, stake, direction and pair. It is empty if there are no bets."""
     early_origins: Floats
     window_weights: Floats
     """By pair, and place in `windows`."""
@@ -49,7 +49,7 @@ class Totals(NamedTuple):
         count, counted, states = len(cells.weights), cells.counted, cells.states
         units = np.full(count, design.unit) if units is None else units
         moments, wealth, unbounded = Moments.by_period(cells), np.empty(0), np.zeros(count)
-        if design.anytime:
+        if design.bets:
             bets = Bets.of(cells, units, design.overlap)
             wealth, unbounded, units = bets.wealth(), bets.unbounded.sum(axis=1), bets.units
         pending = cells.by_period(cells.origins, (states != SETTLED) & (states != FORFEITED))
@@ -103,11 +103,11 @@ def pair_totals(
 ) -> Totals:
     """`purpose` names what is remembered."""
     scope, reads = issued.panel.scope, issued.panel.forecasters.reads()
-    name = "totals", purpose, scope.name, filling, issued.horizon, design.anytime
+    name = "totals", purpose, scope.name, filling, issued.horizon, design.bets
     runs: list[Totals] = []
     units = np.full(len(pairs), design.unit)
     for number, block in enumerate(issued.blocks(pairs, filling)):
-        overlap = design.overlap if design.anytime else None
+        overlap = design.overlap if design.bets else None
         totals = scope.snapshot.remembered(
             (name, number),
             partial(_of_block, block, design, units),

@@ -7,7 +7,7 @@ late void or third model can take one out.
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -97,7 +97,9 @@ class IssuedOrigins:
 
     def blocks(self, pairs: tuple[Pair, ...], filling: Filling) -> Iterator[Block]:
         names = dict.fromkeys(name for pair in pairs for name in pair if filling == "skips")
-        given = self.score, pairs, filling, self.scale, tuple(map(self.panel.span, names))
+        # One text is far quicker to compare and to measure than many pairs.
+        listed = "\0".join(chain.from_iterable(pairs))
+        given = self.score, listed, filling, self.scale, tuple(map(self.panel.span, names))
         for periods, content in self._runs:
             compute = partial(self.differences, pairs, filling, periods)
             yield Block((content, given), sum(map(len, content)), compute)

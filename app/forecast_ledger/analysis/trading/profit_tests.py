@@ -52,10 +52,7 @@ def profit_test(book: RuleTrades, other: RuleTrades | None, family: int) -> Prof
         test.finding = "gain" if found.b_leads[0] else "loss"
         test.proven = bool(found.proven[0]) if design.anytime else None
     elif found.held_up[0]:
-        ahead, behind = (book.rule.id, test.against)[:: 1 if found.b_leads[0] else -1]
-        test.withheld = for_unsettled(
-            scope, ahead, behind, int(tally.unsettled), int(tally.overdue)
-        )
+        test.withheld = for_unsettled(scope, int(tally.unsettled), int(tally.overdue))
     return test
 
 

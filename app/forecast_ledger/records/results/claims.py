@@ -12,8 +12,8 @@ class Withheld(Reply):
     """A test passed, but origins that someone skipped or left unsettled could reverse it."""
 
     code: Literal["skipped_origins", "unsettled_origins"]
-    model: str | None = Field(description="The one that leads. Null if the claim names none.")
-    rival: str | None
+    model: str | None = Field(None, description="The one that leads. Null if the claim names none.")
+    rival: str | None = None
     count: int = Field(description="How many such origins there are.")
     overdue: int = Field(0, description="Those of them that a resolver can still settle.")
     link: str = Field(description="The operation, under the study's path, that lists them.")

@@ -58,19 +58,22 @@ class Moments(NamedTuple):
         return centred(self.squares, self.products, self.weight_squares) + 2 * centred(*lagged)
 
 
-def lagged_products(differences: Floats, weights: Floats, lags: Ints) -> Floats:
+def lagged_products(series: Floats, lags: Ints, *, running: bool = False) -> Floats:
     """The three products in `Moments`, of each period with the `lags` - 1 before it.
 
-    `differences` and `weights` have a column for each period, and a row for each of `lags`.
+    `series` is the differences and the weights, with a row for each of `lags` and a column for each
+    period. The products are summed over all periods or, if `running`, up to each.
     """
-    series = np.stack([differences, weights])
-    before = np.zeros(series.shape)
+    before, count = np.zeros(series.shape), series.shape[-1]
     np.cumsum(series[..., :-1], axis=-1, out=before[..., 1:])
     for lag in np.unique(lags).tolist():
         rows = slice(None) if (lags == lag).all() else lags == lag
-        before[:, rows, lag - 1 :] -= before[:, rows, : max(series.shape[-1] - lag + 1, 0)].copy()
-    x, w = before
-    return np.stack([differences * x, (differences * w + weights * x) / 2, weights * w])
+        before[:, rows, lag - 1 :] -= before[:, rows, : max(count - lag + 1, 0)]
+    if running:
+        products = (series[:, None] * before).cumsum(axis=-1)
+    else:
+        products = np.einsum("irt,jrt->ijr", series, before)
+    return np.stack([products[0, 0], (products[0, 1] + products[1, 0]) / 2, products[1, 1]])
 
 
 def overlaps(windows: Ints, weights: Floats) -> tuple[Ints, Floats]:
