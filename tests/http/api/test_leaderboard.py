@@ -140,7 +140,7 @@ def test_a_version_is_ranked_on_its_own_span_and_a_filter_on_nothing_says_so(ser
 
 def test_the_board_names_a_model_whose_forecasts_an_organiser_sent_too(server):
     study = history(server, [True, False], {"theirs": [0.5, 0.5]})
-    author = study.acting_as("model", model="m")
+    author = study.acting_as("model", models=["m"])
     author.send("forecasts", forecast("e0", "m", 0.6))
     author.send("forecasts", forecast("e1", "m", 0.6))
     assert warning(study, "mixed_keys") is None
