@@ -269,3 +269,12 @@ def test_to_void_a_stored_outcome_is_a_correction(past, table):
     assert "this is 'void'" in fails(*into(past, *tied))
     assert new(succeeds(*into(past, *tied, "--correct", "It was a tie"))) == [0, 0, 1]
     assert past.board()["origins"]["void"] == 1
+
+
+def test_an_import_of_forecastbench_leaves_early_outcomes_for_later_files(past, tmp_path):
+    *_, resolutions = forecastbench(tmp_path, 2020)
+    assert "1 outcome not due" in succeeds(*into(past, tmp_path))["stderr"]
+    assert scores(past.board()) == scores(succeeds("score", tmp_path)) == approx({"Lab/big": 0.01})
+    later = json.loads(resolutions.read_text())
+    later["resolutions"][0]["resolution_date"] = "2021-01-17"
+    assert new(succeeds(*into(past, write(tmp_path, resolutions.name, later)))) == [0, 0, 1]

@@ -1,12 +1,12 @@
 """Works out what of a history a study does not hold yet, so that an import can be run again."""
 
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Any
 
 import polars as pl
 
 from forecast_ledger.importers.history import SETTLED, History, forecast_records, refuse_rows
+from forecast_ledger.importers.same_events import refuse_other_events
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.phrases import counted
@@ -63,9 +63,11 @@ def novelty(
     notes: list[str] = []
     events = _beside_stored(_under_study_labels(history, study), stored_events, study)
     if history.named_by_time:
-        _refuse_other_events(events, stored_events)
+        refuse_other_events(events, stored_events)
     history = replace(history, forecasts=history.forecasts.cast({"event": pl.String}))
     events = _usable(events, history.forecasts, notes, now=now if study.live else None)
+    if history.at and not study.live:
+        events = _without_early_outcomes(events, history.at, notes)
     forecasts = history.forecasts.filter(pl.col("event").is_in(events["id"].implode()))
     if dropped := len(history.forecasts) - len(forecasts):
         notes.append(f"Left out {counted(dropped, 'forecast')} of those events.")
@@ -118,36 +120,6 @@ def _beside_stored(events: pl.DataFrame, listing: Columns, study: Study) -> pl.D
     return events.with_columns(new=pl.col("stored_state").is_null())
 
 
-def _refuse_other_events(events: pl.DataFrame, listing: Columns) -> None:
-    """An event that is named for its time is the stored one only if all that is said of it agrees.
-
-    Otherwise rows of one day, in another order, would give one site the other's outcome.
-    """
-    stored_tags = dict(zip(listing["id"], listing["tags"], strict=True))
-    crowded = {
-        event.partition(" #")[0] for event in chain(stored_tags, events["id"]) if " #" in event
-    }
-    known = events.filter(~pl.col("new"))
-    differing = []
-    for row in known.iter_rows(named=True):
-        theirs = {f"tags.{name}": value for name, value in stored_tags[row["id"]].items()}
-        if row["stored_question"] != row["id"]:
-            theirs["question"] = row["stored_question"]
-        # Where the time is shared, what the files leave unsaid cannot be taken to agree.
-        unsure = row["id"].partition(" #")[0] in crowded
-        others = (
-            n for n, value in theirs.items() if row.get(n) != value and (unsure or row.get(n))
-        )
-        differing.append(next(others, None))
-    message = (
-        "Nothing but its time and turn names the event {id}, and the study has it with another "
-        "{what}. Give the rows in the order, and with the --tags, of the first import. In a new "
-        "study, tell events apart with --id COLUMN,COLUMN."
-    )
-    others_found = known.with_columns(what=pl.Series(differing, dtype=pl.String)).drop_nulls("what")
-    refuse_rows(others_found, Code.ALREADY_DEFINED, message, kind=Conflict)
-
-
 def _usable(
     events: pl.DataFrame, forecasts: pl.DataFrame, notes: list[str], *, now: int | None
 ) -> pl.DataFrame:
@@ -177,6 +149,18 @@ def _usable(
         "name a column with --resolves.",
     )
     return events
+
+
+def _without_early_outcomes(events: pl.DataFrame, at: int, notes: list[str]) -> pl.DataFrame:
+    """Of events that were not due when the files were made, only some have outcomes, mostly yes.
+
+    A server would score those alone as they fell due, so they wait for later files.
+    """
+    due_at = pl.coalesce("resolves_at", "stored_resolves_at")
+    early = (due_at > at) & pl.col("outcome").is_not_null() & pl.col("stored_outcome").is_null()
+    if count := len(events.filter(early)):
+        notes.append(f"Left out {counted(count, 'outcome')} not due when the files were made.")
+    return events.with_columns(outcome=pl.when(early).then(None).otherwise("outcome"))
 
 
 def _fresh(
