@@ -87,11 +87,13 @@ def test_import_takes_the_same_options_and_can_be_run_again(server, command):
         ("station.csv --outcome rained", {"emos": 0.108}),
         ("station.csv --outcome raind", {"emos": 0.108}),
         ("ties.csv", {"market": 0.0345, "bot": 0.0536}),
+        ("season.csv", {"BK": 0.5141}),
+        ("thirds.csv", {"m": 0.5233}),
     ],
 )
 def test_a_refusal_ends_with_a_command_that_gives_the_right_board(command, expected):
     said = fails("score", *shlex.split(command))
-    assert "columns are 'date'" in said
+    assert "columns are 'date'" in said.lower()
     program, *arguments = shlex.split(said.splitlines()[-1])
     assert program == "forecast-ledger"
     assert scores(succeeds(*arguments)) == approx(expected, abs=5e-5)

@@ -115,7 +115,9 @@ class FileTable:
 
     def at(self, rows: pl.Series, column: str) -> Self:
         """A table of some cells of one column."""
-        return replace(self, cells=self[column].to_frame(), joined=None).take(rows)
+        cells = self[column].gather(rows).to_frame()
+        files = None if self.files is None else self.files.gather(rows)
+        return replace(self, cells=cells, lines=self.lines.gather(rows), files=files, joined=None)
 
     def with_auxiliary(self, *columns: pl.Series, using: Iterable[str] = ()) -> Self:
         """With more columns of text, which were worked out `using` others."""

@@ -4,13 +4,16 @@ import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import islice
 from typing import Any, Self
 
 import polars as pl
 
+from forecast_ledger.importers.history import History
 from forecast_ledger.importers.layout import Layout
 from forecast_ledger.importers.table.surveys import FORECAST_WORDS, survey, words
 from forecast_ledger.records.fault_codes import Code
+from forecast_ledger.records.fields import MOST_SLACK
 from forecast_ledger.records.refusals import Invalid, Refusal
 from forecast_ledger.tables import cells
 from forecast_ledger.tables.table import FileTable, listed
@@ -58,7 +61,7 @@ class Unsettled(Invalid):
 
 
 def advised(
-    refusal: Invalid, table: FileTable, layout: Layout, read: Callable[[FileTable, Layout], object]
+    refusal: Invalid, table: FileTable, layout: Layout, read: Callable[[FileTable, Layout], History]
 ) -> Invalid:
     """The refusal with the table's columns, and with options that `read` was seen to accept."""
     if not refusal.faults or (first := refusal.faults[0]).code not in _OF_LAYOUT:
@@ -74,8 +77,9 @@ def advised(
                 update={"percent": True} if "percent" in options else {}
             )
             try:
-                read(replace(sample, reading=reading, notes=[]), layout.model_copy(update=options))
-                return options
+                tried = replace(sample, reading=reading, notes=[])
+                if _has_every_label(read(tried, layout.model_copy(update=options)).forecasts):
+                    return options
             except Refusal as again:
                 if found := search(again, options):
                     return found
@@ -110,7 +114,9 @@ def _remedies(refusal: Refusal, table: FileTable, layout: Layout) -> Iterator[Op
             len(strays)
             and (labels := cells.stated(table, outcome).drop_nulls()).n_unique() <= _LABELS
         ):
-            yield {"labels": labels.unique().sort().to_list()}
+            yield from (
+                {"labels": of} for of in _label_sets(table, labels.unique().sort().to_list())
+            )
     if code == Code.NO_PROBABILITIES:
         holdings = {name: survey(table, name).holds for name in table.columns}
         if layout.labels and "odds" in holdings.values():
@@ -122,3 +128,20 @@ def _remedies(refusal: Refusal, table: FileTable, layout: Layout) -> Iterator[Op
         ]
         if named:
             yield {"percent": True} | ({} if layout.model else {"models": named})
+
+
+def _label_sets(table: FileTable, seen: list[str]) -> Iterator[list[str]]:
+    """The outcomes that occurred, and then with those that the headings have beside them."""
+    yield seen
+    prefixes = (name.removesuffix(seen[0]) for name in table.columns if name.endswith(seen[0]))
+    for prefix in islice(filter(None, prefixes), 3):
+        labels = [name.removeprefix(prefix) for name in table.columns if name.startswith(prefix)]
+        if set(labels) > set(seen):
+            yield labels
+
+
+def _has_every_label(forecasts: pl.DataFrame) -> bool:
+    """If a label were missing, the chances of the rest would fall short of 1."""
+    chances = pl.coalesce("probabilities", pl.col("odds").list.eval(1 / pl.element()))
+    totals = forecasts.select(chances.list.sum()).to_series().drop_nulls()
+    return bool(2 * (totals < 1 - MOST_SLACK).sum() <= len(totals))

@@ -57,8 +57,8 @@ def outcomes_of(
         found = as_labels(table, column, written, known, gaps=True) if marked is None else marked
     else:
         advice = (
-            " For a tie or a cancellation use --void VALUE, for labels --labels, and for a "
-            f"quantity an expression, such as --outcome '{column} > 0'."
+            " For a tie or a cancellation use --void VALUE, and for labels --labels. --outcome "
+            f'also takes an expression, such as "{column} > 0" or "{column} = \'VALUE\'".'
         )
         found = cells.truths(table, column, advice).cast(pl.String)
     return found.scatter(void.arg_true(), VOID) if void.any() else found
