@@ -11,8 +11,8 @@ from forecast_ledger.client import (
     Invalid,
     Unauthenticated,
     UnexpectedReply,
-    destination,
 )
+from forecast_ledger.client.transport import destination
 from forecast_ledger.client.transport.destination import DEFAULT_URL
 from tests.support.proxy import Proxy, answer
 from tests.support.servers import ADMIN_KEY

@@ -156,11 +156,9 @@ def test_no_correction_can_move_when_an_outcome_was_known(server):
     study.travel_to(study.start + 3 * DAY)
     early = iso(closes_at - HOUR)
     study.send("resolutions", outcome("leaked", True, known_at=early), outcome("clean", True))
-    study.send(
-        "resolutions",
-        correction(outcome("leaked", False)),
-        correction(outcome("clean", False, known_at=early)),
-    )
+    study.send("resolutions", correction(outcome("leaked", False)))
+    backdated = study.post("resolutions", correction(outcome("clean", False, known_at=early)))
+    assert refused(backdated, 422) == [(0, "known_at", "not_allowed")]
     board = study.board()
     assert [row["event"] for row in study.items("origins", state="excluded")] == ["leaked"]
     assert (board["known_early"], board["warnings"][0]["code"]) == ({"true": 1}, "known_early")

@@ -63,6 +63,8 @@ def test_no_aggregate_depends_on_a_sealed_value(server):
         study, _ = sealed_study(server, stated)
         board = study.board()
         varying = ("study", "plan", "as_of")
+        for row in board["models"] + board["unranked"]:
+            del row["entered_at"]
         return {name: board[name] for name in board if name not in varying}, study.items("losses")
 
     assert results(0.01) == results(0.99)

@@ -15,6 +15,7 @@ import pytest
 from fastapi.routing import iter_route_contexts
 
 from forecast_ledger.http.app import create_app
+from forecast_ledger.records.batches import BATCHES
 from forecast_ledger.service.context import Service
 from forecast_ledger.service.load import write_priority
 from forecast_ledger.service.reads import StudyReader
@@ -27,7 +28,7 @@ ROUTES = sorted(
     {(method, route.path) for route in iter_route_contexts(APP.routes) for method in route.methods}
 )
 READS = [path for method, path in ROUTES if method == "GET"]
-WRITES = {"submit_forecasts", "define_events", "resolve_events"}
+WRITES = {batch.operation for batch in BATCHES.values()}
 IN_PATHS = {"level": "0", "index": "000.p/2", "position": "1"}
 IN_QUERIES = {"a": "m0", "b": "m1", "model": "m0", "event": "e0", "position": "1", "old": "1"}
 EVENTS = 300

@@ -7,6 +7,7 @@ from tests.support.proofs import download, faults, key_of, verify
 from tests.support.studies import (
     DAY,
     HOUR,
+    PLAN,
     Study,
     amendment,
     event,
@@ -14,6 +15,7 @@ from tests.support.studies import (
     history,
     iso,
     move,
+    ok,
     outcome,
     refused,
     void,
@@ -161,6 +163,36 @@ def test_an_event_takes_only_so_many_amendments(study):
         study.send("amendments", amendment("a", note=str(number)))
     one_more = study.post("amendments", amendment("a", note="More"))
     assert refused(one_more, 422) == [(0, "event", "too_long")]
+
+
+def windowed(server):
+    """A plan that ends on day 2, whose origins come 30 days before an event closes."""
+    study = Study(server)
+    window = {"ends_at": iso(study.start + 2 * DAY), "lead_times": ["P30D"], "settlement": "P1D"}
+    ok(study.post("plans", PLAN | window))
+    return study
+
+
+def test_moving_an_event_into_the_window_does_not_reopen_a_final_board(server):
+    study = windowed(server)
+    study.send("events", event("e", study.start + 40 * DAY))
+    study.travel_to(study.start + 10 * DAY)
+    final = study.board(plan=2)
+    study.send("amendments", move("e", study.start + 31 * DAY))
+    assert final["final"]
+    assert study.board(plan=2) == final
+
+
+def test_moving_the_last_event_out_makes_a_board_final_then_and_not_earlier(server):
+    study = windowed(server)
+    study.send("events", event("e", study.start + 31 * DAY))
+    study.travel_to(study.start + 10 * DAY)
+    before = study.board(plan=2)
+    receipt = study.send("amendments", move("e", study.start + 40 * DAY))
+    after = study.board(plan=2)
+    assert (before["final"], after["final"]) == (False, True)
+    assert after["final_at"] == receipt["recorded_at"]
+    assert study.board(plan=2, **before["as_of"]) == before
 
 
 def test_an_event_keeps_when_it_opened(study):

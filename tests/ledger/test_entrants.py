@@ -1,8 +1,10 @@
 """Who stands behind a model, and its retirement."""
 
+import random
+
 import pytest
 
-from tests.support.studies import DAY, Study, by_model, event, forecast, outcome, refused
+from tests.support.studies import DAY, Study, by_model, event, forecast, ok, outcome, refused
 
 
 @pytest.fixture
@@ -58,3 +60,43 @@ def test_a_retired_model_owes_and_sends_nothing_and_keeps_its_record(study):
     study.travel_to(study.start + 3 * DAY)
     study.send("resolutions", outcome("a", True))
     assert by_model(study.board())["m"]["scores"]["brier"] == pytest.approx(0.04)
+
+
+def test_the_board_says_who_entered_when_and_how_many_each_owner_tried(study):
+    study.send("forecasts", forecast("a", "second", 0.6))
+    study.send("models", *({"model": id, "owner": "Lab"} for id in ("m", "second", "idle")))
+    retired = study.send("models", {"model": "second", "retired": True})
+    study.travel_to(study.start + 3 * DAY)
+    study.send("resolutions", outcome("a", True))
+    board = study.board()
+    rows = by_model(board)
+    assert (rows["m"]["owner"], rows["m"]["entered_at"]) == ("Lab", study.entered["recorded_at"])
+    assert (rows["m"]["retired_at"], rows["second"]["retired_at"]) == (None, retired["recorded_at"])
+    assert board["models_tried"] == {"Lab": 2}
+    page = study.server.get(f"/studies/{study.id}").text
+    assert ("several models: Lab (2)." in page, "Retired: second." in page) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("retires", "last_forecast", "better"), [(False, 99, None), (True, 99, "a"), (True, 299, None)]
+)
+def test_retiring_ends_the_gaps_that_count_as_skips(server, retires, last_forecast, better):
+    """`a` beats `b` for 100 days. Had it then taken the benchmark's forecast, it would trail."""
+    seeded, study = random.Random(1), Study(server, {"min_coverage": 0})
+    happened = {f"e{day}": seeded.random() < 0.5 for day in range(300)}
+    study.send("events", *(event(id, study.start + (n + 1) * DAY) for n, id in enumerate(happened)))
+
+    def sure(model, confidence, ids):
+        stated = {id: confidence + seeded.uniform(-0.04, 0.04) for id in ids}
+        return [forecast(id, model, p if happened[id] else 1 - p) for id, p in stated.items()]
+
+    own = dict.fromkeys([*list(happened)[:100], f"e{last_forecast}"])
+    study.send("forecasts", *sure("a", 0.95, own), *sure("b", 0.65, happened))
+    study.travel_to(study.start + 100 * DAY + DAY / 2)
+    if retires:
+        study.send("models", {"model": "a", "retired": True})
+    study.travel_to(study.start + 400 * DAY)
+    study.send("resolutions", *(outcome(*item) for item in happened.items()))
+    compared = ok(study.get("comparison", a="a", b="b"))
+    assert compared["better"] == better
+    assert better or compared["withheld"]["code"] == "skipped_origins"

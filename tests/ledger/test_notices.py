@@ -1,8 +1,23 @@
 """Publishing, retitling and abandoning a study."""
 
+from datetime import UTC, datetime
+
+import pytest
+
 from forecast_ledger.records.batches import BATCHES
 from tests.support.proofs import audit, download, faults, key_of, verify
-from tests.support.studies import DAY, PLAN, Study, event, forecast, notice, ok, refused
+from tests.support.studies import (
+    DAY,
+    PLAN,
+    Study,
+    event,
+    forecast,
+    iso,
+    notice,
+    ok,
+    outcome,
+    refused,
+)
 
 
 def listed(study, **options):
@@ -51,3 +66,22 @@ def test_an_abandoned_study_takes_no_write_but_its_publication(server):
     study.send("notices", notice("publish"))
     assert listed(study, key=None)["abandoned_at"] == receipt["recorded_at"]
     assert faults(verify(download(study), key_of(study))) == []
+
+
+@pytest.mark.parametrize(("day", "confirmatory"), [(3, False), (9, True)])
+def test_abandoning_leaves_no_confirmatory_result_but_cannot_undo_a_final_one(
+    server, day, confirmatory
+):
+    start = datetime.now(UTC)
+    study = Study(server, {"ends_at": iso(start + 2 * DAY), "settlement": "P3D"})
+    study.send("events", event("e", start + DAY))
+    study.send("forecasts", forecast("e", "m", 0.8))
+    study.travel_to(start + 2 * DAY)
+    study.send("resolutions", outcome("e", True))
+    study.travel_to(start + day * DAY)
+    assert study.board()["verdicts"]["confirmatory"]
+    study.send("notices", notice("abandon"))
+    study.travel_to(start + 20 * DAY)
+    board = study.board()
+    assert board["verdicts"]["confirmatory"] == confirmatory
+    assert ("abandoned" in [warning["code"] for warning in board["warnings"]]) != confirmatory

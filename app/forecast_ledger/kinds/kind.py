@@ -20,7 +20,7 @@ Labels = Sequence[str]
 """An event's outcomes, in order. Empty unless the study is categorical or ordinal."""
 
 LabelsAt = Callable[[int], Labels | None]
-"""The labels of the event on some row of a batch, or None if the study has no such event."""
+"""The labels of the event on some row of a batch, or None if the row has no value to check."""
 
 
 class Unfit(Exception):
@@ -109,14 +109,14 @@ class Kind(ABC):
         """The number that the rules take for an outcome. Raises `Unfit`."""
 
     @abstractmethod
-    def sent_outcome(self, outcome: int, labels: Labels) -> bool | str:
+    def sent_outcome(self, outcome: float, labels: Labels) -> bool | str:
         """The inverse of `stored_outcome`."""
 
 
 def each_row(
     count: int, labels_at: LabelsAt, faults: Faults, check: Callable[[int, Labels], str | None]
 ) -> list[str | None]:
-    """The text that `check` gives for each row of a known event. Collects what is `Unfit`."""
+    """The text that `check` gives for each row that has labels. Collects what is `Unfit`."""
     texts: list[str | None] = [None] * count
     for row in range(count):
         if (labels := labels_at(row)) is not None:

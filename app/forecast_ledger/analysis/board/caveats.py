@@ -13,6 +13,7 @@ from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.phrases import in_words
 from forecast_ledger.records.results.common import Caveat
 from forecast_ledger.records.sent.plans import ModelBenchmark
+from forecast_ledger.records.times import from_micros
 
 _FEW, _FILTERS_NAMED = 0.05, 5
 
@@ -21,6 +22,12 @@ def caveats(
     panel: Panel, scores: Mapping[str, float | None], reference: float | None
 ) -> Iterator[Caveat]:
     """`scores` is each ranked model's primary score, and `reference` the benchmark's."""
+    if (abandoned_at := panel.scope.snapshot.abandoned_at) is not None:
+        message = (
+            f"The organiser abandoned this study on {from_micros(abandoned_at):%Y-%m-%d}, so no "
+            "result is confirmatory. Its notices give the reason."
+        )
+        yield Caveat(code="abandoned", message=message)
     yield from _matching(panel, scores)
     origins = panel.origins
     if early := np.count_nonzero(origins.exclusions["known_early"]):

@@ -1,6 +1,7 @@
 """The leaderboard: every ranked model and the benchmark, scored on one set of origins."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from forecast_ledger.analysis.losses import ranking
 from forecast_ledger.analysis.losses.by_origin import Sample
 from forecast_ledger.analysis.losses.by_period import ModelLosses, PeriodLosses
 from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.results.common import Scores
 from forecast_ledger.records.results.leaderboards import (
@@ -19,6 +21,7 @@ from forecast_ledger.records.results.leaderboards import (
     ModelRow,
     UnrankedRow,
 )
+from forecast_ledger.records.times import from_micros
 
 _INFINITE_SHOWN = 10
 _ROW_BYTES = 3_000
@@ -67,6 +70,7 @@ def _compute(panel: Panel, *, verdicts: bool) -> Leaderboard:
         ),
         models=sorted(rows, key=lambda row: (row.rank or 0, row.model)),
         unranked=_unranked(panel),
+        models_tried=_models_tried(scope.snapshot),
         verdicts=how,
     )
 
@@ -83,6 +87,7 @@ def _model_row(panel: Panel, by_period: PeriodLosses, model: str, reference: Sco
     if not panel.resolved_count:
         undefined["coverage"] = "no_data"
     return ModelRow(
+        **_entered(panel.scope.snapshot, model),
         rank=None,
         model=model,
         scores=scores,
@@ -95,6 +100,17 @@ def _model_row(panel: Panel, by_period: PeriodLosses, model: str, reference: Sco
         infinite_at=_infinite_at(panel, by_period.sample, model) if summed.infinite else [],
         reasons=_no_data(scores) | undefined,
     )
+
+
+def _entered(snapshot: Snapshot, model: str) -> dict[str, Any]:
+    entered_at = snapshot.entered_at.get(model) if snapshot.study.live else None
+    times = {"entered_at": entered_at, "retired_at": snapshot.retired_at.get(model)}
+    known = {name: from_micros(at) for name, at in times.items() if at is not None}
+    return {"owner": snapshot.owners.get(model), **known}
+
+
+def _models_tried(snapshot: Snapshot) -> dict[str, int]:
+    return Counter(sorted(filter(None, map(snapshot.owners.get, snapshot.models))))
 
 
 def _means(by_period: PeriodLosses, summed: ModelLosses) -> Scores:
@@ -115,6 +131,7 @@ def _unranked(panel: Panel) -> list[UnrankedRow]:
     roster = set(panel.forecasters.roster)
     return [
         UnrankedRow(
+            **_entered(panel.scope.snapshot, model),
             model=model,
             reason="low_coverage" if model in roster else "not_in_plan",
             coverage=panel.coverage(model),

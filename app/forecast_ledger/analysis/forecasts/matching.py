@@ -62,15 +62,26 @@ class Panel:
         return present / resolved if resolved else None
 
     def span(self, name: str) -> tuple[int, int]:
-        """The origins at which a forecaster entered and retired. Only a version ever retires."""
+        """The origins at which a forecaster entered and retired. A version retires at its last.
+
+        A model's span reaches its last forecast too, or it could send only the easy ones of the
+        coming events and then retire.
+        """
         if name not in self._spans:
             times = self.origins.times.take(self.forecasters.track(name).events)
-            retires = len(times) and self.scope.view.model_version
-            self._spans[name] = (
-                int(times.min(initial=NEVER)),
-                int(times.max()) if retires else NEVER,
-            )
+            retired_at = self._retired_at(name)
+            if len(times) and self.scope.view.model_version:
+                retired_at = int(times.max())
+            elif retired_at != NEVER:
+                retired_at = int(times.max(initial=retired_at))
+            self._spans[name] = int(times.min(initial=NEVER)), retired_at
         return self._spans[name]
+
+    def _retired_at(self, name: str) -> int:
+        """A pool retires with the first of its members."""
+        retired, pools = self.scope.snapshot.retired_at, self.scope.plan.combinations
+        members = next((pool.members for pool in pools if pool.id == name), [name])
+        return min(retired.get(member, NEVER) for member in members)
 
     def missing(self, name: str) -> int:
         if name not in self._missing:

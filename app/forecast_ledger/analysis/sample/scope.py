@@ -71,7 +71,8 @@ class Scope:
 
     @property
     def registered(self) -> bool:
-        return self.snapshot.study.live and not self.exploratory
+        is_kept = self.snapshot.abandoned_at is None
+        return self.snapshot.study.live and is_kept and not self.exploratory
 
     @property
     def primary(self) -> bool:
@@ -167,10 +168,23 @@ def countable(snapshot: Snapshot, plan: LockedPlan, origins: Ints) -> Mask:
 def _final_at(snapshot: Snapshot, plan: LockedPlan) -> int | None:
     """When a plan's boards stop changing.
 
-    An event registered after `ends_at` is never countable, so once this has passed it cannot move.
+    An event registered after `ends_at` is never countable, and an amendment counts only if the
+    boards were not yet final. So once this has passed, it cannot move.
     """
     if plan.ends_at is None or not snapshot.study.live:
         return None
+    ends_at = to_micros(plan.ends_at)
+    final_at = ends_at + to_micros(plan.settlement)
+    for moved_at in snapshot.moved_at[snapshot.moved_at > final_at].tolist():
+        until_then = max(final_at, _last_settled(snapshot.earlier(moved_at - 1), plan, ends_at))
+        if until_then < moved_at:
+            return until_then
+        final_at = moved_at
+    return max(final_at, _last_settled(snapshot, plan, ends_at))
+
+
+def _last_settled(snapshot: Snapshot, plan: LockedPlan, ends_at: int) -> int:
+    """When the time for the last of a plan's outcomes runs out, by the snapshot's schedule."""
     counted = np.zeros(snapshot.event_count, bool)
     for lead_time in plan.lead_times:
         counted |= countable(snapshot, plan, snapshot.closes_at - to_micros(lead_time))
@@ -178,7 +192,7 @@ def _final_at(snapshot: Snapshot, plan: LockedPlan) -> int | None:
     history = snapshot.resolutions
     voided_at = np.append(history.recorded_at, NEVER)[history.first(history.statuses == VOID)]
     due = np.minimum(snapshot.resolves_at, voided_at)
-    last_due = int(due[counted].max(initial=to_micros(plan.ends_at)))
+    last_due = int(due[counted].max(initial=ends_at))
     # At least a microsecond later, so that an event due the moment it closes has closed.
     return max(last_due + max(to_micros(plan.settlement), 1), to_micros(plan.locked_at))
 

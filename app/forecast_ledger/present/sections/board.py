@@ -166,6 +166,10 @@ def _notes(board: Leaderboard) -> Iterator[str]:
         overlap = f", and up to {how.overlap:,} overlap" if how.overlap > 1 else ""
         sure = f"Claims about rank hold at {level(plan.rank_alpha)}."
         yield f"{basis} A period is {span(plan.period)}{overlap}. {sure}"
+    if several := [f"{owner} ({n:,})" for owner, n in board.models_tried.items() if n > 1]:
+        yield f"Owners who tried several models: {some_of(several[:10], len(several))}."
+    if retired := [row.model for row in (*board.models, *board.unranked) if row.retired_at]:
+        yield f"Retired: {some_of(retired[:10], len(retired))}."
 
 
 def _accounted(board: Leaderboard) -> str:

@@ -16,7 +16,7 @@ from forecast_ledger.records.results.common import (
     Scores,
 )
 from forecast_ledger.records.sent.plans import AnytimeMethod
-from forecast_ledger.records.times import ReplyDuration
+from forecast_ledger.records.times import ReplyDuration, ReplyInstant
 
 
 class BenchmarkRow(Reply):
@@ -26,7 +26,17 @@ class BenchmarkRow(Reply):
     reasons: dict[str, str] = Field(description="Why a value is null, by the value's name.")
 
 
-class ModelRow(Reply):
+class Entered(Reply):
+    """Who stands behind a model, and when it competed."""
+
+    owner: str | None = None
+    entered_at: ReplyInstant | None = Field(
+        None, description="In a live study: when its first forecast was recorded."
+    )
+    retired_at: ReplyInstant | None = None
+
+
+class ModelRow(Entered):
     rank: int | None = Field(description="Scores equal to 1e-12 share a rank.")
     model: str
     scores: Scores
@@ -60,7 +70,7 @@ class ModelRow(Reply):
     reasons: dict[str, str] = Field(description="Why a value is null, by the value's name.")
 
 
-class UnrankedRow(Reply):
+class UnrankedRow(Entered):
     model: str
     reason: Literal["low_coverage", "not_in_plan"]
     coverage: float | None
@@ -95,6 +105,9 @@ class Leaderboard(Result):
     benchmark: BenchmarkRow
     models: list[ModelRow]
     unranked: list[UnrankedRow]
+    models_tried: dict[str, int] = Field(
+        {}, description="For each owner, how many of its models have sent a forecast."
+    )
     verdicts: Verdicts | None = Field(None, description="Null if none were asked for.")
 
 
