@@ -140,6 +140,8 @@ def test_the_base_rate_uses_only_outcomes_both_recorded_and_due(server):
         event("recorded late", study.start + HOUR),
         event("target", study.start + 3 * DAY),
     )
+    ids = ("counts", "not due", "recorded late", "target")
+    study.send("forecasts", *(forecast(id, "m", 0.5) for id in ids))
     study.travel_to(study.start + 2 * DAY)
     study.send("resolutions", outcome("counts", True), outcome("not due", True))
     study.travel_to(study.start + 20 * DAY)
