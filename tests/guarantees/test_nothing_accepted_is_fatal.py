@@ -20,7 +20,7 @@ from forecast_ledger.ledger.entries.registry import ENTRY_TYPES
 from forecast_ledger.records import limits
 from forecast_ledger.records.sent.studies import StudyCreate
 from forecast_ledger.records.study_kinds import StudyKind
-from tests.guarantees.edges import FIRST, LAST, LETTERS, TIMES, Edges
+from tests.guarantees.edges import FIRST, LAST, LETTERS, NEAR_THE_END, TIMES, Edges
 from tests.releases.released import StoredStudy
 from tests.support.proofs import audit, download, faults, key_of, verify
 from tests.support.studies import DAY, RULE, Study, event, forecast, history, ok
@@ -36,7 +36,13 @@ KNOWN = {
     "members": [MODELS],
     "outcomes": [LABELS],
     "outcome": [True, False, *LABELS],
-    "resolves_at": TIMES[2:],
+    # These lean towards what leaves something to score.
+    "closes_at": TIMES[:-1],
+    "resolves_at": [*TIMES[2:], NEAR_THE_END, NEAR_THE_END],
+    "starts_at": TIMES[:3],
+    "ends_at": TIMES[3:],
+    "min_coverage": [0],
+    "status": ["resolved"] * 3 + ["void", "disputed"],
     "probabilities": [dict(zip(LABELS, pair, strict=True)) for pair in [(0, 1), (1, 5e-324)]],
     "odds": [dict(zip(names, (1 + 1e-15, 1e9), strict=True)) for names in (LABELS, ("yes", "no"))],
 }
@@ -110,14 +116,18 @@ def assert_whole(study):
 def test_whatever_is_accepted_can_be_read_and_verified(server, kind, mode):
     seeded, stored = random.Random(f"{kind} {mode} {server.site.is_postgres}"), Counter()
     edges, others = Edges(seeded, KNOWN), sorted(ENTRY_TYPES.keys() - {"study", "notices"})
-    for _ in range(max(settings().max_examples // 100, 1)):
+    wanted = max(settings().max_examples // 100, 1)
+    for _ in range(12 * wanted):
         study = register(server, edges, f"s{seeded.getrandbits(60)}", kind=kind, mode=mode)
-        write(study, edges, ["events"] * 8 + ["forecasts"] * 12 + others, stored)
+        write(study, edges, ["events"] * 10 + ["forecasts"] * 24 + others, stored)
         assert_whole(study)
-        study.travel_to(datetime.fromisoformat(seeded.choice([TIMES[3], TIMES[4]])) + DAY)
-        write(study, edges, ["resolutions"] * 6 + others + ["notices"], stored)
+        study.travel_to(datetime.fromisoformat(NEAR_THE_END) + DAY)
+        write(study, edges, ["resolutions"] * 10 + others + ["notices"], stored)
         assert_whole(study)
-    assert all(stored[name] for name in ("events", "forecasts", "resolutions")), stored
+        stored["scored studies"] += study.board()["origins"]["scored"] > 0
+        if stored["scored studies"] == wanted:
+            return
+    pytest.fail(f"Too few studies had anything to score. Stored: {dict(stored)}")
 
 
 def test_times_that_lie_further_apart_than_any_duration(server):

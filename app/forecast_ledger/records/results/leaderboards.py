@@ -29,6 +29,7 @@ class BenchmarkRow(Reply):
 class Entered(Reply):
     """Who stands behind a model, and when it competed."""
 
+    model: str
     owner: str | None = None
     entered_at: ReplyInstant | None = Field(
         None, description="In a live study: when its first forecast was recorded."
@@ -38,7 +39,6 @@ class Entered(Reply):
 
 class ModelRow(Entered):
     rank: int | None = Field(description="Scores equal to 1e-12 share a rank.")
-    model: str
     scores: Scores
     skill: Scores = Field(description="1 less the model's score over the benchmark's.")
     coverage: float | None = Field(description="Its share of the resolved origins.")
@@ -71,7 +71,6 @@ class ModelRow(Entered):
 
 
 class UnrankedRow(Entered):
-    model: str
     reason: Literal["low_coverage", "not_in_plan"]
     coverage: float | None
     missing: int
