@@ -144,7 +144,9 @@ def _refused_values(record: type[BaseModel], rows: pl.DataFrame) -> list[pl.Expr
         if column.dtype.is_numeric():
             values = pl.Series([column.min(), column.max()])
         else:
-            values = column.drop_nulls().unique()
+            values = column.drop_nulls()
+            is_list = values.dtype == pl.List
+            values = values.gather((values.list.join("\0") if is_list else values).arg_unique())
         sent: list[Any] = values.to_list()
         if field.endswith("_at"):
             sent = [from_micros(min(micros, _LATEST)) for micros in sent]

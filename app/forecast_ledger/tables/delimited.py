@@ -70,7 +70,10 @@ def _find_header(text: str, expected: Set[str]) -> tuple[str, Sequence[tuple[int
     for separator in [mark for mark in _SEPARATORS if mark in sample] or ",":
         rows = _rows(_requoted(sample, separator), separator).head(headers.SEARCHED_ROWS)
         rows = rows.filter(pl.col("width").cum_sum() - pl.col("width") < headers.SCANNED_CELLS)
-        cells = _parse(_joined(rows), separator, min(max(rows["width"]), headers.COLUMNS + 1))
+        widest = min(max(rows["width"]), headers.COLUMNS + 1)
+        # polars 1.30 runs a short row that ends in a quotation mark into the next.
+        padded = rows.with_columns(pl.col("row") + separator * (widest - 1))
+        cells = _parse(_joined(padded), separator, widest)
         top = [row[:width] for row, width in zip(cells.rows(), rows["width"], strict=True)]
         start = headers.find_header(top, expected)
         hits, width = headers.likeness(top[start], expected)
