@@ -82,7 +82,11 @@ def of_model(board: Leaderboard, found: Calibration) -> str:
     """Where one model stands."""
     row = next((row for row in board.models if row.model == found.model), None)
     if row and row.rank:
-        return f"It ranks {row.rank} of {len(board.models):,}{_SHOWN[against_benchmark(row)]}."
+        verdict = against_benchmark(row)
+        said = f"It ranks {row.rank} of {len(board.models):,}{_SHOWN[verdict]}."
+        alone = (row.p_value or 1) < board.plan.alpha and (row.tested_skill or 0) > 0
+        luck = " Tested alone it passes, but in a field of this size that may be luck."
+        return said + luck * (alone and verdict == "unclear")
     if found.model == words.benchmark_model(board.plan):
         return "Its forecasts are the benchmark."
     if unranked := next((row for row in board.unranked if row.model == found.model), None):

@@ -63,6 +63,7 @@ def leaderboard_columns(board: Leaderboard) -> Columns:
         **_ends(rows, "rank_interval", "rank_"),
         **{name: [row.get(name) for row in rows] for name in _VERDICTS},
         **{name: [value] * len(rows) for name, value in about.items()},
+        **_qualifications([row.get("against_benchmark") or {} for row in rows]),
     }
 
 
@@ -77,6 +78,7 @@ def pair_columns(table: PairTable) -> Columns:
             for name in ("p_value", "adjusted_p_value", "better", "reason")
         },
         **{name: [value] * len(rows) for name, value in about.items()},
+        **_qualifications(rows),
     }
 
 
@@ -99,6 +101,14 @@ def decision_columns(found: Decisions) -> Columns:
             for name in ("p_value", "adjusted_p_value", "finding", "reason")
         },
         **{name: [value] * len(rules) for name, value in about.items()},
+        **_qualifications(tests),
+    }
+
+
+def _qualifications(claims: list[dict[str, Any]]) -> Columns:
+    return {
+        "proven": [claim.get("proven") for claim in claims],
+        "withheld": [(claim.get("withheld") or {}).get("code") for claim in claims],
     }
 
 

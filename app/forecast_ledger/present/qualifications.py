@@ -84,9 +84,11 @@ def _of_row(model: str, claim: Claim) -> Iterator[str]:
 
 def _remedy(why: Withheld) -> str:
     if why.code == "skipped_origins":
-        return "Nobody can fill a skipped origin now, so only more forecasts can outweigh them."
+        return "Nobody can fill the skipped origins now, so only more forecasts can outweigh them."
     if why.overdue == why.count:
-        return "A resolver can settle them by sending their outcomes."
+        return "A resolver can settle the overdue events by sending their outcomes."
     if why.overdue:
-        return f"A resolver can settle {why.overdue:,} of them. The rest are void or came early."
-    return "They were voided after closing, known early, or left open until the board was final."
+        return (
+            f"A resolver can settle {why.overdue:,} of the unsettled origins, and nobody the rest."
+        )
+    return "The unsettled origins were voided late, known early, or still open on the final board."

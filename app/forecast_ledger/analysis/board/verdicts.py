@@ -170,7 +170,7 @@ def _headline(tests: BoardTests, rows: Sequence[ModelRow]) -> Claim:
         )
     ranked = sorted((row.rank, place) for place, row in enumerate(rows) if row.rank)
     if len(ranked) < 2:
-        return Claim()
+        return Claim(periods_needed=claims.claim(0).periods_needed if ranked else None)
     meetings = tests.meetings(ranked[0][1])
     pairs = [meetings[rival] for _, rival in ranked[1:]]
     within = (

@@ -77,7 +77,7 @@ class UnrankedRow(Entered):
 
 
 class Verdicts(Claim):
-    """How a board's verdicts were reached. Its claim is of one model against all the others."""
+    """How a board's verdicts were reached. Its claim is of one model against all others."""
 
     kind: Literal["anytime", "fixed_sample"]
     method: AnytimeMethod | Literal["ewc"] = Field(description="How two models are compared.")
