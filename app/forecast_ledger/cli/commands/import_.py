@@ -7,8 +7,8 @@ import click
 
 from forecast_ledger.cli import printing
 from forecast_ledger.cli.connecting import connect, connection_options
-from forecast_ledger.cli.histories import Quotable, reading_files
-from forecast_ledger.cli.history_options import history_options
+from forecast_ledger.cli.files.advice import Quotable, reading_files
+from forecast_ledger.cli.files.options import history_options
 
 if TYPE_CHECKING:
     from forecast_ledger.client import Client
@@ -48,7 +48,7 @@ def command(
       forecast-ledger import flu FluSight-forecast-hub --create --score rps
       forecast-ledger import flu 2027-01-09-team-model.csv --model-version 2.1
     """
-    from forecast_ledger.cli.importing import Import
+    from forecast_ledger.cli.files.loading import Import
     from forecast_ledger.importers.options import read_history, registration
 
     if plan and not create:

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from forecast_ledger.cli.file_report import report_option, write_report
-from forecast_ledger.cli.histories import Quotable, reading_files
-from forecast_ledger.cli.history_options import history_options
+from forecast_ledger.cli.files.advice import Quotable, reading_files
+from forecast_ledger.cli.files.options import history_options
+from forecast_ledger.cli.files.report import report_option, write_report
 from forecast_ledger.cli.printing import (
     Format,
     clean_exit,

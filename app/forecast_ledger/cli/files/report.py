@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from forecast_ledger.cli.documents import failure
-from forecast_ledger.cli.histories import typed
+from forecast_ledger.cli.files.advice import typed
 from forecast_ledger.cli.printing import note
 
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""What `score` and `import` are made of: their options, advice, report and loading."""
