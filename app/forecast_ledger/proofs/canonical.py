@@ -69,13 +69,10 @@ def objects(
     return ({name: value for name, value in row if value is not None} for row in rows)
 
 
-def filled(columns: Mapping[str, Sequence[Any]]) -> dict[str, Sequence[Any]]:
-    """The columns that hold anything but None."""
-    return {
-        name: values
-        for name, values in columns.items()
-        if (values and values[0] is not None) or values.count(None) < len(values)
-    }
+def filled(columns: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
+    """Of some lists of one length, those that hold anything but None."""
+    blank = [None] * len(next(iter(columns.values())))
+    return {name: values for name, values in columns.items() if values != blank}
 
 
 @lru_cache(4096)  # Rows share few times, and orjson is slow to ask a datetime for its zone.

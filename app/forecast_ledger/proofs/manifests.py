@@ -68,9 +68,9 @@ def sealed_row(event: str, model: str, row: bytes) -> bytes:
 
 
 def manifest_digest(forecasts: Columns, rows: Iterable[bytes]) -> bytes:
-    digests = [sha256(row).hexdigest() for row in rows]
-    listed = zip(forecasts["event"], forecasts["model"], digests, strict=True)
-    return sha256(orjson.dumps(list(listed))).digest()
+    named = zip(forecasts["event"], forecasts["model"], rows, strict=True)
+    listed = [(event, model, sha256(row).hexdigest()) for event, model, row in named]
+    return sha256(orjson.dumps(listed)).digest()
 
 
 class ReadRows(NamedTuple):

@@ -18,7 +18,9 @@ def checked_columns(ledger: Ledger, forecasts: Columns, faults: Faults) -> Rows:
     """The rows as they are stored, but for their versions and, in a live study, their time."""
     events = event_numbers(ledger, forecasts["event"], faults)
     issued_at, cutoffs = _times(ledger, forecasts, events, faults)
-    if len(set(zip(events, forecasts["model"], issued_at, strict=True))) < len(events):
+    # Most requests have each event once, which is quicker to see.
+    rows = zip(events, forecasts["model"], issued_at, strict=True)
+    if len(set(events)) < len(events) and len(set(rows)) < len(events):
         _add_duplicates(forecasts, events, issued_at, faults)
     return {
         "event": events,

@@ -86,7 +86,8 @@ class ForecastWrite(BatchWrite):
         return manifest_digest(self._sent, within_limits(rows))
 
     def admit(self, ledger: Ledger, now: int) -> Admitted:
-        rows, late = self.rows, list[LateRow]()
+        rows = self.rows
+        late: list[LateRow] = []
         if ledger.study.live:
             rows = {**rows, "issued_at": [now] * len(rows["event"])}
             if rows["data_cutoff"].count(None) < len(rows["event"]):
@@ -94,10 +95,12 @@ class ForecastWrite(BatchWrite):
                 add_late_cutoffs(faults, rows["data_cutoff"], rows["issued_at"])
                 faults.refuse_if_any()
             late = self._late_rows(ledger, now)
-        self._refuse_models(ledger)
+        tables, numbers = self._number_versions(ledger)
+        # A model that has forecast before is no pool, and is already counted.
+        if tables or ledger.models.retired:
+            self._refuse_models(ledger)
         if late:
             return self._admit_punctual(ledger, now, late)
-        tables, numbers = self._number_versions(ledger)
         tables["forecasts"] = {**rows, "version": numbers[: len(rows["event"])]}
         is_usual = ledger.plans.open_to_all and "versions" not in tables
         notes = () if is_usual else list(islice(self._notes(ledger), limits.FAULTS_SHOWN))
@@ -151,9 +154,11 @@ class ForecastWrite(BatchWrite):
 
     def _number_versions(self, ledger: Ledger) -> tuple[dict[TableName, Rows], list[Any]]:
         """The versions that the study has not seen before, and the number of each row's."""
-        stored, tables = ledger.versions, dict[TableName, Rows]()
+        stored = ledger.versions
+        tables: dict[TableName, Rows] = {}
         numbers = {version: stored.number_of.get(version) for version in self._distinct}
-        if new := [version for version, number in numbers.items() if number is None]:
+        if None in numbers.values():
+            new = [version for version, number in numbers.items() if number is None]
             numbers.update(zip(new, count(len(stored))))
             names = ("model", "model_version", "data_version")
             tables["versions"] = dict(zip(names, zip(*new, strict=True), strict=True))

@@ -14,6 +14,7 @@ from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.entries.write import Admitted, Write
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.ledger.tables import ADMISSION_TABLES
+from forecast_ledger.proofs.canonical import filled
 from forecast_ledger.proofs.entries import Entry
 from forecast_ledger.records.refusals import Refusal, Unauthenticated, Unavailable
 from forecast_ledger.records.times import from_micros
@@ -159,4 +160,5 @@ def store_entries(
 
 
 def _joined(parts: list[Rows]) -> Rows:
-    return {name: list(chain.from_iterable(map(itemgetter(name), parts))) for name in parts[0]}
+    """Without the columns that are null throughout, each of which would cost time in every row."""
+    return filled({n: list(chain.from_iterable(map(itemgetter(n), parts))) for n in parts[0]})
