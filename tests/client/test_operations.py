@@ -52,6 +52,8 @@ def use_everything(client):
         client.conditional(study, "a", "b", covariate="x"),
         client.sensitivity(study),
         client.report(study),
+        client.changes(study),
+        client.status(study),
         client.get_log(study),
         client.get_checkpoint(study),
         client.get_signed_receipt(study, 1),

@@ -9,7 +9,17 @@ from forecast_ledger.client.frames import Tabular
 from forecast_ledger.present.columns import decision_columns, leaderboard_columns, pair_columns
 from forecast_ledger.present.document import Document
 from forecast_ledger.present.markdown import markdown
-from forecast_ledger.present.sections import board, calibration, report, sensitivity, study, trading
+from forecast_ledger.present.sections import (
+    board,
+    calibration,
+    changes,
+    report,
+    sensitivity,
+    slices,
+    status,
+    study,
+    trading,
+)
 from forecast_ledger.present.sections.comparisons import comparison, conditional, pairs
 from forecast_ledger.present.terminal import text
 from forecast_ledger.records.fields import Columns
@@ -22,7 +32,10 @@ from forecast_ledger.records.results import (
     leaderboards,
     reports,
     sensitivities,
+    statuses,
 )
+from forecast_ledger.records.results import changes as change_records
+from forecast_ledger.records.results import slices as slice_records
 from forecast_ledger.records.sent import keys, plans, studies
 
 _LABELS = {"lead_time", "pre_registered", "exploratory", "final"}
@@ -67,6 +80,27 @@ class Leaderboard(Printed, leaderboards.Leaderboard):
 
     def to_columns(self) -> Columns:
         return leaderboard_columns(self)
+
+
+class SlicedLeaderboard(Leaderboard, slice_records.SlicedLeaderboard):
+    __str__ = printing(slices.document)
+
+    def to_columns(self) -> Columns:
+        return slices.columns(self)
+
+
+class Changes(Printed, change_records.Changes):
+    __str__ = printing(changes.document)
+
+    def to_columns(self) -> Columns:
+        return changes.columns(self)
+
+
+class Status(Printed, statuses.Status):
+    __str__ = printing(status.document)
+
+    def to_columns(self) -> Columns:
+        return status.columns(self)
 
 
 class Comparison(Printed, comparisons.Comparison):

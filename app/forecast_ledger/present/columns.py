@@ -41,10 +41,10 @@ def leaderboard_columns(board: Leaderboard) -> Columns:
     ]
     ages = [row["median_age"] for row in whole["models"]]
     how = whole["verdicts"] or {}
-    about = {
+    shared = {
         "scored": board.origins["scored"],
         **{name: how.get(name) for name in ("method", "confirmatory")},
-        **_about(board),
+        **about(board),
     }
     return {
         **{name: [row.get(name) for row in rows] for name in ("rank", "model", "status")},
@@ -62,14 +62,14 @@ def leaderboard_columns(board: Leaderboard) -> Columns:
         **_ends(rows, "advantage_interval", "advantage_"),
         **_ends(rows, "rank_interval", "rank_"),
         **{name: [row.get(name) for row in rows] for name in _VERDICTS},
-        **{name: [value] * len(rows) for name, value in about.items()},
+        **{name: [value] * len(rows) for name, value in shared.items()},
         **_qualifications([row.get("against_benchmark") or {} for row in rows]),
     }
 
 
 def pair_columns(table: PairTable) -> Columns:
     rows = [row.model_dump() for row in table.pairs]
-    about = {"method": table.method, "confirmatory": table.confirmatory, **_about(table)}
+    shared = {"method": table.method, "confirmatory": table.confirmatory, **about(table)}
     return {
         **{name: [row[name] for row in rows] for name in ("a", "b", "mean_difference")},
         **_ends(rows, "interval", ""),
@@ -77,7 +77,7 @@ def pair_columns(table: PairTable) -> Columns:
             name: [row[name] for row in rows]
             for name in ("p_value", "adjusted_p_value", "better", "reason")
         },
-        **{name: [value] * len(rows) for name, value in about.items()},
+        **{name: [value] * len(rows) for name, value in shared.items()},
         **_qualifications(rows),
     }
 
@@ -85,7 +85,7 @@ def pair_columns(table: PairTable) -> Columns:
 def decision_columns(found: Decisions) -> Columns:
     """A row for each rule, with its test against not trading."""
     rules, tests = found.rules, [result.test.model_dump() for result in found.rules]
-    about = {"method": found.method, "confirmatory": found.confirmatory, **_about(found)}
+    shared = {"method": found.method, "confirmatory": found.confirmatory, **about(found)}
     return {
         "rule": [result.rule.id for result in rules],
         "model": [result.rule.model for result in rules],
@@ -100,7 +100,7 @@ def decision_columns(found: Decisions) -> Columns:
             name: [test[name] for test in tests]
             for name in ("p_value", "adjusted_p_value", "finding", "reason")
         },
-        **{name: [value] * len(rules) for name, value in about.items()},
+        **{name: [value] * len(rules) for name, value in shared.items()},
         **_qualifications(tests),
     }
 
@@ -112,7 +112,7 @@ def _qualifications(claims: list[dict[str, Any]]) -> Columns:
     }
 
 
-def _about(result: Result) -> dict[str, Any]:
+def about(result: Result) -> dict[str, Any]:
     """What a table repeats on every row, since a CSV file has no other place for it."""
     names = ("lead_time", "pre_registered", "exploratory", "final")
     fields = result.model_dump(mode="json", include={*names, "as_of"})

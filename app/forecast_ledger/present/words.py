@@ -21,6 +21,8 @@ STATES = {
 EXCLUSIONS = {
     "filtered": "filtered out",
     "outside_window": "outside the plan's window",
+    "other_tags": "without the plan's tags",
+    "beyond_horizon": "due after the plan's horizon",
     "before_lock": "before the plan was locked",
     "before_registration": "before the event was defined",
     "known_early": "known before the origin",

@@ -11,7 +11,7 @@ from pydantic_core import PydanticCustomError
 
 from forecast_ledger.records import limits
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.fields import TAG_FILTER_PATTERN, Distinct, Name, Slug, Text
+from forecast_ledger.records.fields import TAG_FILTER_PATTERN, Distinct, Name, Slug, TagName, Text
 from forecast_ledger.records.scores import Score
 from forecast_ledger.records.sent.events import EventState
 from forecast_ledger.records.sent.plans import Bins, Clip, Matching
@@ -34,6 +34,13 @@ def _one_fault(value: object, parse: Callable[[object], object]) -> object:
 
 
 OneEvent = Annotated[Name | None, Field(description="Only this event.")]
+Tags = Annotated[
+    list[TagFilter],
+    Field(
+        max_length=100,
+        description="`name:value`. An event must match one of the values given for each name.",
+    ),
+]
 OtherClip = Annotated[Clip | Literal["none"], WrapValidator(_one_fault)]
 
 
@@ -72,11 +79,7 @@ class View(AsOfQuery):
     lead_time: Duration | None = Field(
         None, description="Such as P7D. By default, the plan's first."
     )
-    tag: list[TagFilter] = Field(
-        [],
-        max_length=100,
-        description="`name:value`. An event must match one of the values given for each name.",
-    )
+    tag: Tags = []
     model_version: list[Name] = Field(
         [], max_length=100, description="Use only forecasts of these versions."
     )
@@ -99,7 +102,7 @@ class View(AsOfQuery):
 
 
 class LeaderboardQuery(View, Tabular):
-    pass
+    by: TagName | None = Field(None, description="Also give a board for each value of this tag.")
 
 
 class ComparisonQuery(View):
@@ -153,7 +156,8 @@ class CalibrationQuery(View):
 
 class LossesQuery(View, Paged):
     event: OneEvent = None
-    model: Name | None = Field(None, description="A ranked model, or `@benchmark`.")
+    model: Name | None = Field(None, description="One model, ranked or not, or `@benchmark`.")
+    unranked: bool = Field(False, description="Also list the models that are not ranked.")
 
 
 class OriginsQuery(View, Paged):
@@ -173,6 +177,9 @@ class EventsQuery(AsOfQuery, Paged):
         None,
         description="`overdue`: past due with no outcome. `owed`: `model` has yet to forecast it.",
     )
+    tag: Tags = []
+    since: Instant | None = Field(None, description="Only events that close from this instant on.")
+    until: Instant | None = Field(None, description="Only events that close up to this instant.")
 
 
 class ForecastsQuery(AsOfQuery, Paged):

@@ -1,7 +1,8 @@
 """A listing before it is written out: a count of rows, and a way to get any run of them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 import orjson
@@ -31,6 +32,23 @@ class Selection:
     count: int
     columns: Callable[[slice], Columns]
     chunk_rows: int = CHUNK_ROWS
+
+    @classmethod
+    def joined(cls, parts: Sequence["Selection"]) -> "Selection":
+        """One or more that have the same columns, end to end."""
+        if len(parts) == 1:
+            return parts[0]
+        starts = [0, *accumulate(part.count for part in parts)]
+
+        def columns(rows: slice) -> Columns:
+            pieces = [
+                part.columns(slice(max(rows.start - start, 0), min(rows.stop, end) - start))
+                for part, (start, end) in zip(parts, pairwise(starts), strict=True)
+                if max(rows.start, start) < min(rows.stop, end)
+            ] or [parts[0].columns(slice(0, 0))]
+            return {name: [*chain(*(piece[name] for piece in pieces))] for name in pieces[0]}
+
+        return cls(starts[-1], columns, parts[0].chunk_rows)
 
     def chunks(self, start: int, stop: int) -> Iterator[Chunk]:
         """The rows from `start` to `stop`, in one or more chunks of bounded size."""

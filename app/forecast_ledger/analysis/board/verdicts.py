@@ -33,9 +33,9 @@ class BoardTests:
     def __init__(self, panel: Panel, leader: str | None) -> None:
         ranked, plan = panel.ranked, panel.scope.plan
         self.count, self.complete = len(ranked), len(ranked) <= ALL_PAIRS
-        self.field = len(panel.forecasters.roster)
+        self.field = len(panel.forecasters.roster) * panel.scope.family
         """Models that are not ranked still count, so that none can be dropped to help a test."""
-        self.family = math.comb(self.field, 2)
+        self.family = math.comb(len(panel.forecasters.roster), 2) * panel.scope.family
         if self.complete:
             rivals = list(combinations(ranked, 2))
         else:

@@ -10,10 +10,8 @@ from forecast_ledger.analysis.forecasts.finder import Finder
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.forecasts.series import Track
 from forecast_ledger.analysis.listings import cells
-from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import BENCHMARK, Columns
 from forecast_ledger.records.queries import LossesQuery, OriginsQuery
-from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.selection import CHUNK_ROWS, Selection
 from forecast_ledger.scoring.arrays import Ints, Mask
 
@@ -51,15 +49,27 @@ def _which(masks: dict[Any, Mask], events: Ints) -> list[str | None]:
 
 
 def losses(panel: Panel, query: LossesQuery) -> Selection:
-    """One row for each scored origin and ranked model, or for the one forecaster asked for."""
-    snapshot = panel.scope.snapshot
-    scored = np.flatnonzero(panel.scored & cells.only_event(snapshot, query.event))
-    models = panel.ranked
-    if query.model is not None:
-        if query.model not in (BENCHMARK, *models):
-            message = "That model is not ranked. The leaderboard lists those that are, and why not."
-            raise Invalid.about("model", Code.NOT_RANKED, message)
-        models = [query.model]
+    """One row for each scored origin and ranked model, or for the one forecaster asked for.
+
+    An unranked model has a row at each resolved origin that it forecast, after those.
+    """
+    if query.model is None:
+        ranked, known = panel.ranked, {*panel.forecasters.roster, *panel.scope.snapshot.models}
+        unranked = sorted(known.difference(ranked)) if query.unranked else []
+    else:
+        panel.forecasters.require(query.model, "model")
+        on_board = query.model in (BENCHMARK, *panel.ranked)
+        ranked, unranked = ([query.model], []) if on_board else ([], [query.model])
+    wanted = cells.only_event(panel.scope.snapshot, query.event)
+    parts = [_losses(panel, np.flatnonzero(panel.scored & wanted), ranked, ranked=True)]
+    for model in unranked:
+        own = np.flatnonzero(panel.covered(model) & wanted)
+        parts.append(_losses(panel, own, [model], ranked=False))
+    return Selection.joined(parts)
+
+
+def _losses(panel: Panel, scored: Ints, models: list[str], *, ranked: bool) -> Selection:
+    snapshot, tags = panel.scope.snapshot, panel.scope.snapshot.ledger.events.tags
 
     def columns(part: slice) -> Columns:
         rows = np.arange(*part.indices(len(scored) * len(models)))
@@ -85,6 +95,8 @@ def losses(panel: Panel, query: LossesQuery) -> Selection:
             "outcome": cells.outcomes(snapshot, events, panel.origins.outcomes[events]),
             **{score: values.tolist() for score, values in scores.losses.items()},
             "clipped": scores.clipped.tolist(),
+            "ranked": [ranked] * len(rows),
+            "tags": cells.lookup(tags.distinct, tags.codes.values[events]),
         }
 
     # A chunk looks into every model's track, which is worth doing only for several origins.

@@ -8,6 +8,9 @@ import orjson
 
 from forecast_ledger.analysis.listings import cells, event_states
 from forecast_ledger.analysis.listings.as_sent import SentValues
+from forecast_ledger.analysis.listings.owed import Owed
+from forecast_ledger.analysis.sample import tags
+from forecast_ledger.analysis.sample.eligibility import within
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.entries.resolutions import STATUS_CODES
 from forecast_ledger.ledger.snapshot import Snapshot
@@ -32,10 +35,14 @@ def events(
     stored, study = snapshot.ledger.events, snapshot.study
     states, overdue = event_states.event_states(snapshot), event_states.overdue(snapshot)
     wanted, due_at = cells.only_event(snapshot, query.event), None
+    wanted &= tags.tagged(snapshot, tags.parsed(query.tag))
+    wanted &= within(snapshot.closes_at, query.since, query.until)
     if query.state == "owed":
         if query.model is None:
             raise Invalid.about("model", Code.MISSING, "Name the model that owes the forecasts.")
-        due_at = event_states.next_due(snapshot, query.model, revoked(snapshot))
+        owed = Owed(snapshot, revoked(snapshot)).by(query.model)
+        due_at = np.full(snapshot.event_count, NEVER)
+        due_at[owed.events] = owed.times
         wanted &= due_at != NEVER
     elif query.model is not None:
         forecast = snapshot.ledger.forecasts.event.values[snapshot.forecasts_by(query.model)]

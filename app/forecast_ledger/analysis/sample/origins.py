@@ -1,15 +1,16 @@
 """Gives each origin the first state that applies to it, up to the point of matching."""
 
 from functools import cached_property
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 
-from forecast_ledger.analysis.sample.scope import Scope, within
+from forecast_ledger.analysis.sample import eligibility, tags
+from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.ledger.entries.resolutions import DISPUTED, RESOLVED, UNRESOLVED, VOID
 from forecast_ledger.records.queries import OriginState
 from forecast_ledger.records.results.common import Exclusion
-from forecast_ledger.records.times import NEVER, to_micros
+from forecast_ledger.records.times import NEVER
 from forecast_ledger.scoring.arrays import Ints, Mask
 
 
@@ -61,7 +62,8 @@ class Origins:
     @cached_property
     def due_at(self) -> Ints:
         """Nothing is awaited from a void event, so voiding mends a mistyped `resolves_at`."""
-        due, (events, voided_at) = self._scope.snapshot.resolves_at, self._voids
+        scope, (events, voided_at) = self._scope, self._voids
+        due = eligibility.awaited_until(scope.snapshot, scope.plan, scope.lead_time)
         if len(events):
             due = due.copy()
             due[events] = np.minimum(due[events], voided_at)
@@ -111,29 +113,11 @@ def resolutions_before_void(scope: Scope) -> Ints:
 
 
 def _exclusions(scope: Scope, keeps_known_early: bool) -> dict[Exclusion, Mask]:
-    snapshot, plan, origins = scope.snapshot, scope.plan, scope.origins
-    known_at = np.append(snapshot.resolutions.known_at, NEVER)
-    exclusions = dict.fromkeys(get_args(Exclusion), np.zeros(len(origins), bool))
-    exclusions["filtered"] = ~(within(origins, scope.view.since, scope.view.until) & _tagged(scope))
-    exclusions["outside_window"] = ~within(origins, plan.starts_at, plan.ends_at)
-    if snapshot.study.live:
-        exclusions["before_lock"] = origins < to_micros(plan.locked_at)
-        exclusions["before_registration"] = origins < snapshot.registered_at
-    if not keeps_known_early:
-        exclusions["known_early"] = known_at[snapshot.resolutions.first_outcome] < origins
-    return exclusions
-
-
-def _tagged(scope: Scope) -> Mask:
-    wanted: dict[str, set[str]] = {}
-    for tag in scope.view.tag:
-        name, _, value = tag.partition(":")
-        wanted.setdefault(name, set()).add(value)
-    if not wanted:
-        return np.ones(scope.snapshot.event_count, bool)
-    tags = scope.snapshot.ledger.events.tags
-    matches = [
-        all(distinct.get(name) in values for name, values in wanted.items())
-        for distinct in tags.distinct
-    ]
-    return np.array(matches, bool)[tags.codes.values[: scope.snapshot.event_count]]
+    snapshot, view, origins = scope.snapshot, scope.view, scope.origins
+    known_at = np.append(snapshot.resolutions.known_at, NEVER)[snapshot.resolutions.first_outcome]
+    wanted = eligibility.within(origins, view.since, view.until)
+    return {
+        "filtered": ~(wanted & tags.tagged(snapshot, tags.parsed(view.tag))),
+        **eligibility.left_out(snapshot, scope.plan, scope.lead_time),
+        "known_early": (known_at < origins) & (not keeps_known_early),
+    }

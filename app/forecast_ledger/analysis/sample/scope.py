@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from forecast_ledger.analysis.sample import what_if
-from forecast_ledger.ledger.entries.resolutions import VOID
+from forecast_ledger.analysis.sample import eligibility, what_if
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.queries import View
@@ -17,7 +16,6 @@ from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.common import Change
 from forecast_ledger.records.sent.plans import LockedPlan
 from forecast_ledger.records.times import (
-    NEVER,
     format_duration,
     format_instant,
     from_micros,
@@ -38,6 +36,8 @@ class Scope:
     exploratory: bool
     final_at: int | None
     changes: dict[str, Change]
+    family: int = 1
+    """How many boards share the plan's level, as the slices of one do."""
 
     @classmethod
     def of(cls, snapshot: Snapshot, view: View) -> Self:
@@ -52,7 +52,7 @@ class Scope:
             or lead_time not in plan.lead_times
             or (plan.number > 1 and not snapshot.study.live)
         )
-        final_at = None if view.exploratory else _final_at(snapshot, plan)
+        final_at = None if view.exploratory else eligibility.final_at(snapshot, plan)
         if final_at is not None and final_at <= snapshot.at:
             snapshot = snapshot.earlier(final_at)
         # A filter or a what-if keeps the plan's last moment, so it differs only in what was asked.
@@ -90,7 +90,7 @@ class Scope:
     @cached_property
     def origins(self) -> Ints:
         """The origin of each event."""
-        return self.snapshot.closes_at - to_micros(self.lead_time)
+        return eligibility.origins_of(self.snapshot, self.plan, self.lead_time)
 
     @cached_property
     def filters(self) -> dict[str, list[str]]:
@@ -113,7 +113,8 @@ class Scope:
         with its what-ifs.
         """
         filters = tuple((name, *values) for name, values in self.filters.items())
-        return self.plan.number, self.lead_time, self.exploratory, self.final_at is None, filters
+        standing = self.exploratory, self.final_at is None, self.family
+        return self.plan.number, self.lead_time, standing, filters
 
     @cached_property
     def phase(self) -> Hashable:
@@ -145,56 +146,6 @@ class Scope:
             "filters": self.filters,
             "as_of": self.snapshot.moment,
         }
-
-
-def within(times: Ints, start: datetime | None, end: datetime | None) -> Mask:
-    """Which times lie in a window. Both ends are included, and either may be open."""
-    inside = np.ones(len(times), bool)
-    if start:
-        inside &= times >= to_micros(start)
-    if end:
-        inside &= times <= to_micros(end)
-    return inside
-
-
-def countable(snapshot: Snapshot, plan: LockedPlan, origins: Ints) -> Mask:
-    """Which origins a plan can count at all, whatever becomes of their events."""
-    counted = within(origins, plan.starts_at, plan.ends_at)
-    if snapshot.study.live:
-        counted &= (origins >= to_micros(plan.locked_at)) & (origins >= snapshot.registered_at)
-    return counted
-
-
-def _final_at(snapshot: Snapshot, plan: LockedPlan) -> int | None:
-    """When a plan's boards stop changing.
-
-    An event registered after `ends_at` is never countable, and an amendment counts only if the
-    boards were not yet final. So once this has passed, it cannot move.
-    """
-    if plan.ends_at is None or not snapshot.study.live:
-        return None
-    ends_at = to_micros(plan.ends_at)
-    final_at = ends_at + to_micros(plan.settlement)
-    for moved_at in snapshot.moved_at[snapshot.moved_at > final_at].tolist():
-        until_then = max(final_at, _last_settled(snapshot.earlier(moved_at - 1), plan, ends_at))
-        if until_then < moved_at:
-            return until_then
-        final_at = moved_at
-    return max(final_at, _last_settled(snapshot, plan, ends_at))
-
-
-def _last_settled(snapshot: Snapshot, plan: LockedPlan, ends_at: int) -> int:
-    """When the time for the last of a plan's outcomes runs out, by the snapshot's schedule."""
-    counted = np.zeros(snapshot.event_count, bool)
-    for lead_time in plan.lead_times:
-        counted |= countable(snapshot, plan, snapshot.closes_at - to_micros(lead_time))
-    # Nothing is awaited from a void event, so a mistyped `resolves_at` can be mended by voiding.
-    history = snapshot.resolutions
-    voided_at = np.append(history.recorded_at, NEVER)[history.first(history.statuses == VOID)]
-    due = np.minimum(snapshot.resolves_at, voided_at)
-    last_due = int(due[counted].max(initial=ends_at))
-    # At least a microsecond later, so that an event due the moment it closes has closed.
-    return max(last_due + max(to_micros(plan.settlement), 1), to_micros(plan.locked_at))
 
 
 def _filters(view: View) -> dict[str, list[str]]:

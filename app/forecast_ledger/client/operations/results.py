@@ -17,8 +17,20 @@ class Results(Session):
     """
 
     def leaderboard(self, study: str, **query: Any) -> replies.Leaderboard:
-        """Every ranked model and the benchmark, scored on one set of origins."""
-        return self._get(replies.Leaderboard, study_path(study, "leaderboard"), **query)
+        """Every ranked model and the benchmark, scored on one set of origins.
+
+        With `by`, its `slices` hold a board for each value of that tag.
+        """
+        kind = replies.SlicedLeaderboard if query.get("by") else replies.Leaderboard
+        return self._get(kind, study_path(study, "leaderboard"), **query)
+
+    def changes(self, study: str, **query: Any) -> replies.Changes:
+        """What has moved each score since `from_position` or `from_at`."""
+        return self._get(replies.Changes, study_path(study, "changes"), **query)
+
+    def status(self, study: str, **query: Any) -> replies.Status:
+        """Who owes what, the next deadline, and what is overdue or disputed."""
+        return self._get(replies.Status, study_path(study, "status"), **query)
 
     def compare(self, study: str, a: str, b: str = BENCHMARK, **query: Any) -> replies.Comparison:
         """Whether one model is better than another. A positive difference favours `b`."""

@@ -7,16 +7,18 @@ from fastapi import APIRouter, Query, Response
 from forecast_ledger.analysis.board.leaderboard import leaderboard
 from forecast_ledger.analysis.board.pair_table import pair_table
 from forecast_ledger.analysis.board.sensitivity import sensitivity
+from forecast_ledger.analysis.board.slices import sliced
 from forecast_ledger.analysis.calibration.decomposition import calibration
 from forecast_ledger.analysis.comparison.conditional import conditional
 from forecast_ledger.analysis.comparison.pair import comparison
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.listings import breakdown
 from forecast_ledger.analysis.sample.scope import Scope
-from forecast_ledger.http.api import openapi, report
+from forecast_ledger.http.api import openapi, progress, report
 from forecast_ledger.http.reading import Reader
 from forecast_ledger.http.replies import csv_reply, json_reply
 from forecast_ledger.present.columns import leaderboard_columns, pair_columns
+from forecast_ledger.present.sections import slices
 from forecast_ledger.records.queries import (
     CalibrationQuery,
     ComparisonQuery,
@@ -33,17 +35,26 @@ from forecast_ledger.records.results.conditionals import Conditional
 from forecast_ledger.records.results.leaderboards import Leaderboard
 from forecast_ledger.records.results.listings import LossRow, OriginRow, ViewListing
 from forecast_ledger.records.results.sensitivities import Sensitivity
+from forecast_ledger.records.results.slices import SlicedLeaderboard
 
 router = APIRouter(tags=["Results"])
 router.include_router(report.router)
+router.include_router(progress.router)
 _TABLE = openapi.CSV | openapi.UNCHANGED
 
 
-@router.get("/studies/{study}/leaderboard", response_model=Leaderboard, responses=_TABLE)
+@router.get(
+    "/studies/{study}/leaderboard", response_model=Leaderboard | SlicedLeaderboard, responses=_TABLE
+)
 async def get_leaderboard(reader: Reader, query: Annotated[LeaderboardQuery, Query()]) -> Response:
     """Every ranked model and the benchmark, scored on one set of origins."""
 
     def reply(scope: Scope) -> Response:
+        if query.by is not None:
+            found = sliced(scope, query.by)
+            return (
+                csv_reply([slices.columns(found)]) if query.format == "csv" else json_reply(found)
+            )
         board = leaderboard(scope)
         return (
             csv_reply([leaderboard_columns(board)]) if query.format == "csv" else json_reply(board)

@@ -10,7 +10,13 @@ from forecast_ledger.records.sent.plans import Benchmark, LockedPlan, Matching
 from forecast_ledger.records.times import ReplyDuration, ReplyInstant
 
 Exclusion = Literal[
-    "filtered", "outside_window", "before_lock", "before_registration", "known_early"
+    "filtered",
+    "outside_window",
+    "other_tags",
+    "beyond_horizon",
+    "before_lock",
+    "before_registration",
+    "known_early",
 ]
 Scores = dict[Score, Number | None]
 Interval = tuple[float, float]

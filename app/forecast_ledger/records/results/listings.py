@@ -69,3 +69,5 @@ class LossRow(_WithLosses):
     """One model's forecast at one scored origin, and its loss under each of the study's scores."""
 
     clipped: bool
+    ranked: bool = Field(description="If not, these are the model's own origins, not the board's.")
+    tags: dict[str, str]

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from forecast_ledger.records import limits
 from forecast_ledger.records.fault_codes import Code
@@ -28,6 +28,14 @@ Matching = Literal["intersection", "benchmark_fill"]
 AnytimeMethod = Literal["range_adaptive", "asymptotic"]
 Bins = Annotated[int, Field(ge=1, le=100)]
 Clip = Annotated[float, Field(gt=0, lt=0.5)]
+TagValues = Annotated[
+    list[Name],
+    Field(min_length=1, max_length=limits.TAG_VALUES),
+    BeforeValidator(
+        lambda sent: [sent] if isinstance(sent, str) else sent,
+        json_schema_input_type=Name | list[Name],
+    ),
+]
 
 
 class UniformBenchmark(Record):
@@ -123,6 +131,19 @@ class Plan(Record):
     )
     starts_at: Instant | None = None
     ends_at: Instant | None = None
+    where: dict[TagName, TagValues] | None = Field(
+        None,
+        max_length=limits.TAGS,
+        description="Only events that have one of these values of each tag count.",
+    )
+    max_horizon: Duration | None = Field(
+        None, description="Only events defined as due within this long of their origin count."
+    )
+    slices: Annotated[list[TagName], Distinct] = Field(
+        [],
+        max_length=limits.TAGS,
+        description="The tags whose values get confirmatory boards, which share one level.",
+    )
     settlement: Duration = Field(
         timedelta(days=30),
         description="How long after the window's last `resolves_at` resolutions still count.",

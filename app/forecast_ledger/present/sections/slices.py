@@ -1,0 +1,66 @@
+"""A board for each value of a tag."""
+
+from dataclasses import replace
+
+from forecast_ledger.present import claims
+from forecast_ledger.present.columns import leaderboard_columns
+from forecast_ledger.present.document import Block, Cell, Document, Link, Paragraph, Section, Table
+from forecast_ledger.present.numbers import count, skill
+from forecast_ledger.present.sections import board
+from forecast_ledger.records.fields import Columns
+from forecast_ledger.records.phrases import counted, in_words
+from forecast_ledger.records.results.slices import Slice, SlicedLeaderboard
+
+
+def document(found: SlicedLeaderboard) -> Document:
+    whole = board.document(found)
+    each = [
+        Section(f"{found.by}: {part.value}", board.document(part.board).blocks, folded=True)
+        for part in found.slices
+    ]
+    return replace(whole, blocks=[*whole.blocks, summary(found), *each])
+
+
+def summary(found: SlicedLeaderboard) -> Section:
+    """One row for each value: who leads there, and what may be claimed."""
+    blocks: list[Block] = [
+        Table.of(_row(found.by, part) for part in found.slices),
+        Paragraph(_terms(found), "note"),
+    ]
+    return Section(f"By {found.by}", blocks)
+
+
+def columns(found: SlicedLeaderboard) -> Columns:
+    """The rows of the whole board, whose `slice` is empty, and then those of each slice."""
+    joined: Columns = {"slice": []}
+    for value, each in [(None, found), *((part.value, part.board) for part in found.slices)]:
+        own = leaderboard_columns(each)
+        joined["slice"] += [value] * len(own["model"])
+        for name, cells in own.items():
+            joined.setdefault(name, []).extend(cells)
+    return joined
+
+
+def _row(tag: str, part: Slice) -> dict[str, str | Cell]:
+    own = part.board
+    leaders = [row for row in own.models if row.rank == 1]
+    return {
+        "Value": Cell(part.value, link=Link("", {"tag": f"{tag}:{part.value}"})),
+        "Scored": count(own.origins["scored"]),
+        "Leader": in_words([row.model for row in leaders], "and") if leaders else "",
+        "Its skill": skill(leaders[0].skill[own.plan.primary_score]) if leaders else "",
+        "Finding": claims.of_board(own).headline,
+    }
+
+
+def _terms(found: SlicedLeaderboard) -> str:
+    said = [
+        f"The plan registered slices by {found.by}."
+        if found.by in found.plan.slices
+        else f"The plan did not register slices by {found.by}, so they are exploratory."
+    ]
+    if found.family > 1:
+        said.append(f"Their verdicts and intervals allow for there being {found.family:,}.")
+    if found.untagged:
+        said.append(f"No slice has the {counted(found.untagged, 'event')} without this tag.")
+    return " ".join(said)
