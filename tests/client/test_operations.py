@@ -38,8 +38,13 @@ def use_everything(client):
     client.define_events(study, event("e", covariates={"x": 1}))
     client.submit_forecasts(study, [forecast("e", "a", 0.7), forecast("e", "b", 0.2)])
     client.resolve_events(study, outcome("e", True))
+    client.amend_events(study, {"event": "e", "note": "At the airport"}, reason="Unclear")
+    client.describe_models(study, {"model": "a", "owner": "Lab"})
+    client.post_notices(study, {"kind": "publish", "reason": "Done"})
     client.export(study, "study.jsonl")
-    listings = "keys plans events forecasts resolutions losses origins trades"
+    listings = (
+        "keys plans events forecasts resolutions amendments models notices losses origins trades"
+    )
     return [
         client.list_studies(limit=1),
         *(getattr(client, f"list_{name}")(study) for name in listings.split()),
@@ -84,7 +89,7 @@ def test_fields_that_a_newer_server_adds_are_passed_over(client, proxy, server):
 
     def add_to_board(body):
         board = json.loads(add_fields(body))
-        board["filters"] = board["known_early"] = {}
+        board["filters"] = board["known_early"] = board["models_tried"] = {}
         for row in (*board["models"], board["benchmark"]):
             del row["reasons"]["new"]
         return json.dumps(board).encode()

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from forecast_ledger.records.fields import Reply
-from forecast_ledger.records.times import Duration
+from forecast_ledger.records.times import ReplyDuration
 
 
 class Withheld(Reply):
@@ -23,7 +23,7 @@ class BetterWithin(Reply):
     """A claim about just the origins that fall due within a horizon."""
 
     model: str
-    horizon: Duration
+    horizon: ReplyDuration
 
 
 class Claim(Reply):
