@@ -13,9 +13,8 @@ from forecast_ledger.proofs import timestamps
 from forecast_ledger.proofs.notes import Checkpoint, note_text
 from forecast_ledger.proofs.openings import Stamp
 from forecast_ledger.records.log import CannotSign, Timestamping, Unsound
-from forecast_ledger.records.refusals import Unavailable
 from forecast_ledger.records.times import format_instant, from_micros
-from forecast_ledger.service.background import on_one_worker
+from forecast_ledger.service.background import Failures, on_one_worker
 from forecast_ledger.service.context import Service
 from forecast_ledger.store.read.deadlines import live_deadlines
 from forecast_ledger.store.signing import stamps
@@ -36,7 +35,7 @@ def stamping(service: Service) -> AbstractAsyncContextManager[None]:
     url, lock_file = service.settings.timestamp_url, service.settings.data_dir / "timestamp.lock"
     if url is None:
         return nullcontext()
-    return on_one_worker(lock_file, _Stamper(service, url.get_secret_value()).run)
+    return on_one_worker(lock_file, "timestamp logs", _Stamper(service, url.get_secret_value()).run)
 
 
 def status(service: Service, study: str) -> Timestamping:
@@ -65,15 +64,17 @@ class _Stamper:
         self._running: set[str] = set()
         self._problem: str | None = None
         self._reporting = asyncio.Lock()
+        self._failures = Failures()
 
     async def run(self) -> None:
         try:
             await self._keep_stamping()
         except Exception:
-            logger.exception("Timestamping has stopped.")
-            self._report("Timestamping has stopped, and the server's log says why.")
+            self._report("Timestamping has failed, and the server's log says why.")
+            raise
 
     async def _keep_stamping(self) -> None:
+        self._running.clear()
         async with (
             httpx.AsyncClient(timeout=None) as self._http,
             asyncio.TaskGroup() as requests,
@@ -92,12 +93,8 @@ class _Stamper:
         self._quiet_until = max(self._quiet_until, time.monotonic() + seconds)
 
     async def _choose(self) -> str | None:
-        try:
+        with self._failures.caught("tell which studies need a timestamp"):
             return await asyncio.to_thread(self._next_study)
-        except Unavailable:
-            pass  # The store has logged it.
-        except Exception:
-            logger.exception("Cannot tell which studies need a timestamp.")
         return None
 
     def _next_study(self) -> str | None:
@@ -114,7 +111,8 @@ class _Stamper:
     async def _attempt(self, study: str) -> None:
         interval = self._settings.timestamp_interval
         wait = min(interval, _RETRY_SECONDS)
-        try:
+        # That the server cannot sign is not the authority's fault, and is reported elsewhere.
+        with self._failures.caught(f"timestamp study '{study}'"), suppress(CannotSign):
             try:
                 await self._stamp(study)
                 wait, problem = interval, None
@@ -122,13 +120,8 @@ class _Stamper:
                 problem = unsound.finding.message
             async with self._reporting:
                 await asyncio.to_thread(self._report, problem)
-        except (CannotSign, Unavailable):
-            pass  # Neither is the authority's fault, and each is reported where it arises.
-        except Exception:
-            logger.exception("Cannot timestamp study '%s'.", study)
-        finally:
-            self._due[study] = time.monotonic() + wait
-            self._running.discard(study)
+        self._due[study] = time.monotonic() + wait
+        self._running.discard(study)
 
     async def _stamp(self, study: str) -> None:
         text = note_text(await asyncio.to_thread(self._service.signer.checkpoint, study))
