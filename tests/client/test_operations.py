@@ -85,7 +85,7 @@ def test_the_client_has_every_operation_in_the_openapi_document(client, proxy, s
 
 def test_fields_that_a_newer_server_adds_are_passed_over(client, proxy, server):
     def add_fields(body):
-        return json.dumps(json.loads(body, object_hook=lambda part: part | {"new": 1})).encode()
+        return json.dumps(json.loads(body, object_hook=lambda part: part | {"new": "1"})).encode()
 
     def add_to_board(body):
         board = json.loads(add_fields(body))
