@@ -7,6 +7,8 @@ import uuid
 import zipfile
 from pathlib import Path
 
+import numpy as np
+import polars as pl
 import pytest
 from pytest import approx
 
@@ -171,3 +173,57 @@ def test_an_archive_of_several_tables_is_one_table(tmp_path):
         archive.writestr("all/README.txt", "Rain")
         archive.writestr("__MACOSX/all/._1.csv", "\0")
     assert "0.1250" in run("score", tmp_path / "all.zip").stdout
+
+
+def columns_of_a_season():
+    """Chances, whether each came true, and others that have nothing to do with those."""
+    random = np.random.default_rng(0)
+    p, other = random.uniform(0.05, 0.95, (2, 200)).round(2)
+    return p, (random.random(200) < p).astype(int), other, (random.random(200) < other).astype(int)
+
+
+P, Y, OTHER, OTHER_Y = columns_of_a_season()
+TIED = np.where(np.arange(200) % 50, Y, 0.5)
+LOOKALIKES = {
+    "the other side's outcome": (
+        {"prob1": P, "prob1_outcome": TIED, "prob2": 1 - P, "prob2_outcome": 1 - TIED},
+        [],
+    ),
+    "a forecast of something else": (
+        {"final": P, "final_outcome": Y, "title": OTHER, "title_outcome": OTHER_Y},
+        [],
+    ),
+    "the chance of no": (
+        {"mm": Y * 3, "cat0": 1 - P, "cat1": P},
+        ["--outcome", "mm > 0.2"],
+    ),
+    "a humidity beside percentages": ({"outcome": Y, "humidity": OTHER, "pop": P * 100}, []),
+    "the amount that fell": ({"outcome": Y, "inches": OTHER * Y, "emos": P}, []),
+    "an interval": ({"outcome": Y, "p": P, "p_lo": P * 0.8, "p_hi": P * 0.8 + 0.2}, []),
+}
+
+
+@pytest.mark.parametrize("case", LOOKALIKES)
+def test_advice_ranks_only_the_forecast_of_the_outcome(case, tmp_path):
+    columns, options = LOOKALIKES[case]
+    pl.DataFrame(columns).write_csv(path := tmp_path / "table.csv")
+    _, *arguments = shlex.split(fails("score", path, *options).splitlines()[-1])
+    scored = TIED != 0.5 if "prob1" in columns else slice(None)
+    assert list(scores(succeeds(*arguments)).values()) == approx([np.mean((P - Y)[scored] ** 2)])
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"outcome": Y, "p_no": 1 - P},
+        {"outcome": Y, "model": "a", "event": range(200), "p_no": 1 - P},
+        {"outcome": Y, "predicted": P > 0.5, "confidence": np.maximum(P, 1 - P)},
+        {"outcome": Y, "forecast_odds": (1 / P).round() + 1},
+    ],
+)
+def test_a_lone_column_that_is_no_such_forecast_gets_no_board_and_no_command(columns, tmp_path):
+    pl.DataFrame(columns).write_csv(path := tmp_path / "table.csv")
+    said = fails("score", path)
+    assert list(columns)[-1] in said
+    assert "forecast-ledger score" not in said
+    assert "--percent" not in said

@@ -3,9 +3,11 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 import tracemalloc
+import zipfile
 from datetime import UTC, date, datetime
 
 import polars as pl
@@ -318,3 +320,21 @@ def test_a_zones_initials_are_named_as_the_cause():
     assert "Line 2" in said
     assert "initials" in said
     assert "--timezone" in said
+
+
+def test_a_workbook_may_be_strict_open_xml():
+    saved, usual = io.BytesIO(), zipfile.ZipFile(io.BytesIO(workbook(table=SHEET)))
+    with zipfile.ZipFile(saved, "w") as strict:
+        for name in usual.namelist():
+            namespace = rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006"
+            strict.writestr(name, re.sub(namespace, rb"purl.oclc.org/ooxml/\1", usual.read(name)))
+    assert read(saved.getvalue()).records == RECORDS
+
+
+def test_excel_may_end_a_block_of_rows_at_another_column():
+    ends = [",why"] * 15 + [""] * 16 + [",why,,,"] * 5
+    lines = ["event,model,rationale", *(f'e{n},"m"{end}' for n, end in enumerate(ends))]
+    found = [record.get("rationale") for record in read("\n".join(lines)).records]
+    assert found == ["why"] * 15 + [None] * 16 + ["why"] * 5
+    assert "Line 17 has 2 cells" in refusal("\n".join(lines[:17]))
+    assert "Line 17 has 2 cells" in refusal("\n".join([*lines[:20], "e,m,why"]))

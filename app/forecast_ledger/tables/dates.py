@@ -124,7 +124,7 @@ def _respell_all(table: FileTable, column: str, written: pl.Series) -> pl.Series
 
     def refuse(at_fault: pl.Series, advice: str) -> None:
         rows = table[column].is_in(written.filter(at_fault).implode())
-        table.refuse(rows, column, Code.AMBIGUOUS_TIME, advice)
+        table.refuse(rows, column, Code.AMBIGUOUS_TIME, advice, most=1)  # One option settles all.
 
     units = ", ".join(reading.option("epoch", unit) for unit in _EPOCHS)
     advice = f", a number. If it counts from an epoch, use one of {units}. Otherwise write a date."

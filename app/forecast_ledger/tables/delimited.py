@@ -20,6 +20,7 @@ from forecast_ledger.tables.table import FileTable, quoted
 _SEPARATORS = ",;\t|"
 _SAMPLE_LENGTH = 1 << 20
 _REGULAR_WIDTH = 100
+_EXCEL_BLOCK = 16
 _REQUEST_COLUMNS = limits.OUTCOMES + 200
 _LINE_END = r"\r\n?|\n"
 _ROW = r'(?:"[^"]*"|[^"\r\n])*(?:\r\n?|\n)'
@@ -137,7 +138,7 @@ def _even(
     """A row of another width is refused, since there is no telling which cells have moved.
 
     Rows may differ from the header only at the end, and then all alike: in blank cells or, in a
-    file, by lacking the last column.
+    file, by lacking the last column. Excel also ends each block of 16 rows at its last used column.
     """
     row, width, between = pl.col("row"), pl.col("width"), rf"\x{ord(separator):02x}"
     blank = rf'(?:"\s*"|[\s--{between}]*)'
@@ -149,6 +150,14 @@ def _even(
     rows = rows.filter(~remark)
     named = max((n for n, name in enumerate(header, 1) if name and name.strip()), default=0)
     spare = row.str.extract(rf"((?:{between}{blank})*)$").str.count_matches(between)
+    block = (pl.col("line") - 1) // _EXCEL_BLOCK
+    alike = (width.n_unique() == 1) & (pl.len() > 1) & (width - spare <= len(header)).all()
+    cut_by_excel = (block > 0) & alike.over(block) & (width.first() == len(header))
+    if (rows["width"] != len(header)).any():
+        rows = rows.with_columns(
+            row=pl.when(cut_by_excel).then(row + separator * len(header)).otherwise(row),
+            width=pl.when(cut_by_excel).then(len(header)).otherwise(width),
+        )
     odd = rows.filter(width != len(header))
     if len(odd) == len(rows):
         short = width < named - (not reading.request and named > 2)

@@ -142,13 +142,19 @@ class FileTable:
         raise Invalid.about(None, code, f"{self.name or 'The table'} {predicate}")
 
     def refuse(
-        self, at_fault: pl.Series, column: str, code: Code, advice: str | Callable[[int], str]
+        self,
+        at_fault: pl.Series,
+        column: str,
+        code: Code,
+        advice: str | Callable[[int], str],
+        *,
+        most: int = limits.FAULTS_SHOWN,
     ) -> None:
         """Refuses the table if any cell of a column is at fault. `advice` follows the cell."""
         if not at_fault.any():
             return
         faults = []
-        for row in at_fault.arg_true().head(limits.FAULTS_SHOWN):
+        for row in at_fault.arg_true().head(most):
             place, cell = self.place(row, column), self[column][row]
             held = "is blank" if cell is None else f"has {quoted(cell)}"
             rest = advice if isinstance(advice, str) else advice(row)

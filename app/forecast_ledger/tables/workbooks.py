@@ -5,6 +5,7 @@ calamine, give such an error as a blank, which would pass for a missing forecast
 """
 
 import io
+import re
 import warnings
 import zlib
 from collections.abc import Iterator, Set
@@ -26,6 +27,7 @@ from forecast_ledger.tables.typed import damaged, spelled, without_midnight
 
 _CELLS = 50_000_000
 _DAMAGE = (BadZipFile, zlib.error, SyntaxError, LookupError, OSError, TypeError, ValueError)
+_STRICT = b"http://purl.oclc.org/ooxml/"
 _UNWORKED = "a formula with no saved result"
 
 Rows = dict[int, list[str | None]]
@@ -34,7 +36,10 @@ Rows = dict[int, list[str | None]]
 
 def read_workbook(data: bytes, reading: Reading, expected: Set[str]) -> FileTable:
     try:
-        check_members([part.file_size for part in ZipFile(io.BytesIO(data)).infolist()])
+        archive = ZipFile(io.BytesIO(data))
+        check_members([part.file_size for part in archive.infolist()])
+        if _STRICT in archive.read("_rels/.rels"):
+            data = _transitional(archive)
         # The warnings are about styles and extensions, which are not read.
         with warnings.catch_warnings(action="ignore"), closing(_open(data)) as book:
             sheet = _choose_sheet(book, reading, expected)
@@ -59,6 +64,16 @@ def read_workbook(data: bytes, reading: Reading, expected: Set[str]) -> FileTabl
     return FileTable(*headers.tidy(body, header, lines), reading, unit="row", notes=notes)
 
 
+def _transitional(strict: ZipFile) -> bytes:
+    """Strict Open XML has the same elements, under namespaces that openpyxl does not know."""
+    saved = io.BytesIO()
+    with ZipFile(saved, "w") as copy:
+        for name in strict.namelist():
+            renamed = rb"http://schemas.openxmlformats.org/\1/2006/"
+            copy.writestr(name, re.sub(_STRICT + rb"(\w+)/", renamed, strict.read(name)))
+    return saved.getvalue()
+
+
 def _open(data: bytes, *, results: bool = True) -> openpyxl.Workbook:
     book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=results)
     for sheet in book.worksheets:
@@ -69,7 +84,7 @@ def _open(data: bytes, *, results: bool = True) -> openpyxl.Workbook:
 def _choose_sheet(book: openpyxl.Workbook, reading: Reading, expected: Set[str]) -> str:
     names = [sheet.title for sheet in book.worksheets]
     if not names:
-        raise ValueError("it has no worksheet, or was saved as Strict Open XML")
+        raise ValueError("it has no worksheet")
     if reading.sheet in names:
         return reading.sheet
     if reading.sheet is None:

@@ -69,8 +69,13 @@ def joined(table: FileTable, events: FileTable, layout: Layout) -> tuple[FileTab
 
 
 def _key(table: FileTable, events: FileTable) -> str:
-    """The one column that both have, or else the one whose values head the forecasts' columns."""
+    """The one column that both have, or else the one whose values head the forecasts' columns.
+
+    Of several that both have, only one that tells the events apart could be their id.
+    """
     shared = [name for name in events.columns if table.find(name)]
+    if len(shared) > 1:
+        shared = [name for name in shared if events[name].is_unique().all()] or shared
     heading = [name for name in events.columns if _headings(table, events, name)]
     if len(found := shared or heading) != 1:
         message = (

@@ -65,8 +65,8 @@ def model_columns(table: FileTable, layout: Layout) -> ModelColumns:
     if layout.model and len(plain) > 1:
         message = f"has probabilities in {listed(read)}. Name one column with --probability."
         table.refuse_whole(Code.AMBIGUOUS_COLUMN, message)
-    if not (labels or layout.odds or layout.model):
-        doubts.refuse_unless_plain(table, list(plain), list(priced), left, layout.outcome)
+    if not (labels or layout.odds or (layout.model and layout.label)):
+        doubts.refuse_unless_plain(table, layout, list(plain), list(priced), left)
     what = "forecasts" if priced or layout.odds else "probabilities"
     table.notes.append(f"Took {listed(read)} as {what}. {_left_out(left)}".strip())
     return taken

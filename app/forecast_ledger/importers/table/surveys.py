@@ -50,7 +50,8 @@ def survey(table: FileTable, column: str) -> Survey:
     strays += sample[column].filter(unreadable).n_unique()
     if inside and inside >= strays:
         return Survey("probabilities", has_strays=bool(strays))
-    if 2 * unreadable.sum() < len(numbers) and cells.like_odds(numbers):
+    is_odds = cells.like_odds(numbers) or ("odds" in words(column) and np.all(numbers > 1))
+    if 2 * unreadable.sum() < len(numbers) and is_odds:
         return Survey("odds", "over 1, as decimal odds are")
     if inside and unreadable.any():
         row = unreadable.arg_true()[0]
