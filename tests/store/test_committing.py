@@ -1,6 +1,7 @@
 """Writes that share a transaction, or a lock, do one another no harm."""
 
 import asyncio
+import threading
 from contextlib import closing
 from datetime import timedelta
 
@@ -8,9 +9,14 @@ import pytest
 
 from forecast_ledger.ledger.entries.registry import ENTRY_TYPES
 from forecast_ledger.records.queries import AsOfQuery
+from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.service.batches import batch_write
+from forecast_ledger.service.context import Service
+from forecast_ledger.service.permissions import authenticate
 from forecast_ledger.service.settings import Settings
 from forecast_ledger.service.startup import open_database
+from forecast_ledger.service.writes import StudyWriter
+from forecast_ledger.store.append import committing
 from forecast_ledger.store.append.committing import Submission
 from forecast_ledger.store.append.idempotency import Accepted
 from forecast_ledger.store.study_cache import StudyCache
@@ -47,7 +53,7 @@ def test_one_writer_s_fault_fails_nobody_else(server, spoil, new_events):
         await opened.head()
         writes = [batch_write(ENTRY_TYPES[kind], opened.ledger, [row], None) for kind, row in sent]
         spoil(writes[1])
-        requests = [opened.submit(Submission(write, sender)) for write in reversed(writes)]
+        requests = [opened.submit(Submission(w, sender), opened.ledger) for w in reversed(writes)]
         head, *answers = await asyncio.gather(opened.head(), *requests, return_exceptions=True)
         assert opened.snapshot(head, AsOfQuery()).models == ["after", "before"]
         assert await (await cache.open(study.id)).head()
@@ -60,6 +66,46 @@ def test_one_writer_s_fault_fails_nobody_else(server, spoil, new_events):
     ):
         assert asyncio.run(share_a_transaction(cache)) == [True, False, True] + [True] * new_events
     assert study.counts()["entries"] == 4 + new_events
+    assert audit(site, study.id)["ok"]
+
+
+def test_requests_behind_a_failed_transaction_are_checked_again(server, monkeypatch):
+    """They may have been checked against its events, whose numbers other events then take."""
+    study, site = Study(server), server.site
+    study.send("events", event("e", study.start + DAY))
+    storing, checked = threading.Event(), threading.Event()
+
+    def failing_once(*_):
+        monkeypatch.undo()
+        storing.set()
+        assert checked.wait(60)
+        raise ZeroDivisionError
+
+    async def scenario(service):
+        key = await authenticate(service, study.key)
+
+        async def send(kind, row):
+            writer = await StudyWriter.open(service, key, study.id, ENTRY_TYPES[kind])
+            return await writer.submit(b"", lambda: [row])
+
+        await (await service.study_cache.open(study.id)).head()
+        monkeypatch.setattr(committing, "store_entries", failing_once)
+        faulty = asyncio.create_task(send("events", event("lost", study.start + DAY)))
+        assert await asyncio.to_thread(storing.wait, 60)
+        behind = [
+            send("events", event("kept", study.start + DAY)),
+            send("forecasts", forecast("lost", "m", 0.1)),
+            send("forecasts", forecast("e", "m", 0.2)),
+        ]
+        answers = asyncio.gather(faulty, *behind, return_exceptions=True)
+        await asyncio.sleep(0)  # Each runs until it has joined the queue.
+        checked.set()
+        return list(map(type, await answers))
+
+    settings = Settings(data_dir=site.data_dir, database_url=site.database_url)
+    with closing(Service(settings)) as service:
+        assert asyncio.run(scenario(service)) == [ZeroDivisionError, Accepted, Invalid, Accepted]
+    assert [(row["event"], row["probability"]) for row in study.items("forecasts")] == [("e", 0.2)]
     assert audit(site, study.id)["ok"]
 
 

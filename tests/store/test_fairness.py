@@ -39,7 +39,7 @@ def test_a_small_request_overtakes_the_large_ones_that_are_waiting(server):
         await opened.head()
         writes = [ForecastWrite(opened.ledger, validate_rows(Forecast, rows)) for rows in batches]
         return await asyncio.gather(
-            *(opened.submit(Submission(write, key.id, False, None)) for write in writes)
+            *(opened.submit(Submission(write, key.id), opened.ledger) for write in writes)
         )
 
     with closing(Service(settings)) as service:

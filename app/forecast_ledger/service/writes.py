@@ -20,7 +20,7 @@ from forecast_ledger.service.context import Effort, Service
 from forecast_ledger.service.parsing import Parts
 from forecast_ledger.store.append.committing import Submission
 from forecast_ledger.store.append.idempotency import Accepted, IdempotencyRecord
-from forecast_ledger.store.append.open_study import OpenStudy
+from forecast_ledger.store.append.open_study import OpenStudy, Outdated
 
 _NO_OPTIONS = BatchOptions()
 
@@ -70,17 +70,27 @@ class StudyWriter:
 
         if not opened.ledger.head.size:
             await opened.head()
-        known_events = len(opened.ledger.events)
+        while True:
+            ledger = opened.ledger
+            submission = await self._with_current_events(effort, make)
+            try:
+                with nullcontext() if is_bulk else service.writers:
+                    return await opened.submit(submission, checked_against=ledger)
+            except Outdated:
+                continue
+
+    async def _with_current_events(
+        self, effort: Effort, make: Callable[[], Submission]
+    ) -> Submission:
+        """Another process may have registered events that this one does not know yet."""
+        known_events = len(self.opened.ledger.events)
         try:
-            submission = await service.parse(effort, make)
+            return await self.service.parse(effort, make)
         except Invalid as refusal:
-            # Another process may have registered the events that this one does not know yet.
             unknown = any(fault.code == Code.UNKNOWN_EVENT for fault in refusal.faults)
-            if not unknown or (await opened.head()).rows["events"] == known_events:
+            if not unknown or (await self.opened.head()).rows["events"] == known_events:
                 raise
-            submission = await service.parse(effort, make)
-        with nullcontext() if is_bulk else service.writers:
-            return await opened.submit(submission)
+        return await self.service.parse(effort, make)
 
     def _write(self, parsed: object, options: BatchOptions) -> Write:
         ledger, entry_type = self.opened.ledger, self.entry_type

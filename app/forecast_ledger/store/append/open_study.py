@@ -33,9 +33,17 @@ _WRITES_SHARING = Histogram(
 _GATHERING_ROUNDS = 4
 
 
+class Outdated(Exception):
+    """A write was checked against a state that a failed transaction has since spoilt.
+
+    It may refer to events by numbers that were never committed, so it must be made again.
+    """
+
+
 @dataclass(slots=True)
 class _Waiting:
     submission: Submission
+    checked_against: Ledger
     answer: asyncio.Future[Accepted]
 
 
@@ -63,11 +71,11 @@ class OpenStudy:
         self.spoilt = False
         """Whether the state may differ from what is stored, so that it must be opened anew."""
 
-    async def submit(self, submission: Submission) -> Accepted:
-        """Returns once the write is durable."""
+    async def submit(self, submission: Submission, checked_against: Ledger) -> Accepted:
+        """Returns once the write is durable. If it raises `Outdated`, nothing was stored."""
         if submission.write.needs_forecast_events:
             await asyncio.to_thread(forecast_events.read_ahead, self._database, self.ledger)
-        waiting = _Waiting(submission, asyncio.get_running_loop().create_future())
+        waiting = _Waiting(submission, checked_against, asyncio.get_running_loop().create_future())
         self._writers.append(waiting)
         self._wake()
         return await waiting.answer
@@ -122,8 +130,13 @@ class OpenStudy:
                 return
 
     def _next_writers(self) -> list[_Waiting]:
-        waiting = dict(enumerate(self._writers))
-        chosen = fairness.next_to_share([writer.submission.write.size for writer in self._writers])
+        waiting: dict[int, _Waiting] = {}
+        for writer in self._writers:
+            if writer.checked_against is self.ledger:
+                waiting[len(waiting)] = writer
+            else:
+                _settle(writer.answer, Outdated())
+        chosen = fairness.next_to_share([each.submission.write.size for each in waiting.values()])
         writers = [waiting.pop(place) for place in chosen]
         self._writers = list(waiting.values())
         return writers
@@ -132,7 +145,6 @@ class OpenStudy:
         self, submissions: list[Submission]
     ) -> tuple[Sequence[Accepted | Exception], Head | Exception]:
         """The answer to each writer, and the one to all readers."""
-        ledger, events = self.ledger, len(self.ledger.events)
         outcome = await self._commit(submissions)
         if not isinstance(outcome, Exception):
             return outcome, self.ledger.head
@@ -140,16 +152,11 @@ class OpenStudy:
             return [outcome] * len(submissions), outcome
 
         # Nothing was stored, and one write may be to blame. On its own it can fail only itself.
-        had_new_events = len(ledger.events) > events
         answers: list[Accepted | Exception] = []
         for submission in submissions:
             alone = await self._commit([submission]) if len(submissions) > 1 else outcome
             answers += [alone] if isinstance(alone, Exception) else alone
         reading = await self._commit([])
-        if had_new_events:
-            # Requests parsed meanwhile may refer to those events by numbers that have changed.
-            self.spoilt = True
-            self._changed(self)
         return answers, reading if isinstance(reading, Exception) else self.ledger.head
 
     async def _commit(self, submissions: list[Submission]) -> list[Accepted | Refusal] | Exception:
