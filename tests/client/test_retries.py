@@ -85,9 +85,13 @@ def test_a_write_with_no_answer_says_so_and_can_be_settled(client, proxy, study)
 
 def test_a_key_is_not_made_twice(client, proxy, study):
     proxy.will(answer(503), drop_reply)
+    made = client.make_key("analyst", study.id)
+    assert [key.id for key in client.list_keys(study.id)] == [made.id]
+    assert study.using(key=made.key).get("").status_code == 200
+    proxy.will(*[drop_reply] * 3)
     with pytest.raises(NoAnswer, match="may have been made"):
         client.make_key("analyst", study.id)
-    assert len(client.list_keys(study.id)) == 1
+    assert len(client.list_keys(study.id)) == 2
 
 
 def test_a_study_and_a_plan_are_not_locked_twice(client, proxy):

@@ -65,6 +65,7 @@ def test_a_server_with_the_wrong_key_says_so_and_can_be_put_right(site, tmp_path
     assert "This server cannot read its signing key" in other.server.log.read_text()
     cannot_sign(other, "cannot read its signing key")
     assert add_event(other, "still-accepted")["position"] == 1
+    ok(other.server.post("/v1/keys", {"role": "admin"}, headers={"Idempotency-Key": "1"}), 201)
     assert faults(audit(site, **elsewhere)) == [("wrong_key", None)]
 
     saved(tmp_path, "other.key", "not a key")

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import orjson
 from sqlalchemy.exc import IntegrityError
 
+from forecast_ledger.records.log import CannotSign
 from forecast_ledger.records.refusals import Forbidden, IdempotencyKeyReused, NotFound
 from forecast_ledger.records.sent.keys import Key, KeyCreate, KeyIssued
 from forecast_ledger.service import permissions
@@ -38,9 +39,12 @@ async def make_key(
         permissions.require_role(opened, key, "organiser", to="make keys")
     elif key.role != "admin":
         raise Forbidden("Only an admin may make a key for no particular study. Name your study.")
-    if retry is None:
-        return await asyncio.to_thread(keys.issue, service.database, wanted)
-    return await asyncio.to_thread(_issue_once, service, wanted, retry)
+    if retry:
+        # An operator who has lost the signing key still needs to replace other keys. The worst
+        # that a retry can then do is leave a key whose secret no one has.
+        with suppress(CannotSign):
+            return await asyncio.to_thread(_issue_once, service, wanted, retry)
+    return await asyncio.to_thread(keys.issue, service.database, wanted)
 
 
 def _issue_once(service: Service, wanted: KeyCreate, retry: Retry) -> KeyIssued:

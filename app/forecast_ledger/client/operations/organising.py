@@ -63,14 +63,13 @@ class Organising(Session):
         models: str | Sequence[str] | None = None,
         label: str | None = None,
     ) -> replies.KeyIssued:
-        """A new key, whose secret is given this once.
-
-        If the answer is lost, it is not asked for again: that would make a second key.
-        """
+        """A new key, whose secret is given this once."""
         models = [models] if isinstance(models, str) else models
         body = document({"role": role, "study": study, "models": models, "label": label})
         try:
-            response = self._connection.request("POST", "/v1/keys", body=body, repeatable=False)
+            response = self._connection.request(
+                "POST", "/v1/keys", body=body, idempotency_key=request_key(None)
+            )
         except NoAnswer as lost:
             advice = "A key may have been made. List the keys, revoke it, and make another."
             raise NoAnswer(f"{lost.detail} {advice}") from None

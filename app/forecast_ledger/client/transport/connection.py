@@ -50,14 +50,12 @@ class Connection:
         body: bytes | None = None,
         media_type: str = "application/json",
         idempotency_key: str | None = None,
-        repeatable: bool = True,
         urgent: bool = False,
         receive: Callable[[httpx.Response], object] = httpx.Response.read,
     ) -> httpx.Response:
         """A successful reply, whose body `receive` has taken, or else a `Refusal`.
 
-        A request that is not `repeatable` is sent again only if it was turned away. One that is
-        `urgent` does not wait for a deadline to pass.
+        A request that is `urgent` does not wait for a deadline to pass.
         """
         headers = self._authorization()
         if body is not None:
@@ -68,7 +66,7 @@ class Connection:
             method, path, params=query, content=body, headers=headers
         )
         try:
-            return self._send(request, repeatable, receive, urgent=urgent)
+            return self._send(request, receive, urgent=urgent)
         except Unauthenticated:
             if self.destination.key is None:
                 why = "No key was given, and only a public study can be read without one"
@@ -89,7 +87,7 @@ class Connection:
     def _check_that_it_is_a_ledger(self) -> None:
         """Many programs listen on the default port, and none of them should see the admin key."""
         try:
-            self._send(self._http.build_request("GET", "/v1/keys"), True, httpx.Response.read)
+            self._send(self._http.build_request("GET", "/v1/keys"), httpx.Response.read)
         except Unauthenticated:
             return
         raise UnexpectedReply(f"What answers at {self.destination.url} is not a ledger.")
@@ -97,7 +95,6 @@ class Connection:
     def _send(
         self,
         request: httpx.Request,
-        repeatable: bool,
         receive: Callable[[httpx.Response], object],
         *,
         urgent: bool = False,
@@ -105,23 +102,22 @@ class Connection:
         server, connected = origin_of(request.url), False
         failure: Refusal
         for attempt in count():
-            asked_to_wait = 0.0
+            again, asked_to_wait = True, 0.0
             try:
                 response = self._settlement(request, receive)
             except _NOT_SENT as error:
-                again = True
                 failure = (NoAnswer if connected else Unreachable)(
                     f"Cannot connect to {server}: {_cause(error)}. "
                     "Check LEDGER_URL, and that `forecast-ledger serve` is running."
                 )
             except httpx.RequestError as error:
-                connected, again = True, repeatable
+                connected = True
                 failure = NoAnswer(f"No answer came from {server}: {_cause(error)}.")
             else:
                 if response.is_success:
                     return response
                 status = response.status_code
-                again = status in _BUSY or (repeatable and status in _LOST)
+                again = status in _BUSY + _LOST
                 failure, asked_to_wait = refusal_in(response), _retry_after(response)
                 if urgent and isinstance(failure, DeadlineNear):
                     break

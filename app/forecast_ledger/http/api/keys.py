@@ -11,7 +11,6 @@ from forecast_ledger.http.reading import in_turn
 from forecast_ledger.http.replies import Cursor, json_reply, page_limit, records_reply
 from forecast_ledger.http.state import service_of
 from forecast_ledger.http.writing import idempotency_key, read_document
-from forecast_ledger.records.log import CannotSign
 from forecast_ledger.records.queries import KeysQuery
 from forecast_ledger.records.refusals import Forbidden, TooLarge
 from forecast_ledger.records.results.listings import Page
@@ -25,7 +24,7 @@ router = APIRouter(tags=["Keys"], responses=problems.documented(Forbidden))
     "/keys",
     status_code=201,
     response_model=KeyIssued,
-    responses=problems.documented(TooLarge, UnsupportedEncoding, CannotSign),
+    responses=problems.documented(TooLarge, UnsupportedEncoding),
     openapi_extra=openapi.json_body(
         KeyCreate, {"role": "model", "study": "rain", "models": ["emos"]}
     )
