@@ -44,7 +44,9 @@ def values(rows):
     ids=["plain", "as a spreadsheet saves it", "as listed"],
 )
 def test_a_file_may_mix_the_forms(text):
-    assert values(read_rows(text.encode(), "forecasts", binary=True).records) == values(BINARY)
+    assert values(read_rows(text.encode(), "forecasts", outcome="yes_or_no").records) == values(
+        BINARY
+    )
 
 
 @pytest.mark.parametrize(

@@ -209,8 +209,10 @@ def test_a_mark_is_for_thousands_only_when_the_table_or_the_user_says_so():
 def test_outcomes_are_yes_and_no_or_labels_as_the_study_needs():
     cells = ["yes", "No", "TRUE", "1.0", "0", "f"]
     assert column("outcome", cells, "resolutions") == [True, False, True, True, False, False]
-    assert column("outcome", ["0", "1", "NA"], "resolutions", binary=False) == ["0", "1", "NA"]
-    assert "Line 3 has '0.5'" in column_refusal("outcome", ["1", "0.5"], "resolutions", binary=True)
+    assert column("outcome", ["0", "1", "NA"], "resolutions", outcome="label") == ["0", "1", "NA"]
+    assert "Line 3 has '0.5'" in column_refusal(
+        "outcome", ["1", "0.5"], "resolutions", outcome="yes_or_no"
+    )
 
 
 def test_objects_come_as_json_or_as_a_column_for_each_key():

@@ -22,6 +22,7 @@ from forecast_ledger.records.sent.forecasts import ForecastRead
 from forecast_ledger.records.sent.notices import NoticeRead
 from forecast_ledger.records.sent.plans import LockedPlan
 from forecast_ledger.records.sent.prices import PRICE_FIELDS
+from forecast_ledger.records.sent.quantities import QUANTITY_FIELDS
 from forecast_ledger.records.sent.resolutions import ResolutionRead
 from forecast_ledger.records.sent.studies import StudySummary
 
@@ -29,19 +30,25 @@ Item = TypeVar("Item", bound=BaseModel)
 
 _ROWS_IN_REPR = 30
 _PROSE, _PROSE_LENGTH = ("question", "source", "reason", "note", "description"), 80
-_SELDOM_SENT = (*PRICE_FIELDS, "withdrawn")
 _NUMBERS = tuple(SCORES)
+_SELDOM_SENT = (
+    *PRICE_FIELDS,
+    *QUANTITY_FIELDS,
+    "withdrawn",
+    "unit",
+    *(s for s in SCORES if s not in ("brier", "log", "rps")),
+)
 _SHOWN: dict[type[BaseModel], str] = {
     StudySummary: "id title kind mode visibility registered_at",
     LockedPlan: "number primary_score benchmark clip matching lead_times locked_at",
     EventRead: "id state due_at closes_at resolves_at outcome question",
-    ForecastRead: "event model probability probabilities odds bid ask withdrawn sealed "
-    "model_version data_version issued_at",
+    ForecastRead: "event model probability probabilities quantiles value odds bid ask withdrawn "
+    "sealed model_version data_version issued_at",
     AmendmentRead: "event closes_at resolves_at question note reason recorded_at",
     NoticeRead: "kind title description reason recorded_at",
     TradeRow: "rule event origin label side price probability state outcome net",
     ResolutionRead: "event status outcome standing source reason recorded_at",
-    LossRow: f"event origin model probability probabilities outcome {' '.join(SCORES)}",
+    LossRow: f"event origin model probability probabilities value outcome {' '.join(SCORES)}",
 }
 """The columns worth printing. Frames, CSV and JSON have them all."""
 

@@ -10,6 +10,7 @@ from forecast_ledger.records.file_options import CellOptions, Reading
 from forecast_ledger.records.queries import Query
 from forecast_ledger.records.refusals import Refusal
 from forecast_ledger.records.sent.keys import Key
+from forecast_ledger.records.study_kinds import OutcomeForm
 from forecast_ledger.records.validation import validate
 from forecast_ledger.service.batches import hold_to_models
 from forecast_ledger.tables.rows import FileRows
@@ -40,7 +41,7 @@ def csv_options(request: Request) -> CsvOptions:
 
 
 def read_csv(
-    body: bytes, kind: RowKind, options: CsvOptions, key: Key, *, binary: bool
+    body: bytes, kind: RowKind, options: CsvOptions, key: Key, *, outcome: OutcomeForm
 ) -> FileRows:
     # These import polars, which a server that is never sent CSV does without.
     from forecast_ledger.tables import cells, record_columns
@@ -52,7 +53,7 @@ def read_csv(
     if key.models and (column := table.find("model")):
         with naming_lines(lines):  # A model that is not the key's outranks any fault in a cell.
             hold_to_models([{"model": name} for name in cells.texts(table, column)], key.models)
-    records = record_columns.records_of(table, kind, binary=binary)
+    records = record_columns.records_of(table, kind, outcome=outcome)
     if shared := options.shared():
         records = [shared | record for record in records]
     return FileRows(records, lines, table.notes)

@@ -1,12 +1,20 @@
 """Questions whose answer is one of several labels, which may be in order."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 import orjson
 
 from forecast_ledger.kinds import prices
-from forecast_ledger.kinds.kind import Kind, Labels, LabelsAt, Unfit, each_row, list_labels
+from forecast_ledger.kinds.kind import (
+    Labels,
+    LabelsAt,
+    SentOutcome,
+    Unfit,
+    each_row,
+    list_labels,
+)
+from forecast_ledger.kinds.probability_kind import ProbabilityKind
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Faults, Invalid
@@ -18,12 +26,10 @@ from forecast_ledger.scoring.rules.ranked_probability import RankedProbability
 from forecast_ledger.scoring.rules.rule import Rule
 
 
-class Categorical(Kind):
-    rules: ClassVar[tuple[type[Rule], ...]] = (Brier, LogLoss)
+class Categorical(ProbabilityKind):
+    rules: tuple[type[Rule], ...] = (Brier, LogLoss)
     value_field, scalar, brier_scale = "probabilities", False, "sum"
-
-    def check_study(self) -> None:
-        """It may list the labels, or leave them to each event."""
+    definition = ("outcomes",)
 
     def _check_constant(self, benchmark: ConstantBenchmark, field: str) -> None:
         super()._check_constant(benchmark, field)
@@ -32,6 +38,7 @@ class Categorical(Kind):
             raise Invalid.about(field, Code.UNKNOWN_LABEL, message)
 
     def check_events(self, events: Columns, faults: Faults) -> None:
+        super().check_events(events, faults)
         for row, labels in enumerate(events["outcomes"]):
             if not (labels or self.study.outcomes):
                 message = "The study lists no outcomes, so list them here."
@@ -41,6 +48,7 @@ class Categorical(Kind):
         chances, by_label = forecasts["probability"], forecasts["probabilities"]
 
         def check(row: int, labels: Labels) -> str:
+            self._refuse_quantities(forecasts, row)
             if prices.is_priced(forecasts, row):
                 return prices.stored_text(forecasts, row, labels)
             stated = by_label[row] if chances[row] is None else None
@@ -63,14 +71,19 @@ class Categorical(Kind):
         pairs = zip(labels, values.tolist(), strict=True)
         return [dict(zip(own, row, strict=True)) for own, row in pairs]
 
-    def stored_outcome(self, outcome: bool | str, labels: Labels) -> int:
+    def stored_outcome(self, outcome: SentOutcome, labels: Labels) -> int:
         if outcome not in labels:
             message = f"Send one of the event's labels: {list_labels(labels)}."
-            raise Unfit("outcome", Code.UNKNOWN_LABEL, message)
+            code = Code.INVALID_OUTCOME if isinstance(outcome, float) else Code.UNKNOWN_LABEL
+            raise Unfit("outcome", code, message)
         return labels.index(outcome)
 
     def sent_outcome(self, outcome: float, labels: Labels) -> str:
         return labels[int(outcome)]
+
+    def constant(self, benchmark: ConstantBenchmark, labels: Labels) -> list[float]:
+        stated = benchmark.probabilities or {}
+        return [stated[label] for label in labels] if set(labels) == stated.keys() else []
 
 
 class Ordinal(Categorical):

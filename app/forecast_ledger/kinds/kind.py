@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, ClassVar, Literal
+from itertools import compress, count
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -11,7 +12,12 @@ from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.phrases import in_words, some_of
 from forecast_ledger.records.refusals import Faults, Invalid
 from forecast_ledger.records.scores import SCORES, Score
-from forecast_ledger.records.sent.plans import BaseRateBenchmark, ConstantBenchmark, Plan
+from forecast_ledger.records.sent.plans import (
+    Combination,
+    ConstantBenchmark,
+    LockedPlan,
+    Plan,
+)
 from forecast_ledger.records.sent.studies import Study
 from forecast_ledger.scoring.arrays import Floats
 from forecast_ledger.scoring.rules.rule import Rule
@@ -23,6 +29,15 @@ LabelsAt = Callable[[int], Labels | None]
 """The labels of the event on some row of a batch, or None if the row has no value to check."""
 
 
+SentOutcome = bool | float | str
+
+_DEFINING_KINDS = {
+    "outcomes": "categorical",
+    "levels": "quantile",
+    "unit": "quantile, sample or point",
+}
+
+
 class Unfit(Exception):
     """A value that does not fit its event."""
 
@@ -31,15 +46,22 @@ class Unfit(Exception):
 
 
 class Kind(ABC):
-    rules: ClassVar[tuple[type[Rule], ...]]
-    """The scores that the study shows, any of which may be its primary one."""
+    rules: tuple[type[Rule], ...]
+    """The scores that the study shows."""
     value_field: ClassVar[str]
     """The field of a forecast that holds its value, unless it is sent as prices."""
-    scalar: ClassVar[bool]
-    """Whether a forecast is one number. If not, it is a row of them."""
-    brier_scale: ClassVar[Literal["half", "sum"]]
-    """What a plan locks if it does not say."""
-    outcome_type: ClassVar[type[np.signedinteger[Any]]] = np.int16
+    scalar: ClassVar[bool] = False
+    """Whether a forecast is one probability. If not, it is a row of numbers."""
+    ragged: ClassVar[bool] = False
+    """Whether forecasts of one event may differ in how many numbers they hold."""
+    outcome_type: ClassVar[type[np.number[Any]]]
+    benchmarks: ClassVar[tuple[str, ...]]
+    pools: ClassVar[tuple[str, ...]]
+    """The kinds of each that a plan may name."""
+    unused_conventions: ClassVar[tuple[str, ...]]
+    """The fields of a plan that mean nothing here. It may not set them, and does not lock them."""
+    definition: ClassVar[tuple[str, ...]] = ()
+    """Which of `outcomes`, `levels` and `unit` the study may have, and but for levels an event."""
 
     def __init__(self, study: Study) -> None:
         self.study = study
@@ -48,23 +70,47 @@ class Kind(ABC):
     def scores(self) -> list[Score]:
         return [rule.id for rule in self.rules]
 
-    def require_score(self, score: Score, field: str) -> None:
-        if score not in self.scores:
+    @property
+    def primary_scores(self) -> list[Score]:
+        return self.scores
+
+    def rules_under(self, plan: LockedPlan) -> list[Rule]:
+        return [rule.of(plan) for rule in self.rules]
+
+    def require_score(self, score: Score, field: str, *, primary: bool = False) -> None:
+        if score not in (allowed := self.primary_scores if primary else self.scores):
+            use = "rank by" if score in self.scores else "use"
             message = (
-                f"A {self.study.kind} study cannot use {SCORES[score].phrase}. "
-                f"Choose {in_words(self.scores, 'or')}."
+                f"A {self.study.kind} study cannot {use} {SCORES[score].phrase}. "
+                f"Choose {in_words(allowed, 'or')}."
             )
             raise Invalid.about(field, Code.NOT_ALLOWED, message)
 
     def check_plan(self, plan: Plan, prefix: str = "") -> None:
         """`prefix` is the path to the plan's fields in the request."""
-        self.require_score(plan.primary_score, f"{prefix}primary_score")
+        self.require_score(plan.primary_score, f"{prefix}primary_score", primary=True)
+        self._require_kind(plan.benchmark.kind, self.benchmarks, f"{prefix}benchmark.kind")
+        for number, pool in enumerate(plan.combinations):
+            self._require_kind(pool.kind, self.pools, f"{prefix}combinations.{number}.kind")
+        for name in self.unused_conventions:
+            if getattr(plan, name) != Plan.model_fields[name].default:
+                raise Invalid.about(prefix + name, Code.NOT_ALLOWED, self._has_no(name))
         if isinstance(plan.benchmark, ConstantBenchmark):
             self._check_constant(plan.benchmark, f"{prefix}benchmark.{self.value_field}")
-        prior = plan.benchmark.prior if isinstance(plan.benchmark, BaseRateBenchmark) else None
-        if prior is not None and isinstance(prior, dict) == self.scalar:
-            message = f"In a {self.study.kind} study, send it as a forecast's `{self.value_field}`."
-            raise Invalid.about(f"{prefix}benchmark.prior", Code.NOT_ALLOWED, message)
+
+    def conventions(self, plan: Plan) -> dict[str, Any]:
+        """What a plan locks in the fields whose default depends on the kind. None is a null."""
+        return {}
+
+    def _require_kind(self, kind: str, allowed: Sequence[str], field: str) -> None:
+        if kind not in allowed:
+            message = (
+                f"A {self.study.kind} study cannot use {kind}. Choose {in_words(allowed, 'or')}."
+            )
+            raise Invalid.about(field, Code.NOT_ALLOWED, message)
+
+    def _has_no(self, field: str) -> str:
+        return f"`{field}` does not apply to a {self.study.kind} study. Remove it."
 
     def _check_constant(self, benchmark: ConstantBenchmark, field: str) -> None:
         if set(benchmark.model_dump(exclude_none=True)) != {"kind", self.value_field}:
@@ -74,19 +120,19 @@ class Kind(ABC):
             raise Invalid.about(field, Code.MISSING, message)
 
     def check_study(self) -> None:
-        if self.study.outcomes:
-            message = (
-                f"A {self.study.kind} study has no labels. Remove them, or set kind to categorical."
-            )
-            raise Invalid.about("outcomes", Code.NOT_ALLOWED, message)
+        for name, kind in _DEFINING_KINDS.items():
+            if getattr(self.study, name) and name not in self.definition:
+                message = f"{self._has_no(name)} Or set `kind` to {kind}."
+                raise Invalid.about(name, Code.NOT_ALLOWED, message)
 
     def check_events(self, events: Columns, faults: Faults) -> None:
-        for row, labels in enumerate(events["outcomes"]):
-            if labels:
-                message = (
-                    f"An event of a {self.study.kind} study has no labels. Remove its outcomes."
-                )
-                faults.add(row, "outcomes", Code.NOT_ALLOWED, message)
+        for name in ("outcomes", "unit"):
+            for row in compress(count(), () if name in self.definition else events[name]):
+                faults.add(row, name, Code.NOT_ALLOWED, self._has_no(name))
+
+    def width(self, labels: Labels) -> int:
+        """How many numbers a forecast of an event holds or, if that is `ragged`, may hold."""
+        return len(labels) or 1
 
     @abstractmethod
     def stored_values(self, forecasts: Columns, labels_at: LabelsAt, faults: Faults) -> Columns:
@@ -105,12 +151,20 @@ class Kind(ABC):
         """Some equally wide forecasts, as `value_field` holds them."""
 
     @abstractmethod
-    def stored_outcome(self, outcome: bool | str, labels: Labels) -> int:
+    def stored_outcome(self, outcome: SentOutcome, labels: Labels) -> float:
         """The number that the rules take for an outcome. Raises `Unfit`."""
 
     @abstractmethod
-    def sent_outcome(self, outcome: float, labels: Labels) -> bool | str:
+    def sent_outcome(self, outcome: float, labels: Labels) -> SentOutcome:
         """The inverse of `stored_outcome`."""
+
+    @abstractmethod
+    def constant(self, benchmark: ConstantBenchmark, labels: Labels) -> list[float]:
+        """Its forecast of an event, or nothing if it has none for such labels."""
+
+    @abstractmethod
+    def pooled(self, pool: Combination, members: Iterable[Floats]) -> Floats:
+        """The pool's forecasts, given each member's of the same events."""
 
 
 def each_row(
@@ -125,6 +179,11 @@ def each_row(
             except Unfit as unfit:
                 faults.add(row, *unfit.args)
     return texts
+
+
+def holding(forecasts: Columns, fields: Iterable[str]) -> list[str]:
+    """Those of some fields that any row of a batch has."""
+    return [name for name in fields if forecasts[name].count(None) < len(forecasts[name])]
 
 
 def list_labels(labels: Labels) -> str:

@@ -16,7 +16,7 @@ from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.common import AsOf
 from forecast_ledger.records.sent.plans import LockedPlan
 from forecast_ledger.records.times import NEVER, format_instant, from_micros, to_micros
-from forecast_ledger.scoring.arrays import Floats, Ints, Mask
+from forecast_ledger.scoring.arrays import Floats, Ints, Mask, Outcomes
 
 Value = TypeVar("Value")
 
@@ -167,7 +167,7 @@ class Standing(NamedTuple):
     """What some resolutions say."""
 
     statuses: Ints
-    outcomes: Ints
+    outcomes: Outcomes
     """Each is 0, and means nothing, unless its status is `RESOLVED`."""
 
 
@@ -179,7 +179,7 @@ class ResolutionHistory:
         self._event_count = snapshot.event_count
         self.events: Ints = ledger.resolutions.event.values[:count]
         self.statuses: Ints = ledger.resolutions.status.values[:count]
-        self.outcomes: Ints = ledger.resolutions.outcome.values[:count]
+        self.outcomes: Outcomes = ledger.resolutions.outcome.values[:count]
 
         stated = ledger.resolutions.known_at.values[:count]
         sent = ledger.entries.recorded_at.values.take(ledger.resolutions.position.values[:count])

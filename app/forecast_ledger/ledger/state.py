@@ -41,7 +41,7 @@ class Ledger:
         self.head = Head()
         self.entries = Entries()
         self.plans = Plans()
-        self.events = Events(study)
+        self.events = Events(self.kind)
         self.versions = Versions()
         self.forecasts = Forecasts(self.kind, self.events, self.versions)
         self.resolutions = Resolutions(self.kind)

@@ -36,9 +36,11 @@ _REASONS = {
     "insufficient_data": "too few periods",
     "zero_variance": "the difference never varies",
     "negative_variance": "the estimate of the variance is negative",
-    "unbounded_loss": "log loss with no clip has no bound",
+    "unbounded_loss": "the loss has no bound, for want of a clip or a range",
     "overlap_exceeded": "more periods overlap than the plan allows",
     "zero_reference_loss": "the benchmark's loss is 0",
+    "no_benchmark": "there is no benchmark",
+    "asymmetric_levels": "the levels are not symmetric about 0.5",
     "not_decomposable": "this score does not split that way",
     "too_many_classes": "there are too many labels, so ask for one outcome",
     "too_many_bins": "there are too many to list",
@@ -85,8 +87,8 @@ def uses(counts: Counts) -> str:
     return some_of(shown, counts.distinct)
 
 
-def outcome(value: bool | str | None) -> str:
-    return stated(value).capitalize() if isinstance(value, bool) else value or ""
+def outcome(value: bool | float | str | None) -> str:
+    return stated(value).capitalize() if isinstance(value, bool) else stated(value)
 
 
 def forecaster(name: str) -> str:
@@ -106,8 +108,15 @@ def benchmark(plan: plans.LockedPlan) -> str:
     match plan.benchmark:
         case plans.ModelBenchmark(model=model):
             return f"the model '{model}'"
-        case plans.ConstantBenchmark(probability=probability, probabilities=by_label):
-            return f"a constant {stated(by_label or probability)}"
+        case plans.ConstantBenchmark(samples=list(samples)):
+            return f"a constant {len(samples):,} samples"
+        case plans.ConstantBenchmark() as constant:
+            [value] = constant.model_dump(exclude={"kind"}, exclude_none=True).values()
+            return f"a constant {stated(value)}"
+        case plans.PersistenceBenchmark(by=tag):
+            return f"persistence{f' by {tag}' if tag else ''}"
+        case plans.NoBenchmark():
+            return "no benchmark"
         case plans.BaseRateBenchmark(window=window, by=tag):
             latest = f" of the last {window:,} outcomes" if window else ""
             return f"the base rate{latest}{f' by {tag}' if tag else ''}"

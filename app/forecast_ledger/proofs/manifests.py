@@ -18,10 +18,13 @@ from forecast_ledger.records.log import Unsound
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.sent.forecasts import Forecast
 from forecast_ledger.records.sent.prices import PRICE_FIELDS
+from forecast_ledger.records.sent.quantities import QUANTITY_FIELDS
 from forecast_ledger.records.times import to_micros
 from forecast_ledger.records.validation import accepted_columns, validate_rows
 
-SPELLINGS = dict.fromkeys(("probability", "probabilities", *PRICE_FIELDS), canonical.numbers)
+SPELLINGS = dict.fromkeys(
+    ("probability", "probabilities", *PRICE_FIELDS, *QUANTITY_FIELDS), canonical.numbers
+)
 """How each field of a forecast that holds numbers becomes canonical."""
 
 _NAMES = ("event", "model", "model_version", "data_version")

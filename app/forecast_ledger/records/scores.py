@@ -2,7 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-Score = Literal["brier", "log", "rps"]
+Score = Literal[
+    "brier", "log", "rps", "wis", "crps", "fair_crps", "squared_error", "absolute_error"
+]
 
 
 class ScoreName(NamedTuple):
@@ -16,6 +18,11 @@ SCORES: dict[Score, ScoreName] = {
     "brier": ScoreName("Brier", "the Brier score"),
     "log": ScoreName("Log loss", "log loss"),
     "rps": ScoreName("RPS", "the ranked probability score"),
+    "wis": ScoreName("WIS", "the weighted interval score"),
+    "crps": ScoreName("CRPS", "the CRPS"),
+    "fair_crps": ScoreName("Fair CRPS", "the fair CRPS"),
+    "squared_error": ScoreName("Squared error", "squared error"),
+    "absolute_error": ScoreName("Absolute error", "absolute error"),
 }
 
 SCORE_WORDS = {score: name.phrase for score, name in SCORES.items()}

@@ -11,6 +11,7 @@ from forecast_ledger.records import fields, limits
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Fault, Faults, Invalid
+from forecast_ledger.records.sent.quantities import QUANTITY_FIELDS
 
 Parsed = TypeVar("Parsed", bound=BaseModel)
 
@@ -152,6 +153,8 @@ def _describe(errors: Iterable[ErrorDetails]) -> Iterator[tuple[str | None, Code
             code, message = Code.INVALID_TEXT, _PATTERNS.get(context["pattern"], message)
         elif code == Code.OUT_OF_RANGE and {"probability", "probabilities"} & set(path):
             message = "Send a probability from 0 to 1. For 70%, send 0.7."
+        elif code == Code.OUT_OF_RANGE and {*QUANTITY_FIELDS, "range"} & set(path):
+            message = f"Send a number between {-limits.QUANTITY} and {limits.QUANTITY}."
         elif code == Code.OUT_OF_RANGE and path[-1:] == ["clip"]:
             message = "Send a number above 0 and below 0.5, such as 1e-6. For no clip, send null."
         yield ".".join(path) or None, code, message

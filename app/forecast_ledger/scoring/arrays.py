@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]
 Mask = NDArray[np.bool_]
+Outcomes = NDArray[Any]
+"""Whole numbers that stand for yes and no or for labels, or else a quantity's values."""
 
 
 def group_sums(groups: Ints, values: Floats, count: int = 0) -> Floats:
@@ -23,6 +25,12 @@ def run_starts(*keys: NDArray[Any]) -> Ints:
     for key in keys:
         starts[1:] |= key[1:] != key[:-1]
     return np.flatnonzero(starts)
+
+
+def alike(*keys: NDArray[Any]) -> list[Ints]:
+    """The places, ascending, of each distinct combination of values in equally long arrays."""
+    order = np.lexsort(keys)
+    return np.split(order, run_starts(*(key[order] for key in keys)))[1:]
 
 
 def run_sums(groups: Ints, values: Floats, count: int) -> Floats:

@@ -20,7 +20,7 @@ from forecast_ledger.store.append.committing import store_entries
 from forecast_ledger.store.db.database import Database, Select
 from forecast_ledger.store.db.schema import entries, notices, studies
 
-_JSON_FIELDS = ("outcomes", "resolution_rule")
+_JSON_FIELDS = ("outcomes", "levels", "resolution_rule")
 _STUDIES_AT_ONCE = 1_000
 _REGISTRATIONS = sa.select(
     studies, entries.c.sent_by, entries.c.recorded_at, entries.c.manifest

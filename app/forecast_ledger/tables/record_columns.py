@@ -12,27 +12,42 @@ from forecast_ledger.records.batches import BATCHES, FLAG_FIELDS, TIME_FIELDS
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Fault, Invalid, TooLarge
 from forecast_ledger.records.sent.prices import BINARY_SIDES, PRICE_FIELDS
+from forecast_ledger.records.study_kinds import OutcomeForm
 from forecast_ledger.tables import cells, dates, headers
 from forecast_ledger.tables.table import FileTable, folded, listed, quoted
 
 FIELDS = {name: list(batch.record.model_fields) for name, batch in BATCHES.items()}
-_OBJECTS = ("tags", "covariates", "probabilities", "resolution_rule", *PRICE_FIELDS)
-_SINGULARS = {"tag": "tags", "covariate": "covariates", "probability": "probabilities"}
+_OBJECTS = (
+    "tags",
+    "covariates",
+    "probabilities",
+    "quantiles",
+    "samples",
+    "resolution_rule",
+    *PRICE_FIELDS,
+)
+_SINGULARS = {
+    "tag": "tags",
+    "covariate": "covariates",
+    "probability": "probabilities",
+    "quantile": "quantiles",
+    "sample": "samples",
+}
 
 Target = tuple[str, str | None]
 """A field, and a key within it if it is an object."""
 
 
-def records_of(table: FileTable, kind: str, *, binary: bool | None) -> list[dict[str, Any]]:
+def records_of(table: FileTable, kind: str, *, outcome: OutcomeForm | None) -> list[dict[str, Any]]:
     fields: dict[str, dict[str | None, list[Any]]] = {}
     faults: list[Fault] = []
-    targets = _targets(table, kind, binary=binary)
+    targets = _targets(table, kind, outcome=outcome)
     if table.reading.request:
         wholes = [column for to, column in targets.items() if _is_structure(table, column, to)]
         _check_members(table, wholes)
     for (name, key), column in targets.items():
         try:
-            values = _values(table, column, (name, key), binary=binary)
+            values = _values(table, column, (name, key), outcome=outcome)
             fields.setdefault(name, {})[key] = values
         except Invalid as refusal:
             faults += refusal.faults
@@ -44,6 +59,8 @@ def records_of(table: FileTable, kind: str, *, binary: bool | None) -> list[dict
         name: parts[None] if None in parts else [found or None for found in _objects(parts)]
         for name, parts in fields.items()
     }
+    if "samples" in fields and None not in fields["samples"]:
+        columns["samples"] = [draws and list(draws.values()) for draws in columns["samples"]]
     return _objects(columns) if columns else [{} for _ in range(len(table))]
 
 
@@ -61,7 +78,7 @@ def is_row_count(table: FileTable, column: str) -> bool:
     return unnamed and table[column].str.contains(r"^\d+$").all()
 
 
-def _targets(table: FileTable, kind: str, *, binary: bool | None) -> dict[Target, str]:
+def _targets(table: FileTable, kind: str, *, outcome: OutcomeForm | None) -> dict[Target, str]:
     fields = {folded(name): name for name in FIELDS[kind]}
     read_only = (
         set(map(folded, [*BATCHES[kind].listed.model_fields, "pre_registered"])) - fields.keys()
@@ -79,7 +96,7 @@ def _targets(table: FileTable, kind: str, *, binary: bool | None) -> dict[Target
             raise Invalid.about(quoted(column)[1:-1], Code.UNKNOWN_FIELD, message)
         if name == "resolution_rule" and key:
             key = re.sub(r"[ -]", "_", key.lower())
-        if name == "odds" and key and binary and key.lower() in BINARY_SIDES:
+        if name == "odds" and key and outcome == "yes_or_no" and key.lower() in BINARY_SIDES:
             key = key.lower()
         whole_and_part = any(name == other for other, _ in targets) if not key else False
         if (name, key) in targets or (name, None) in targets or whole_and_part:
@@ -104,7 +121,9 @@ def _check_members(table: FileTable, columns: list[str]) -> None:
         raise TooLarge(message)
 
 
-def _values(table: FileTable, column: str, target: Target, *, binary: bool | None) -> list[Any]:
+def _values(
+    table: FileTable, column: str, target: Target, *, outcome: OutcomeForm | None
+) -> list[Any]:
     if _is_structure(table, column, target):
         return _structures(table, column, labels=target[0] == "outcomes")
     match target:
@@ -112,7 +131,7 @@ def _values(table: FileTable, column: str, target: Target, *, binary: bool | Non
             values = cells.probabilities(table, column)
         case ("odds", _):
             values = cells.odds(table, column)
-        case ("weight" | "covariates", _):
+        case ("weight" | "covariates" | "quantiles" | "samples" | "value", _):
             values = cells.numbers(table, column)
             if target[0] == "weight":
                 unknown = values.is_null() & table[column].is_not_null()
@@ -123,8 +142,11 @@ def _values(table: FileTable, column: str, target: Target, *, binary: bool | Non
             values = cells.truths(table, column)
         case ("status", _):
             values = cells.stated(table, column).str.to_lowercase()
+        case ("outcome", _) if outcome == "number":
+            values = cells.numbers(table, column)
         case ("outcome", _):
-            if binary is None:
+            binary = outcome == "yes_or_no"
+            if outcome is None:
                 binary = not cells.loose_truths(table, column)[1].any()
             values = cells.truths(table, column) if binary else _labels(table, column)
         case _:
@@ -158,7 +180,7 @@ def _structures(table: FileTable, column: str, *, labels: bool) -> list[Any]:
     values = written.to_list()
     advice = '. Write ["a", "b"] or a|b.'
     if not labels:
-        advice = f", which is not JSON. Write an object, or a column for each key: {column}.KEY."
+        advice = f", which is not JSON. Write it so, or as a column for each key: {column}.KEY."
     table.refuse(
         pl.Series([text not in parsed for text in values], dtype=pl.Boolean),
         column,

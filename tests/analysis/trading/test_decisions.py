@@ -54,7 +54,7 @@ def decided_by(study, instant):
         track = Forecasters(scope).track(name).where(counts)
         for place, event in enumerate(track.events):
             one = track.take(slice(place, place + 1))
-            found[name, study.ledger.events.ids[event]] = one.probabilities().tolist()
+            found[name, study.ledger.events.ids[event]] = one.whole().tolist()
     ids = {id for id, is_early in zip(study.ledger.events.ids, early, strict=True) if is_early}
     made = [[row[name] for name in DECIDED] for row in listed(scope) if row["event"] in ids]
     return found, made

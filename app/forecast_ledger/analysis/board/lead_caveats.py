@@ -12,6 +12,7 @@ from forecast_ledger.analysis.forecasts.forecasters import Forecasters
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.forecasts.series import Track
 from forecast_ledger.analysis.losses.ranking import ranks
+from forecast_ledger.kinds.probability_kind import ProbabilityKind
 from forecast_ledger.records.phrases import counted, in_words
 from forecast_ledger.records.results.common import Caveat
 from forecast_ledger.records.sent.plans import BaseRateBenchmark
@@ -28,7 +29,7 @@ def lead_caveats(
     """`scores` is each ranked model's primary score, and `reference` the benchmark's."""
     yield from _mixed_keys(panel)
     order = list(ranks(scores))
-    if not order or reference is None:
+    if not order or reference is None or not isinstance(panel.scope.snapshot.kind, ProbabilityKind):
         return
     best, second = [*(scores[model] or 0 for model in order[:2]), reference][:2]
     if 0 < second - best < np.inf:

@@ -44,7 +44,7 @@ def board_losses(panel: Panel) -> PeriodLosses:
 def _compute(panel: Panel, *, verdicts: bool) -> Leaderboard:
     scope, by_period = panel.scope, board_losses(panel)
     benchmark = by_period.of(BENCHMARK)
-    reference = _means(by_period, benchmark)
+    reference = _means(by_period, benchmark) if panel.benchmarks else dict.fromkeys(benchmark.sums)
     rows = [_model_row(panel, by_period, model, reference) for model in panel.ranked]
     primary = {row.model: row.scores[scope.plan.primary_score] for row in rows}
     ranks = ranking.ranks(primary)
@@ -66,7 +66,7 @@ def _compute(panel: Panel, *, verdicts: bool) -> Leaderboard:
             scores=reference,
             missing=panel.missing(BENCHMARK),
             clipped=benchmark.clipped,
-            reasons=_no_data(reference),
+            reasons=_no_data(reference, "no_data" if panel.benchmarks else "no_benchmark"),
         ),
         models=sorted(rows, key=lambda row: (row.rank or 0, row.model)),
         unranked=_unranked(panel),
@@ -79,6 +79,7 @@ def _model_row(panel: Panel, by_period: PeriodLosses, model: str, reference: Sco
     summed = by_period.of(model)
     scores = _means(by_period, summed)
     skills = {score: ranking.skill(scores[score], reference[score]) for score in scores}
+    skills = skills if panel.benchmarks else dict.fromkeys(scores, "no_benchmark")
     undefined = {f"skill.{score}": why for score, why in skills.items() if isinstance(why, str)}
     age = panel.forecasters.median_age(model, panel.scored)
     if age is None:
@@ -117,8 +118,8 @@ def _means(by_period: PeriodLosses, summed: ModelLosses) -> Scores:
     return {score: by_period.mean(summed, score) for score in summed.sums}
 
 
-def _no_data(scores: Scores) -> dict[str, str]:
-    return {f"scores.{score}": "no_data" for score, mean in scores.items() if mean is None}
+def _no_data(scores: Scores, reason: str = "no_data") -> dict[str, str]:
+    return {f"scores.{score}": reason for score, mean in scores.items() if mean is None}
 
 
 def _infinite_at(panel: Panel, sample: Sample, model: str) -> list[str]:
@@ -143,6 +144,8 @@ def _unranked(panel: Panel) -> list[UnrankedRow]:
 
 def _known_early(panel: Panel) -> dict[str, int]:
     snapshot = panel.scope.snapshot
+    if snapshot.study.outcome_form == "number":
+        return {}
     events = np.flatnonzero(panel.origins.exclusions["known_early"])
     outcomes = snapshot.resolutions.outcomes[snapshot.resolutions.first_outcome[events]]
     labels = Counter(

@@ -84,10 +84,11 @@ def _compute(panel: Panel, board: Leaderboard) -> Sensitivity:
         _variation("score", f"Ranked by {SCORE_WORDS[score]}", count, own, other)
         for score, other in by_score.items()
     ]
-    matching = panel.other_matching
-    affected, standings = _rescored(panel, own, panel, panel.matched(matching))
-    description = f"With {matching.replace('_', ' ')} matching"
-    variations.append(_variation("matching", description, affected, own, standings))
+    if panel.benchmarks:
+        matching = panel.other_matching
+        affected, standings = _rescored(panel, own, panel, panel.matched(matching))
+        description = f"With {matching.replace('_', ' ')} matching"
+        variations.append(_variation("matching", description, affected, own, standings))
     for kind, other_outcomes in _other_outcomes(panel):
         other = panel.under(other_outcomes)
         affected, standings = _rescored(panel, own, other, other.scored)

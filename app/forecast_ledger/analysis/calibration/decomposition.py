@@ -1,13 +1,15 @@
-"""Takes one model's score apart, to show whether its probabilities mean what they say."""
+"""Takes one model's score apart, to show whether its forecasts mean what they say."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from forecast_ledger.analysis.calibration.curves import Reliability, Setting
 from forecast_ledger.analysis.calibration.one_vs_rest import Class, classes_of, require_label
+from forecast_ledger.analysis.calibration.quantities import of_quantities
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.losses.by_period import PeriodLosses
 from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.kinds.quantity_kind import QuantityKind
 from forecast_ledger.records.queries import CalibrationQuery
 from forecast_ledger.records.results.calibrations import Calibration, ClassCalibration, Corp, Murphy
 from forecast_ledger.records.scores import Score
@@ -24,16 +26,39 @@ def calibration(
     scope: Scope, query: CalibrationQuery, panel: Panel | None = None, *, curves: bool = True
 ) -> Calibration:
     """Give the scope's `panel` if it is at hand. The curves' random draws take most of the time."""
-    panel, binary, plan = panel or Panel(scope), scope.snapshot.study.binary, scope.plan
+    panel, snapshot, plan = panel or Panel(scope), scope.snapshot, scope.plan
     panel.forecasters.require(query.model, "model")
-    score = panel.scorer.chosen(query.score or (None if binary else "brier"))
-    require_label(scope.snapshot, query.outcome)
+    by_label = snapshot.study.outcome_form == "label"
+    score = panel.scorer.chosen(query.score or ("brier" if by_label else None))
+    require_label(snapshot, query.outcome)
     fills = plan.matching == "benchmark_fill" and panel.missing(query.model) > 0
     board = query.scope == "board" if query.scope else not fills
     origins, on_board = panel.sample(query.model, board=board)
     by_period = PeriodLosses(panel, origins, [score])
     summed, periods = by_period.of(query.model), by_period.periods
+    if isinstance(snapshot.kind, QuantityKind):
+        found = of_quantities(panel, snapshot.kind, by_period, query)
+    else:
+        found = _of_probabilities(panel, by_period, query, score, curves=curves)
+    return Calibration(
+        **scope.header(),
+        model=query.model,
+        score=score,
+        scope="board" if on_board else "own",
+        binning=query.binning,
+        origins=by_period.count,
+        filled=summed.filled,
+        periods=len(periods),
+        overlap=periods.overlap,
+        mean_score=by_period.mean(summed, score),
+        **found,
+    )
 
+
+def _of_probabilities(
+    panel: Panel, by_period: PeriodLosses, query: CalibrationQuery, score: Score, *, curves: bool
+) -> dict[str, Any]:
+    binary, plan, periods = panel.scope.snapshot.study.binary, panel.scope.plan, by_period.periods
     loss = (panel.scorer.rules[score] if binary and score == "log" else Brier("half")).loss
     setting = Setting(
         plan, loss, query.binning, query.bins or plan.bins, len(periods), periods.overlap
@@ -56,23 +81,13 @@ def calibration(
         reasons["curves.bins"] = "too_many_bins"
     for part in parts:
         part.corp = part.corp if splits["corp"] else None
-    return Calibration(
-        **scope.header(),
-        model=query.model,
-        score=score,
-        scope="board" if on_board else "own",
-        binning=query.binning,
-        origins=by_period.count,
-        filled=summed.filled,
-        periods=len(periods),
-        overlap=periods.overlap,
-        mean_score=by_period.mean(summed, score),
-        corp=_total([part.corp for part in parts if part.corp]),
-        murphy=_total([part.murphy for part in parts if part.murphy]),
-        curves=parts[0].curves if binary and parts else None,
-        classes=[] if binary else parts,
-        reasons=reasons,
-    )
+    return {
+        "corp": _total([part.corp for part in parts if part.corp]),
+        "murphy": _total([part.murphy for part in parts if part.murphy]),
+        "curves": parts[0].curves if binary and parts else None,
+        "classes": [] if binary else parts,
+        "reasons": reasons,
+    }
 
 
 def _decompose(

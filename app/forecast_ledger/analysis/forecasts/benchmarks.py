@@ -11,7 +11,7 @@ from forecast_ledger.ledger.entries.resolutions import DISPUTED, RESOLVED
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.sent.plans import BaseRateBenchmark, ConstantBenchmark
 from forecast_ledger.records.times import NEVER
-from forecast_ledger.scoring.arrays import Floats, Ints
+from forecast_ledger.scoring.arrays import Floats, Ints, Outcomes
 from forecast_ledger.scoring.base_rates import Observations, base_rates, class_counts
 
 
@@ -24,18 +24,14 @@ def uniform_track(snapshot: Snapshot) -> Track:
 
 def constant_track(snapshot: Snapshot, benchmark: ConstantBenchmark) -> Track:
     """It has no forecast of an event whose labels are not its own."""
-    events, shape = snapshot.events, Shape.of(snapshot)
-    if benchmark.probabilities is None:
-        return Track(events, np.zeros_like(events), np.array([benchmark.probability]), shape)
     labels = snapshot.ledger.events.labels
-    values: list[float] = []
-    starts = []
-    for listed in labels.distinct:
-        fits = set(listed) == benchmark.probabilities.keys()
-        starts.append(len(values) if fits else -1)
-        values += [benchmark.probabilities[label] for label in listed] if fits else []
-    of_events = np.array(starts, np.intp)[labels.codes.values[events]]
-    return Track(events, of_events, np.array(values), shape).take(of_events >= 0)
+    forecasts = [np.array(snapshot.kind.constant(benchmark, own)) for own in list(labels.distinct)]
+    codes = labels.codes.values[: snapshot.event_count]
+    return Track.of_rows(snapshot.events, Shape.of(snapshot), forecasts, codes)
+
+
+def empty_track(snapshot: Snapshot) -> Track:
+    return Track.of_rows(snapshot.events[:0], Shape.of(snapshot), [], snapshot.events[:0])
 
 
 class BaseRates(NamedTuple):
@@ -59,8 +55,8 @@ def base_rate(scope: Scope, benchmark: BaseRateBenchmark) -> BaseRates:
 
 def _base_rates(scope: Scope, benchmark: BaseRateBenchmark, closed: Ints) -> BaseRates:
     snapshot, shape, prior = scope.snapshot, Shape.of(scope.snapshot), benchmark.prior
-    groups, totals = _groups(snapshot, benchmark.by), np.zeros(len(closed), np.intp)
-    events, outcomes, starts, ends = _spans(snapshot, scope.plan.corrections)
+    groups, totals = event_groups(snapshot, benchmark.by), np.zeros(len(closed), np.intp)
+    events, outcomes, starts, ends = outcome_spans(snapshot, scope.plan.corrections)
 
     def counts(places: Ints, seen: Ints, classes: Ints, width: int) -> Ints:
         found = class_counts(
@@ -102,7 +98,7 @@ def _priors(label_lists: Sequence[list[str]], prior: dict[str, float], width: in
     return priors
 
 
-def _spans(snapshot: Snapshot, corrections: str) -> tuple[Ints, Ints, Ints, Ints]:
+def outcome_spans(snapshot: Snapshot, corrections: str) -> tuple[Ints, Outcomes, Ints, Ints]:
     """Each outcome's event and value, and the times between which it was the one known."""
     history = snapshot.resolutions
     rows = np.arange(len(history.events))
@@ -120,7 +116,8 @@ def _spans(snapshot: Snapshot, corrections: str) -> tuple[Ints, Ints, Ints, Ints
     return events[stood], outcomes[stood], starts[stood], ends[stood]
 
 
-def _groups(snapshot: Snapshot, tag: str | None) -> Ints:
+def event_groups(snapshot: Snapshot, tag: str | None) -> Ints:
+    """A number for each event, the same for those with the same labels and value of a tag."""
     events, count = snapshot.ledger.events, snapshot.event_count
     groups = _number([frozenset(labels) for labels in events.labels.distinct])
     groups = groups[events.labels.codes.values[:count]]

@@ -33,7 +33,7 @@ class Finder:
         self._span = np.array([events.min(), events.max() + 1] if len(events) else [0, 0], np.int32)
 
     def among(self, tracks: Sequence[Track]) -> Iterator[Found]:
-        """One result for each run of tracks that keep their probabilities in the same array."""
+        """One result for each run of tracks that keep their numbers in the same array."""
         for _, run in groupby(range(len(tracks)), lambda owner: id(tracks[owner].values)):
             numbers = list(run)
             near = [self._near(tracks[owner]) for owner in numbers]

@@ -8,8 +8,10 @@ import numpy as np
 from forecast_ledger.analysis.forecasts import benchmarks
 from forecast_ledger.analysis.forecasts.at_origin import AtOrigin, forecasts_at_origin
 from forecast_ledger.analysis.forecasts.margins import shin_track
+from forecast_ledger.analysis.forecasts.past_outcomes import learned_track
 from forecast_ledger.analysis.forecasts.series import Shape, Track
 from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.kinds.quantity_kind import QuantityKind
 from forecast_ledger.ledger.tables import TableName
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import BENCHMARK
@@ -19,9 +21,13 @@ from forecast_ledger.records.sent.plans import (
     Combination,
     ConstantBenchmark,
     ModelBenchmark,
+    NoBenchmark,
+    PersistenceBenchmark,
 )
-from forecast_ledger.scoring.arrays import Floats, Ints, Mask
-from forecast_ledger.scoring.pools import linear_pool, log_odds_pool
+from forecast_ledger.scoring.arrays import Mask, alike
+
+_LEARNING = (BaseRateBenchmark, PersistenceBenchmark)
+_NUMBERS_POOLED = 2**20
 
 
 class Forecasters:
@@ -40,7 +46,7 @@ class Forecasters:
     def track(self, name: str) -> Track:
         """A model's, a pool's or `@benchmark`'s forecasts at the origins of closed events.
 
-        All analysis gets its probabilities here, so nothing sealed can reach a result.
+        All analysis gets its forecasts here, so nothing sealed can reach a result.
         """
         if name not in self._tracks:
             scope = self._scope
@@ -62,11 +68,15 @@ class Forecasters:
         """
         if self._scope.snapshot.study.live:
             return []
-        learns = benchmark and isinstance(self._scope.plan.benchmark, BaseRateBenchmark)
+        learns = benchmark and isinstance(self._scope.plan.benchmark, _LEARNING)
         return ["events", "forecasts", "resolutions"] if learns else ["events", "forecasts"]
 
     def require(self, name: str, field: str) -> None:
         """Refuses a name that a reader gave, unless it is a forecaster's."""
+        if name == BENCHMARK and not self._scope.plan.has_benchmark:
+            raise Invalid.about(
+                field, Code.UNKNOWN_MODEL, "The plan has no benchmark. Name a model."
+            )
         if name not in (BENCHMARK, *self.roster, *self._scope.snapshot.models):
             message = f"No model is called '{name}'. Name one on the leaderboard, or {BENCHMARK}."
             raise Invalid.about(field, Code.UNKNOWN_MODEL, message)
@@ -91,6 +101,10 @@ class Forecasters:
         benchmark, snapshot = self._scope.plan.benchmark, self._scope.snapshot
         if isinstance(benchmark, ModelBenchmark):
             return self._of(benchmark.model, [])
+        if isinstance(benchmark, NoBenchmark):
+            return benchmarks.empty_track(snapshot)
+        if isinstance(benchmark, _LEARNING) and isinstance(snapshot.kind, QuantityKind):
+            return learned_track(self._scope, snapshot.kind, benchmark)
         if isinstance(benchmark, BaseRateBenchmark):
             return benchmarks.base_rate(self._scope, benchmark).track
         if isinstance(benchmark, ConstantBenchmark):
@@ -117,13 +131,24 @@ class Forecasters:
         members = [self._of(member, model_versions) for member in pool.members]
         covered = (member.covers(snapshot.event_count) for member in members)
         shared = reduce(np.logical_and, covered, snapshot.closed)
-        members = [member.where(shared) for member in members]
-        weights = pool.weights or [1.0] * len(members)
+        members, events = [member.where(shared) for member in members], np.flatnonzero(shared)
 
-        def forecast(places: Ints) -> Floats:
-            stated = (member.take(places).probabilities() for member in members)
-            if pool.kind == "linear":
-                return linear_pool(stated, weights)
-            return log_odds_pool(stated, weights, clip=pool.clip)
+        def compute() -> Track:
+            widths, places, blocks = [member.widths for member in members], [], []
+            for same in alike(*widths):
+                step = max(_NUMBERS_POOLED // sum(int(own[same[0]]) for own in widths), 1)
+                for some in np.split(same, range(step, len(same), step)):
+                    places.append(some)
+                    blocks.append(
+                        snapshot.kind.pooled(pool, (m.take(some).whole() for m in members))
+                    )
+            return Track.of_blocks(events, Shape.of(snapshot), zip(places, blocks, strict=True))
 
-        return Track.computed(np.flatnonzero(shared), Shape.of(snapshot), forecast)
+        scope = self._scope
+        return snapshot.remembered(
+            ("pool", pool.id, scope.plan.number, scope.lead_time, tuple(model_versions)),
+            compute,
+            reads=self.reads(benchmark=False),
+            given=len(events),
+            size=lambda track: track.values.nbytes + 3 * track.starts.nbytes,
+        )

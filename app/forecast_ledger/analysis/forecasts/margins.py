@@ -19,7 +19,7 @@ def shin_track(track: Track, rows: Ints, odds: PriceList) -> Track:
     def forecast(places: Ints) -> Floats:
         own, priced = track.take(places), is_odds[places]
         if track.shape.widths is None:
-            stated = own.probabilities()
+            stated = own.whole()
             stated[priced] = shin(odds.of(rows[places[priced]], 2))[:, 0]
         else:
             width = int(track.shape.widths[own.events[0]])

@@ -31,6 +31,8 @@ class Panel:
         self.origins = Origins(scope, other_outcomes)
         self.forecasters = forecasters or Forecasters(scope)
         self.scorer = Scorer(scope.snapshot.kind, scope.plan)
+        self.benchmarks = [BENCHMARK] if scope.plan.has_benchmark else []
+        """The benchmark's name, if the plan has one."""
         self.resolved_count = int(np.count_nonzero(self.origins.resolved))
         self._closed_count = int(np.count_nonzero(scope.snapshot.closed))
         self._missing: dict[str, int] = {}
@@ -121,7 +123,7 @@ class Panel:
     def matched(self, matching: Matching) -> Mask:
         """The origins that a matching rule scores. There are none if no model is ranked."""
         matched = self.origins.resolved & bool(self.ranked)
-        for name in [BENCHMARK, *self.ranked] if matching == "intersection" else [BENCHMARK]:
+        for name in [*self.benchmarks, *self.ranked] if matching == "intersection" else [BENCHMARK]:
             if self.missing(name) and matched.any():
                 matched &= self.covered(name)
         return matched

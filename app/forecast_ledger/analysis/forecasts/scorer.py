@@ -8,13 +8,13 @@ from forecast_ledger.analysis.forecasts.series import Track
 from forecast_ledger.kinds.kind import Kind
 from forecast_ledger.records.scores import Score
 from forecast_ledger.records.sent.plans import LockedPlan
-from forecast_ledger.scoring.arrays import Floats, Ints, Mask
+from forecast_ledger.scoring.arrays import Floats, Mask, Outcomes
 
 
 class Scorer:
     def __init__(self, kind: Kind, plan: LockedPlan) -> None:
         self._kind, self._plan, self.scores = kind, plan, kind.scores
-        self.rules = {rule.id: rule.of(plan) for rule in kind.rules}
+        self.rules = {rule.id: rule for rule in kind.rules_under(plan)}
 
     def chosen(self, score: Score | None) -> Score:
         """The score that a reader asked for, or else the primary one."""
@@ -23,7 +23,7 @@ class Scorer:
         return score or self._plan.primary_score
 
     def losses(
-        self, track: Track, outcomes: Ints, scores: Sequence[Score]
+        self, track: Track, outcomes: Outcomes, scores: Sequence[Score]
     ) -> tuple[dict[Score, Floats], Mask]:
         """Each forecast's losses, and whether the clip changed one. `outcomes` is by event."""
         losses = {score: np.empty(len(track)) for score in scores}

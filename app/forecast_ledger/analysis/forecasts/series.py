@@ -1,17 +1,22 @@
 """A track: at most one forecast for each event, from one model, pool or benchmark."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from forecast_ledger.kinds.kind import Kind
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.scoring.arrays import Floats, Ints, Mask
+from forecast_ledger.scoring.arrays import Floats, Ints, Mask, alike
 
 SameWidth = tuple[Ints | slice, Floats]
 """Some places in a track, and their forecasts: a number for each, or a row."""
+
+_NUMBERS_AT_ONCE = 2**15
+"""In a block of rows. So few stay in the processor's cache while they are scored."""
 
 
 class Shape(NamedTuple):
@@ -32,18 +37,21 @@ class Track:
     events: Ints
     """The events that have a forecast, ascending."""
     starts: Ints
-    """Where each forecast's probabilities start in `values`."""
+    """Where each forecast's numbers start in `values`."""
     values: Floats
     shape: Shape
     rows: Ints | None = None
     """The number of each forecast in the ledger. None if the forecasts are computed."""
+    sizes: Ints | None = None
+    """How many numbers each forecast has. None unless the kind is ragged."""
 
     @classmethod
     def stored(cls, snapshot: Snapshot, events: Ints, rows: Ints) -> Self:
         """A track of some of the ledger's forecasts, given their events and their numbers."""
         stored, shape = snapshot.ledger.forecasts, Shape.of(snapshot)
         starts = rows if shape.widths is None else stored.start.values.take(rows)
-        return cls(events, starts, stored.probabilities.values, shape, rows)
+        sizes = stored.size.values.take(rows) if shape.kind.ragged else None
+        return cls(events, starts, stored.probabilities.values, shape, rows, sizes)
 
     @classmethod
     def computed(cls, events: Ints, shape: Shape, forecast: Callable[[Ints], Floats]) -> Self:
@@ -51,11 +59,30 @@ class Track:
         places = np.arange(len(events))
         if shape.widths is None:
             return cls(events, places, forecast(places), shape)
-        own = shape.widths[events]
-        starts, values = np.cumsum(own) - own, np.empty(own.sum())
-        for width, some in by_width(own):
-            values[starts[some, None] + np.arange(width)] = forecast(places[some])
-        return cls(events, starts, values, shape)
+        blocks = ((some, forecast(places[some])) for _, some in by_width(shape.widths[events]))
+        return cls.of_blocks(events, shape, blocks)
+
+    @classmethod
+    def of_blocks(cls, events: Ints, shape: Shape, blocks: Iterable[SameWidth]) -> Self:
+        """The blocks hold a forecast of each of the events."""
+        (starts, sizes), parts, used = np.empty((2, len(events)), np.intp), [np.empty(0)], 0
+        for some, block in blocks:
+            sizes[some] = width = math.prod(block.shape[1:])
+            starts[some] = used + width * np.arange(len(block))
+            parts.append(block.ravel())
+            used += block.size
+        return cls(
+            events, starts, np.concatenate(parts), shape, None, sizes if shape.kind.ragged else None
+        )
+
+    @classmethod
+    def of_rows(cls, events: Ints, shape: Shape, forecasts: Sequence[Floats], which: Ints) -> Self:
+        """`which` is, for each event, the place of its forecast. An empty forecast is a gap."""
+        sizes = np.fromiter(map(len, forecasts), np.intp)
+        starts, values = sizes.cumsum() - sizes, np.concatenate([np.empty(0), *forecasts])
+        own = sizes[which]
+        track = cls(events, starts[which], values, shape, None, own if shape.kind.ragged else None)
+        return track.take(own > 0)
 
     @classmethod
     def joined(cls, tracks: Sequence[Self]) -> Self:
@@ -66,16 +93,18 @@ class Track:
         events = np.concatenate([track.events for track in tracks])
         starts = np.concatenate([track.starts for track in tracks])
         rows = [track.rows for track in tracks if track.rows is not None]
-        return cls(
-            events, starts, first.values, first.shape, np.concatenate(rows) if rows else None
-        )
+        sizes = [track.sizes for track in tracks if track.sizes is not None]
+        optional = (np.concatenate(parts) if parts else None for parts in (rows, sizes))
+        return cls(events, starts, first.values, first.shape, *optional)
 
     def __len__(self) -> int:
         return len(self.events)
 
     def take(self, places: Ints | Mask | slice) -> Self:
         rows = None if self.rows is None else self.rows[places]
-        return type(self)(self.events[places], self.starts[places], self.values, self.shape, rows)
+        sizes = None if self.sizes is None else self.sizes[places]
+        events, starts = self.events[places], self.starts[places]
+        return type(self)(events, starts, self.values, self.shape, rows, sizes)
 
     def where(self, events: Mask) -> Self:
         """The forecasts of the events in a mask."""
@@ -99,26 +128,37 @@ class Track:
         covered[self.events] = True
         return covered
 
+    @property
+    def widths(self) -> Ints:
+        """How many numbers each forecast has."""
+        if self.shape.widths is None:
+            return np.ones(len(self), np.intp)
+        return self.shape.widths.take(self.events) if self.sizes is None else self.sizes
+
     def as_sent(self) -> Iterator[SameWidth]:
-        """The forecasts, in one block for each width."""
+        """The forecasts, in blocks of one width and of a bounded size."""
         if self.shape.widths is None:
             yield slice(None), self.values.take(self.starts)
             return
-        for width, some in by_width(self.shape.widths[self.events]):
-            yield some, self.values.take(self.starts[some, None] + np.arange(width))
+        for width, same in by_width(self.widths):
+            rows, step = sliding_window_view(self.values, width), _NUMBERS_AT_ONCE // width
+            for first in range(0, len(self) if isinstance(same, slice) else len(same), step):
+                part = slice(first, first + step)
+                some = part if isinstance(same, slice) else same[part]
+                yield some, rows[self.starts[some]]
 
     def blocks(self) -> Iterator[SameWidth]:
         """The same, in the form that the scoring rules take."""
         return ((some, self.shape.kind.as_scored(sent)) for some, sent in self.as_sent())
 
-    def probabilities(self) -> Floats:
-        """The one block of a track whose events all have the same number of outcomes."""
-        [(_, probabilities)] = self.blocks()
-        return probabilities
+    def whole(self) -> Floats:
+        """In one block, the forecasts of a track in which all are as wide. There must be some."""
+        return np.concatenate([block for _, block in self.blocks()])
 
 
 def by_width(widths: Ints) -> Iterator[tuple[int, Ints | slice]]:
     """Each distinct width, and the places that have it."""
-    distinct = np.flatnonzero(np.bincount(widths)).tolist()
-    for width in distinct:
-        yield width, slice(None) if len(distinct) == 1 else np.flatnonzero(widths == width)
+    if len(widths) and widths.min() == widths.max():
+        yield int(widths[0]), slice(None)
+    else:
+        yield from ((int(widths[some[0]]), some) for some in alike(widths))

@@ -29,6 +29,8 @@ class Design(NamedTuple):
     """The weight that the range-adaptive sequence bets in, or 0 for that of the first period."""
     widest: float = math.inf
     """The most that a mean difference can be."""
+    unbounded: bool = False
+    """Whether the score never has a range, so that the guarded tests do without one."""
     proving: bool = True
     """Whether to check a guarded verdict against the range-adaptive sequence."""
 
@@ -44,6 +46,7 @@ class Design(NamedTuple):
             issued.periods.overlap,
             unit=(scope.plan.reference_weight or 0) * issued.scale,
             widest=max((rule.widest(width) for width, _ in by_width(widths)), default=0),
+            unbounded=rule.unbounded,
             proving=issued.horizon is None,
         )
 

@@ -80,7 +80,8 @@ def findings(totals: Totals, design: Design, levels: Floats) -> Findings:
         "infinite_loss": ~np.isfinite(sums.total),
         "identical": (sums.lows == 0) & (sums.highs == 0),
     }
-    bounded = np.isfinite(sums.highs - sums.lows)
+    bounded = design.unbounded | np.isfinite(sums.highs - sums.lows)
+    bounded &= np.isfinite(sums.squares + sums.leaning)
     log_e, provable = (
         np.zeros((2, count)),
         (tally.unbounded_bets == 0) & (not design.overlap_exceeded),
@@ -122,13 +123,17 @@ def findings(totals: Totals, design: Design, levels: Floats) -> Findings:
         (lower, upper), p_values = test.bounds(levels), test.p_values()
         errors, degrees = np.sqrt(test.guard.variance) / sums.weight, test.degrees
 
+    endless = design.unbounded & np.isinf(sums.unsettled_lows)
     reasons = np.full(count, None, object)
     for reason, applies in reversed(obstacles.items()):
         reasons[np.broadcast_to(applies, count)] = reason
     testable = ~reasons.astype(bool)
     as_ties = (lower > sums.unsettled_lows) | (upper < sums.unsettled_highs)
+    if endless.any():
+        as_ties[endless] = _decided_as_ties(totals, design, levels)[endless]
     lower, upper, too_early = on_the_mean(lower, upper, sums, design)
     reasons[testable & too_early] = "insufficient_data"
+    reasons[testable & endless] = "unbounded_loss"
     p_values = np.where(testable & ~too_early, p_values, 1)
     undecided = testable & (p_values >= levels)
     return Findings(
@@ -148,6 +153,13 @@ def findings(totals: Totals, design: Design, levels: Floats) -> Findings:
         moments=totals.moments,
         tally=totals.tally,
     )
+
+
+def _decided_as_ties(totals: Totals, design: Design, levels: Floats) -> Mask:
+    """Whether each pair would have a verdict if its unsettled origins could only be ties."""
+    ties = np.zeros(len(levels))
+    sums = Moments(*totals.moments)._replace(unsettled_lows=ties, unsettled_highs=ties)
+    return findings(totals._replace(moments=np.array(sums)), design, levels).decided
 
 
 def guarded_sequence(totals: Totals, design: Design) -> GuardedSequence:

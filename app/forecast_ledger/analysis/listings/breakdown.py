@@ -37,7 +37,7 @@ def origins(panel: Panel, query: OriginsQuery) -> Selection:
             "origin": cells.instants(panel.origins.times[events]),
             "state": _which(panel.states, events),
             "excluded_by": _which(panel.origins.exclusions, events),
-            "missing": panel.missing_at(events, [*panel.ranked, BENCHMARK]),
+            "missing": panel.missing_at(events, [*panel.ranked, *panel.benchmarks]),
         }
 
     return Selection(len(chosen), columns)
@@ -122,7 +122,8 @@ class _Scored:
             self.losses[score][places] = values
         if track.rows is not None:
             self._forecasts[places] = track.rows
-        self._stated[places] = cells.listed_values(self._snapshot, track, track.blocks())
+        stated = cells.listed_values(self._snapshot, track, track.blocks())
+        self._stated[places] = np.fromiter(stated, object)
 
     def forecast_columns(self) -> Columns:
         ledger, sent = self._snapshot.ledger, self._forecasts >= 0

@@ -43,7 +43,8 @@ def listed_values(snapshot: Snapshot, track: Track, blocks: Iterable[SameWidth])
     """A track's forecasts as their field holds them, from all its `blocks`."""
     listed = np.empty(len(track), object)
     for some, values in blocks:
-        listed[some] = snapshot.kind.listed_values(values, labels(snapshot, track.events[some]))
+        stated = snapshot.kind.listed_values(values, labels(snapshot, track.events[some]))
+        listed[some] = np.fromiter(stated, object)
     return list(listed)
 
 

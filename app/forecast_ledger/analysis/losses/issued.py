@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from forecast_ledger.analysis.forecasts.matching import Panel
-from forecast_ledger.analysis.forecasts.series import by_width
 from forecast_ledger.analysis.losses.pair_differences import EventGroup, Filling, Pair
 from forecast_ledger.analysis.losses.pair_sums import add_pair_sums
+from forecast_ledger.analysis.losses.widths import width_groups
 from forecast_ledger.analysis.sample.periods import Periods
 from forecast_ledger.records.scores import Score
 from forecast_ledger.records.times import to_micros
@@ -147,9 +147,13 @@ class IssuedOrigins:
         snapshot = self.panel.scope.snapshot
         weights = snapshot.weights.take(events) * self.scale
         sums = np.zeros((6, len(pairs), cells.max(initial=-1) + 1))
-        for width, some in by_width(snapshot.ledger.events.width.values.take(events)):
-            alike, most = np.arange(len(events))[some], _LOSSES_AT_ONCE // width
-            for part in np.split(alike, range(most, len(alike), most)) if pairs else []:
-                group = EventGroup(events[part], weights[part], states[part], cells[part], width)
-                add_pair_sums(sums, self.panel, self.score, pairs, group=group, filling=filling)
+        if not sums.size:
+            return sums
+        for some, alike, widths in width_groups(self.panel, pairs, filling, events):
+            most = max(_LOSSES_AT_ONCE // sum(widths), 1)
+            for part in np.split(alike, range(most, len(alike), most)):
+                group = EventGroup(events[part], weights[part], states[part], cells[part], widths)
+                add_pair_sums(
+                    sums[:, some], self.panel, self.score, pairs[some], group=group, filling=filling
+                )
         return sums

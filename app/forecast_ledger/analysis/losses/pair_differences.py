@@ -11,6 +11,7 @@ from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.scores import Score
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask, joined, laid_over
 from forecast_ledger.scoring.inference.differences import SEALED, SETTLED
+from forecast_ledger.scoring.rules.rule import Widths
 
 Pair = tuple[str, str]
 
@@ -22,13 +23,13 @@ A skip is a gap at an origin that the other forecast, after its forecaster had e
 
 
 class EventGroup(NamedTuple):
-    """Events that are all as wide, in the order of their cells."""
+    """Events whose forecasts all have one of a few widths, in the order of their cells."""
 
     events: Ints
     weights: Floats
     states: Ints
     cells: Ints
-    width: int
+    widths: Widths
 
 
 class PairLosses:
@@ -42,14 +43,15 @@ class PairLosses:
     places: Ints
     """Among the group's events."""
     losses: Floats
-    """Weighted. A row for the loss that was taken, then one for each outcome that was possible."""
+    """Weighted. A row for the loss that was taken, then the rule's corners."""
 
     def __init__(
         self, panel: Panel, score: Score, pairs: Sequence[Pair], group: EventGroup, filling: Filling
     ) -> None:
-        self._panel, self._score, self._group, self._filling = panel, score, group, filling
+        self._panel, self._group, self._filling = panel, group, filling
+        self.rule = panel.scorer.rules[score]
         self._finder, count = Finder(group.events), len(group.events)
-        self._outcomes = panel.origins.outcomes.take(group.events).astype(np.intp)
+        self._outcomes = panel.origins.outcomes.take(group.events)
 
         firsts, seconds = dict.fromkeys(a for a, _ in pairs), dict.fromkeys(b for _, b in pairs)
         self.numbers = {name: number for number, name in enumerate(firsts | seconds)}
@@ -111,15 +113,13 @@ class PairLosses:
         return owners, places, losses
 
     def _scored(self, found: Found) -> Floats:
-        group, count = self._group, len(found.places)
-        losses = np.empty((1 + max(group.width, 2), count))
-        if count:
-            possible = self._panel.scorer.rules[self._score].possible(found.track.probabilities())
-            np.multiply(possible, group.weights.take(found.places), out=losses[1:])
-            losses[0] = losses[1:].take(
-                self._outcomes.take(found.places) * count + np.arange(count)
-            )
-            losses[0, group.states.take(found.places) != SETTLED] = 0
+        group, outcomes = self._group, self._outcomes.take(found.places)
+        losses = np.empty((1 + self.rule.corner_count(group.widths), len(outcomes)))
+        for some, forecasts in found.track.blocks():
+            scored = self.rule.loss_and_corners(forecasts, outcomes[some], group.widths)
+            losses[0, some], losses[1:, some] = scored
+        losses *= group.weights.take(found.places)
+        losses[0, group.states.take(found.places) != SETTLED] = 0
         return losses
 
     def _fill(self, wanted: Mask) -> None:

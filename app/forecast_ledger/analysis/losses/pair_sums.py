@@ -1,4 +1,4 @@
-"""Sums each pair's differences and ranges by cell, over some events that are all as wide.
+"""Sums each pair's differences and ranges by cell, over one group of events.
 
 Each pair's second forecaster is compared with all of its rivals in one pass.
 """
@@ -33,7 +33,7 @@ def add_pair_sums(
     for rows, firsts, second in _meetings(pairs, pair_losses.numbers):
         adder.add(rows, firsts, second)
     if (sealed := group.states == SEALED).any():
-        reach = group.weights[sealed] * panel.scorer.rules[score].widest(group.width)
+        reach = group.weights[sealed] * pair_losses.rule.widest(max(group.widths))
         reach = group_sums(group.cells[sealed], reach, sums.shape[-1])
         sums[1] -= reach
         sums[2] += reach
@@ -79,8 +79,8 @@ class _Adder:
         losses, shares = pair_losses.spread(second)
         gaps = _gaps(pair_losses.losses[:, own], places, losses, len(firsts))
         add_runs(0, gaps[0])
-        add_runs(1, gaps[1:].min(axis=0))
-        add_runs(2, gaps[1:].max(axis=0))
+        for table, ends in enumerate(pair_losses.rule.extremes(gaps[1:]), 1):
+            add_runs(table, ends)
 
         # The other events count for every first alike, so they are summed only once.
         if pair_losses.varying.any():

@@ -1,6 +1,7 @@
 """Puts a report together. It is a function of a scope and of what the caller supplies."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from forecast_ledger.analysis.board.leaderboard import leaderboard
 from forecast_ledger.analysis.board.pair_table import pair_table
@@ -15,7 +16,6 @@ from forecast_ledger.analysis.report.events import EventTexts, events
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.analysis.trading.decisions import decisions
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery, ConditionalQuery
 from forecast_ledger.records.results.calibrations import Calibration
 from forecast_ledger.records.results.common import AsOf, Result
@@ -62,7 +62,7 @@ def _compute(
     ranked = [row.model for row in board.models]
     scored = [row.model for row in board.models if row.rank]
     tested = scored if verdicts else []
-    rivals = [(tested[0], rival) for rival in [BENCHMARK, *tested[1:2]]] if tested else []
+    rivals = [(tested[0], rival) for rival in [*panel.benchmarks, *tested[1:2]]] if tested else []
     return Report(
         **scope.header(),
         definition=snapshot.study,
@@ -108,7 +108,7 @@ def _calibration(panel: Panel, scored: Sequence[str], cuts: Cuts) -> list[Calibr
     models = cuts.first("calibration", scored, MODELS_EXAMINED, "calibration")
     return [
         calibration(panel.scope, CalibrationQuery(model=name), panel, curves=name == models[0])
-        for name in ([*models, BENCHMARK] if models else [])
+        for name in ([*models, *panel.benchmarks] if models else [])
     ]
 
 
@@ -120,6 +120,6 @@ def _pairs(panel: Panel, cuts: Cuts) -> PairTable:
 
 def _conditional(panel: Panel, tested: Sequence[str], cuts: Cuts) -> list[Conditional]:
     models = cuts.first("conditional", tested, MODELS_EXAMINED, "conditional")
-    pairs = [(model, BENCHMARK) for model in models]
+    pairs = list(product(models, panel.benchmarks))
     pairs += [(models[0], rival) for rival in models[1:2]]
     return [conditional(panel.scope, ConditionalQuery(a=a, b=b), panel) for a, b in pairs]

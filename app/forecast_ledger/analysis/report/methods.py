@@ -9,11 +9,18 @@ from forecast_ledger.analysis.board.leaderboard import board_losses
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.inference.fixed_sample import cosine_counts
 from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.present import words
 from forecast_ledger.present.numbers import stated
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.results.leaderboards import Leaderboard, Verdicts
 from forecast_ledger.records.results.reports import Clipping, Overlap
-from forecast_ledger.records.sent.plans import BaseRateBenchmark, ConstantBenchmark, ModelBenchmark
+from forecast_ledger.records.sent.plans import (
+    BaseRateBenchmark,
+    ConstantBenchmark,
+    ModelBenchmark,
+    NoBenchmark,
+    PersistenceBenchmark,
+)
 from forecast_ledger.records.times import format_duration
 from forecast_ledger.scoring.arrays import group_sums
 from forecast_ledger.scoring.inference import guarded
@@ -47,6 +54,14 @@ def _benchmark(scope: Scope) -> str:
                 f"The benchmark is the model '{benchmark.model}': its latest forecast at or before "
                 "each origin. An origin at which it has none is not scored."
             )
+        case NoBenchmark():
+            return "There is no benchmark, so no skill is given and no gap can be filled."
+        case BaseRateBenchmark() | PersistenceBenchmark() if (
+            scope.snapshot.study.outcome_form == "number"
+        ):
+            return _from_outcomes(scope, benchmark)
+        case ConstantBenchmark(probability=None, probabilities=None):
+            return f"The benchmark gives every event {words.benchmark(scope.plan)}."
         case ConstantBenchmark(probabilities=None):
             return f"The benchmark gives every event the probability {benchmark.probability}."
         case ConstantBenchmark(probabilities=dict(by_label)):
@@ -69,13 +84,27 @@ def _benchmark(scope: Scope) -> str:
     return "The benchmark gives each of an event's outcomes the same probability."
 
 
+def _from_outcomes(scope: Scope, benchmark: BaseRateBenchmark | PersistenceBenchmark) -> str:
+    if isinstance(benchmark, PersistenceBenchmark):
+        made = "the latest outcome, spread both ways by earlier changes over the same span"
+    else:
+        latest = f"the latest {benchmark.window:,}" if benchmark.window else "the earlier"
+        made = f"the forecast of someone to whom {latest} outcomes are equally likely"
+    tag = f" of events with the same value of the tag '{benchmark.by}'" if benchmark.by else ""
+    known = "recorded" if scope.snapshot.study.live else "stated to be known"
+    return (
+        f"The benchmark is {made}. It uses outcomes{tag} that were both due and {known} before the "
+        "origin, as they stood then. An origin with too few of them is not scored."
+    )
+
+
 def clipping(board: Leaderboard) -> Clipping:
     return Clipping(
         clip=board.plan.clip,
         forecasts=sum(row.clipped for row in board.models),
         models=sum(row.clipped > 0 for row in board.models),
         benchmark=board.benchmark.clipped,
-        infinite_models=sum(row.scores["log"] == math.inf for row in board.models),
+        infinite_models=sum(row.scores.get("log") == math.inf for row in board.models),
     )
 
 

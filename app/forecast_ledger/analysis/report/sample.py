@@ -29,7 +29,7 @@ def gaps(panel: Panel, cuts: Cuts) -> list[OriginRow]:
         events = np.flatnonzero(mask)
         cuts.note(f"gaps.{state}", GAPS_SHOWN, len(events), f"origins?state={state}")
         events = events[:GAPS_SHOWN]
-        lacking = panel.missing_at(events, [BENCHMARK, *panel.ranked])
+        lacking = panel.missing_at(events, [*panel.benchmarks, *panel.ranked])
         for event, missing in zip(events.tolist(), lacking, strict=True):
             reasons = (why for why, applies in panel.origins.exclusions.items() if applies[event])
             row = OriginRow(

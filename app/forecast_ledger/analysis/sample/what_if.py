@@ -53,7 +53,7 @@ def _spelled(value: object) -> str:
 
 def built_in_benchmark(text: str) -> dict[str, Any] | None:
     """The fields of `uniform`, `base-rate`, `0.3`, `30%` or `A=0.2,B=0.8`. None for other text."""
-    if text in ("uniform", "base_rate", "base-rate"):
+    if text in ("uniform", "base_rate", "base-rate", "persistence"):
         return {"kind": text.replace("-", "_")}
     with suppress(ValueError):
         if "=" not in text:

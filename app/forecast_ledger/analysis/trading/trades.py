@@ -103,7 +103,7 @@ class RuleTrades:
         parts = [(whole, whole, whole, whole, real, real, real)]
         for width, some in by_width(ledger.events.width.values[track.events]):
             own = track.take(some)
-            quotes, stated = self._quotes[own.events], own.probabilities().reshape(-1, width)
+            quotes, stated = self._quotes[own.events], own.whole().reshape(-1, width)
             bids, asks = prices.bid.of(quotes, width), prices.ask.of(quotes, width)
             sides, edges = trading.positions(stated, bids, asks, cost=rule.cost, margin=rule.margin)
             rows, labels = chosen = np.nonzero(np.isin(sides, _SIDES[rule.sides]))

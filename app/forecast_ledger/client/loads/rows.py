@@ -16,6 +16,7 @@ from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import CellOptions
 from forecast_ledger.records.refusals import Faults, Invalid
 from forecast_ledger.records.sent.prices import PRICE_FIELDS
+from forecast_ledger.records.study_kinds import OutcomeForm
 from forecast_ledger.records.validation import validate
 
 Row = dict[str, Any]
@@ -25,6 +26,7 @@ _TEXTS = ("id", "event", "model", "model_version", "data_version")
 _TIMES = tuple(TIME_FIELDS)
 _OBJECTS = {
     **dict.fromkeys(("probabilities", "covariates", "resolution_rule", *PRICE_FIELDS), plain),
+    **dict.fromkeys(("quantiles", "samples"), plain),
     "tags": text,
 }
 
@@ -41,13 +43,17 @@ Rows = Record | Iterable[Record] | Frame
 
 
 def prepare(
-    rows: Rows, *, shared: Row, timezone: str | tzinfo | None, is_binary: Callable[[], bool]
+    rows: Rows,
+    *,
+    shared: Row,
+    timezone: str | tzinfo | None,
+    outcome_form: Callable[[], OutcomeForm],
 ) -> Iterator[Row]:
     """Each row with JSON's types and with `shared` in its gaps. Any refusal comes at the end.
 
     A missing value leaves its field out. `tags.site` is the key `site` of the field `tags`.
     """
-    converters = _converters(_zone(timezone), cache(is_binary))
+    converters = _converters(_zone(timezone), cache(outcome_form))
     faults = Faults(Invalid)
     shared = _convert(shared.items(), converters, faults, None)
     faults.refuse_if_any()
@@ -82,6 +88,8 @@ def _convert(
             except Unfit as unfit:
                 advice = " Or say which with `timezone`." if unfit.code == Code.NO_TIME_ZONE else ""
                 faults.add(number, str(name), unfit.code, f"{unfit}{advice}")
+    if isinstance(row.get("samples"), dict):  # They came as a column for each draw.
+        row["samples"] = list(row["samples"].values())
     return row
 
 
@@ -94,14 +102,16 @@ def _merge(row: Row, field: str, values: Mapping[Any, Any]) -> None:
             if (value := native(value)) is None:
                 continue
             value = convert(value)
-        if (key := key if type(key) is str else text(key)) in merged:
+        if type(key) is not str:
+            key = str(native(key)) if field == "quantiles" else text(key)
+        if key in merged:
             raise Unfit(Code.REPEATED_ITEM, f"'{key}' is given twice. Give it once.")
         merged[key] = value
     if merged:
         row[field] = merged
 
 
-def _converters(zone: tzinfo | None, is_binary: Callable[[], bool]) -> dict[str, Convert]:
+def _converters(zone: tzinfo | None, outcome_form: Callable[[], OutcomeForm]) -> dict[str, Convert]:
     in_zone = partial(instant, zone=zone)
     remembered = lru_cache(maxsize=4096)(in_zone)
 
@@ -111,9 +121,9 @@ def _converters(zone: tzinfo | None, is_binary: Callable[[], bool]) -> dict[str,
     def outcome(value: object) -> object:
         if isinstance(value, bool) or not isinstance(value, int | float):
             return plain(value)
-        if not is_binary():
+        if outcome_form() == "label":
             return text(value)
-        return bool(value) if value in (0, 1) else plain(value)
+        return bool(value) if outcome_form() == "yes_or_no" and value in (0, 1) else plain(value)
 
     def labels(value: object) -> object:
         return list(map(text, value)) if isinstance(value, list | tuple) else plain(value)

@@ -132,7 +132,10 @@ class Recording(Organising):
         idempotency_key: str | None = None,
     ) -> Load:
         prepared = prepare(
-            rows, shared=shared, timezone=timezone, is_binary=lambda: self.get_study(study).binary
+            rows,
+            shared=shared,
+            timezone=timezone,
+            outcome_form=lambda: self.get_study(study).outcome_form,
         )
         parts = split(
             prepared,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import orjson
 
+from forecast_ledger.kinds.kind import Kind
 from forecast_ledger.ledger.columns import OBJECT_BYTES, Coded, Column, Rows
 from forecast_ledger.ledger.entries.open_write import OpenWrite, fingerprint
 from forecast_ledger.ledger.entries.rows import IdLookup, within_limits
@@ -20,7 +21,7 @@ from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Conflict, Faults
 from forecast_ledger.records.sent.events import Event
-from forecast_ledger.records.sent.studies import ResolutionRule, Study
+from forecast_ledger.records.sent.studies import ResolutionRule
 from forecast_ledger.records.times import format_instant
 
 if TYPE_CHECKING:
@@ -42,8 +43,9 @@ class Events(LogTable):
         *("outcomes", "tags", "covariates", "fingerprint"),
     )
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, kind: Kind) -> None:
         super().__init__()
+        self._kind = kind
         self.ids: list[str] = []
         self._characters = 0
         self.number_of: dict[str, int] = {}
@@ -55,10 +57,10 @@ class Events(LogTable):
         self.weight = Column(np.float64)
         self.fingerprint = Column(np.int64)
         self.labels = Coded[list[str]](
-            lambda text: orjson.loads(text) if text else study.outcomes or []
+            lambda text: orjson.loads(text) if text else kind.study.outcomes or []
         )
         self.width = Column(np.int32)
-        """How many probabilities a forecast of the event holds: 1 if it is binary."""
+        """That of `Kind.width`."""
         self._label_widths = Column(np.int32)
         self.tags = Coded[dict[str, str]](lambda text: orjson.loads(text) if text else {})
         self.covariates = Coded[dict[str, float]](lambda text: orjson.loads(text) if text else {})
@@ -79,7 +81,7 @@ class Events(LogTable):
         self.covariates.extend(rows["covariates"])
         self.labels.extend(rows["outcomes"])
         added = self.labels.distinct[len(self._label_widths) :]
-        self._label_widths.extend([len(labels) or 1 for labels in added])
+        self._label_widths.extend(list(map(self._kind.width, added)))
         self.width.extend(self._label_widths.values.take(self.labels.codes.values[start:]))
         self.ids.extend(rows["id"])
         self._characters += sum(map(len, rows["id"]))
@@ -141,7 +143,7 @@ class EventWrite(OpenWrite):
     def _changed(self, ledger: Ledger) -> set[int]:
         """The rows that define a stored event otherwise.
 
-        To spell out the study's outcomes or rule, or the event's amended times, as a listing
+        To spell out the study's outcomes, unit or rule, or the event's amended times, as a listing
         does, is no change.
         """
         study, stored = ledger.study, ledger.events
@@ -153,6 +155,7 @@ class EventWrite(OpenWrite):
         }
         usual = {"outcomes": study.outcomes, "resolution_rule": study.resolution_rule}
         spellings = {name: (None, _json_text(value)) for name, value in usual.items() if value}
+        spellings |= {"unit": (None, study.unit)} if study.unit else {}
         # Only the stored row's fingerprint is held, so each way of spelling it has to be tried.
         for chosen in product(*spellings.values()) if differing else ():
             rows = {name: [column[row] for row in differing] for name, column in self.rows.items()}

@@ -54,7 +54,7 @@ class Forecasts(LogTable):
 
     def __init__(self, kind: Kind, events: Events, versions: Versions) -> None:
         super().__init__()
-        self._scalar, self._events, self._versions = kind.scalar, events, versions
+        self._kind, self._events, self._versions = kind, events, versions
         self.event = Column(np.int32)
         self.version = Column(np.int32)
         self.issued_at = Column(np.int64)
@@ -62,10 +62,12 @@ class Forecasts(LogTable):
         if not kind.study.live:
             self.COLUMNS += ("issued_at",)
         self.probabilities = Column(np.float64)
-        """All the probabilities, end to end: as sent, or as prices imply them."""
+        """All the forecasts' numbers, end to end: as sent, or as prices imply them."""
         self.prices = Prices()
         self.start = Column(np.int64)
         """Where each forecast's probabilities start. Empty if they are one to a forecast."""
+        self.size = Column(np.int16)
+        """How many each has. Empty unless the kind is ragged."""
         self.withdrawals = Column(np.int32)
         """The numbers of the rows that withdraw a forecast. Their probabilities mean nothing."""
         self.of_model = defaultdict[str, Column[np.int32]](lambda: Column(np.int32))
@@ -73,7 +75,7 @@ class Forecasts(LogTable):
     @property
     def nbytes(self) -> int:
         wide = len(self.issued_at) + len(self.probabilities) + len(self.start)
-        return 16 * len(self) + 8 * wide + self.prices.nbytes
+        return 16 * len(self) + 8 * wide + 2 * len(self.size) + self.prices.nbytes
 
     def withdrawn(self, rows: Ints) -> Mask:
         """Which of some rows withdraw a forecast. Like a value, that may be sealed."""
@@ -87,7 +89,7 @@ class Forecasts(LogTable):
             self.issued_at.extend(rows["issued_at"])
         if WITHDRAWN in (texts := rows.get("probabilities", ())):
             self.withdrawals.extend([n for n, text in enumerate(texts, first) if text == WITHDRAWN])
-        if self._scalar:
+        if self._kind.scalar:
             self._extend_scalars(first, rows)
         else:
             self._extend_rows(first, rows["probabilities"])
@@ -100,7 +102,11 @@ class Forecasts(LogTable):
                 self.probabilities.values[first + places] = implied[:, 0]
 
     def _extend_rows(self, first: int, texts: list[str]) -> None:
-        widths = self._events.width.values[self.event.values[first:]]
+        if self._kind.ragged:
+            self.size.extend([text.count(",") + 1 for text in texts])
+            widths: Ints = self.size.values[first:]
+        else:
+            widths = self._events.width.values[self.event.values[first:]]
         starts = len(self.probabilities) + np.cumsum(widths) - widths
         self.start.extend(starts)
         joined = ",".join(text[1:-1] for text in texts)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from hashlib import sha256
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.entries.rows import (
@@ -29,6 +29,9 @@ if TYPE_CHECKING:
 
 class OpenWrite(BatchWrite):
     """A record is stored as a column for each field, with `event` and times as numbers."""
+
+    spellings: ClassVar[Mapping[str, Callable[[Any], canonical.Form]]] = {}
+    """How each field that may hold a float becomes canonical."""
 
     def __init__(self, ledger: Ledger, records: Columns, /, *, version: int = VERSION) -> None:
         faults, self.version = Faults(Invalid), version
@@ -67,11 +70,12 @@ class OpenWrite(BatchWrite):
         return self.rows
 
     def _encode(self, records: Columns) -> Iterator[bytes]:
-        return canonical.encode_each(canonical.objects(records))
+        return canonical.encode_each(canonical.objects(records, self.spellings))
 
     @classmethod
     def logged(cls, ids: IdLookup, rows: Rows) -> list[bytes]:
-        return list(canonical.encode_each(canonical.objects(cls._as_sent(ids, rows))))
+        records = canonical.objects(cls._as_sent(ids, rows), cls.spellings)
+        return list(canonical.encode_each(records))
 
     @classmethod
     def _as_sent(cls, ids: IdLookup, rows: Rows) -> Columns:

@@ -124,7 +124,7 @@ def _study_record(study: Study, plan_document: str) -> bytes:
 
 def _document(kind: Kind, plan: Plan, *, logged: bool) -> str:
     """The plan with its defaults written out, so that no later default can change its meaning."""
-    fields = plan.model_dump(mode="json", exclude_unset=logged)
-    fields["brier_scale"] = plan.brier_scale or kind.brier_scale
-    fields["clip"] = plan.clip or canonical.NULL
+    fields = plan.model_dump(mode="json", exclude_unset=logged, exclude={*kind.unused_conventions})
+    for name, value in kind.conventions(plan).items():
+        fields[name] = canonical.NULL if value is None else value
     return canonical.encode(canonical.form(fields)).decode()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from forecast_ledger.ledger.entries.rows import (
 )
 from forecast_ledger.ledger.schedule import Schedule
 from forecast_ledger.ledger.tables import LogTable
+from forecast_ledger.proofs import canonical
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Conflict, Faults, Invalid
@@ -82,6 +83,8 @@ def why_over(ledger: Ledger, schedule: Schedule, event: int, now: int) -> Over |
 class ResolutionWrite(OpenWrite):
     kind = table = "resolutions"
     record, role, action = Resolution, "resolver", "resolve events"
+
+    spellings: ClassVar = {"outcome": canonical.form}
 
     @classmethod
     def checked(cls, ledger: Ledger, records: Columns, faults: Faults) -> Rows:

@@ -1,4 +1,4 @@
-"""What the ledger answers about whether a model's probabilities mean what they say."""
+"""What the ledger answers about whether a model's forecasts mean what they say."""
 
 from typing import Literal
 
@@ -98,6 +98,47 @@ class ClassCalibration(Reply):
     curves: Curves | None
 
 
+class IntervalScoreParts(Reply):
+    """They add up to the weighted interval score."""
+
+    dispersion: float = Field(description="What the width of the intervals costs.")
+    overprediction: float = Field(description="What outcomes below them cost.")
+    underprediction: float = Field(description="What outcomes above them cost.")
+
+
+class LevelCoverage(Reply):
+    level: float
+    at_or_below: float = Field(description="The share of outcomes at or below this quantile.")
+    interval: Interval | None = Field(description="For that share. Null with too few periods.")
+
+
+class IntervalCoverage(Reply):
+    level: float = Field(description="0.9 for the interval from the 0.05 to the 0.95 quantile.")
+    inside: float = Field(description="The share of outcomes within it, ends included.")
+    interval: Interval | None = Field(description="For that share. Null with too few periods.")
+
+
+class RankBin(Reply):
+    """Outcomes whose rank among the samples, on a scale from 0 to 1, is from `lower` to `upper`."""
+
+    lower: float
+    upper: float
+    count: int
+    share: float = Field(description="For a calibrated model it is about the bin's width.")
+    interval: Interval | None = Field(description="For that share. Null with too few periods.")
+
+
+class MincerZarnowitz(Reply):
+    """Least squares of the outcome on the forecast, both under the plan's transform."""
+
+    intercept: float | None = None
+    slope: float | None = None
+    intercept_interval: Interval | None = None
+    slope_interval: Interval | None = None
+    p_value: float | None = Field(None, description="Of an intercept of 0 and a slope of 1.")
+    reason: Reason | None = None
+
+
 class Calibration(Result):
     """One model's score, taken apart. It describes the sample and is never confirmatory."""
 
@@ -111,8 +152,13 @@ class Calibration(Result):
     periods: int
     overlap: int
     mean_score: Number | None
-    corp: Corp | None
-    murphy: Murphy | None
-    curves: Curves | None = Field(description="In a binary study.")
-    classes: list[ClassCalibration] = Field(description="In other studies.")
+    corp: Corp | None = None
+    murphy: Murphy | None = None
+    curves: Curves | None = Field(None, description="In a binary study.")
+    classes: list[ClassCalibration] = Field([], description="In a study with labels.")
+    parts: IntervalScoreParts | None = Field(None, description="In a quantile study.")
+    levels: list[LevelCoverage] = Field([], description="In a quantile study.")
+    intervals: list[IntervalCoverage] = Field([], description="In a quantile study.")
+    rank_histogram: list[RankBin] = Field([], description="In a sample study.")
+    mincer_zarnowitz: MincerZarnowitz | None = Field(None, description="In a point study.")
     reasons: dict[str, str] = Field(description="Why a value is null, by the value's name.")

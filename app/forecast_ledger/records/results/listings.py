@@ -52,13 +52,16 @@ class _ScoredForecast(Reply):
     model: str
     probability: float | None = None
     probabilities: dict[str, float] | None = Field(None, description="Divided by their sum.")
+    quantiles: dict[str, float] | None = None
+    samples: list[float] | None = Field(None, description="In ascending order.")
+    value: float | None = None
     filled: bool = Field(description="The model had no forecast, so this is the benchmark's.")
     model_version: str | None
     data_version: str | None
     issued_at: ReplyInstant | None
     position: int | None = Field(description="The entry that holds the forecast.")
     weight: float
-    outcome: bool | str
+    outcome: bool | float | str
 
 
 _LOSSES: dict[str, Any] = dict.fromkeys(SCORES, (Number | None, None))

@@ -33,6 +33,7 @@ class Event(Record):
     resolves_at: Instant = Field(description="When the outcome is due.")
     opens_at: Instant | None = Field(None, description="When the question was first put.")
     outcomes: Outcomes | None = Field(None, description="By default, the study's.")
+    unit: Name | None = Field(None, description="Of a quantity. By default, the study's.")
     resolution_rule: ResolutionRule | None = Field(None, description="By default, the study's.")
     weight: Weight = 1.0
     tags: dict[TagName, Name] = Field(default_factory=dict, max_length=limits.TAGS)
@@ -58,7 +59,7 @@ class EventRead(Recorded, Event):
 
     state: EventState
     overdue: bool = Field(description="Its outcome was due, and it has none and is not void.")
-    outcome: bool | str | None = Field(description="The standing outcome.")
+    outcome: bool | float | str | None = Field(description="The standing outcome.")
     due_at: Instant | None = Field(
         None, description="With `state=owed`: the next origin at which the model has no forecast."
     )

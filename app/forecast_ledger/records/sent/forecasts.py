@@ -1,4 +1,4 @@
-"""A forecast: one model's probabilities for one event."""
+"""A forecast: what one model expects of one event."""
 
 from pydantic import Field
 
@@ -12,19 +12,23 @@ from forecast_ledger.records.fields import (
     Text,
 )
 from forecast_ledger.records.sent.prices import PRICE_FIELDS, Odds, Quoted
+from forecast_ledger.records.sent.quantities import QUANTITY_FIELDS, Quantiles, Quantity, Samples
 from forecast_ledger.records.times import Instant, ReplyInstant
 
-VALUE_FIELDS = ("probability", "probabilities", *PRICE_FIELDS, "withdrawn")
+VALUE_FIELDS = ("probability", "probabilities", *QUANTITY_FIELDS, *PRICE_FIELDS, "withdrawn")
 """What a forecast may be sent as."""
 
 
 class Forecast(Record):
-    """One model's probabilities for one event. To update them, send another."""
+    """What one model expects of one event. To update it, send another."""
 
     event: Name
     model: ModelId = Field(description="May be left out when the key has one model.")
     probability: Probability | None = Field(None, description="Of yes, in a binary study.")
-    probabilities: Probabilities | None = Field(None, description="By label, in other studies.")
+    probabilities: Probabilities | None = Field(None, description="By label, if there are labels.")
+    quantiles: Quantiles | None = Field(None, description="By level, in a quantile study.")
+    samples: Samples | None = Field(None, description="Draws, in a sample study.")
+    value: Quantity | None = Field(None, description="In a point study.")
     odds: Odds | None = Field(
         None, description="Instead, decimal odds by label, or for `yes` and `no`."
     )
@@ -52,6 +56,9 @@ class ForecastRead(Reply):
     sealed: bool
     probability: float | None = None
     probabilities: dict[str, float] | None = None
+    quantiles: dict[str, float] | None = None
+    samples: list[float] | None = None
+    value: float | None = None
     odds: dict[str, float] | None = None
     bid: float | dict[str, float] | None = None
     ask: float | dict[str, float] | None = None

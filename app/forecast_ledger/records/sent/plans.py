@@ -22,10 +22,12 @@ from forecast_ledger.records.fields import (
 )
 from forecast_ledger.records.scores import Score
 from forecast_ledger.records.sent.decision_rules import DecisionRule
+from forecast_ledger.records.sent.quantities import Quantiles, Quantity, Samples
 from forecast_ledger.records.times import Duration, Instant
 
 Matching = Literal["intersection", "benchmark_fill"]
 AnytimeMethod = Literal["range_adaptive", "asymptotic"]
+Transform = Literal["none", "log1p", "sqrt"]
 Bins = Annotated[int, Field(ge=1, le=100)]
 Clip = Annotated[float, Field(gt=0, lt=0.5)]
 TagValues = Annotated[
@@ -50,10 +52,17 @@ class ConstantBenchmark(Record):
     kind: Literal["constant"]
     probability: Probability | None = None
     probabilities: Probabilities | None = None
+    quantiles: Quantiles | None = None
+    samples: Samples | None = None
+    value: Quantity | None = None
 
 
 class BaseRateBenchmark(Record):
-    """(k + classes * prior) / (n + classes), over the outcomes recorded and due by the origin."""
+    """Made from the outcomes recorded and due by the origin.
+
+    A probability is (k + classes * prior) / (n + classes). Of a quantity it gives those outcomes'
+    quantiles, the outcomes as samples, or their mean or median.
+    """
 
     kind: Literal["base_rate"]
     window: int | None = Field(None, ge=1, le=10**9, description="Use only the latest outcomes.")
@@ -61,6 +70,19 @@ class BaseRateBenchmark(Record):
     prior: Probability | Probabilities | None = Field(
         None, description="Its forecast before any outcome, by label if there are labels."
     )
+
+
+class PersistenceBenchmark(Record):
+    """A quantity's latest outcome, spread by earlier changes over the same span, made symmetric."""
+
+    kind: Literal["persistence"]
+    by: TagName | None = Field(None, description="Follow one series for each value of this tag.")
+
+
+class NoBenchmark(Record):
+    """For a retrospective study of a quantity. There is then no skill, and no gap can be filled."""
+
+    kind: Literal["none"]
 
 
 class ModelBenchmark(Record):
@@ -71,7 +93,12 @@ class ModelBenchmark(Record):
 
 
 Benchmark = Annotated[
-    UniformBenchmark | ConstantBenchmark | BaseRateBenchmark | ModelBenchmark,
+    UniformBenchmark
+    | ConstantBenchmark
+    | BaseRateBenchmark
+    | PersistenceBenchmark
+    | ModelBenchmark
+    | NoBenchmark,
     Field(discriminator="kind"),
 ]
 
@@ -80,7 +107,7 @@ class Combination(Record):
     """A pool of models, scored as one more. It has a forecast only where all its members do."""
 
     id: ModelId
-    kind: Literal["linear", "log_odds"]
+    kind: Literal["linear", "log_odds", "median"]
     members: Roster
     weights: list[Weight] | None = Field(
         None, description="One for each member, divided by their sum. Equal by default."
@@ -89,12 +116,18 @@ class Combination(Record):
         1e-6, description="A log-odds pool first holds each probability within [clip, 1 - clip]."
     )
 
+    @property
+    def shares(self) -> list[float]:
+        return self.weights or [1.0] * len(self.members)
+
     @model_validator(mode="after")
     def _weights_fit(self) -> Self:
         if self.weights is not None and (
             len(self.weights) != len(self.members) or not any(self.weights)
         ):
             raise fault("weights", Code.BAD_WEIGHTS, "Send one weight for each member, not all 0.")
+        if self.weights and self.kind == "median":
+            raise fault("weights", Code.NOT_ALLOWED, "A median takes no weights. Remove them.")
         return self
 
 
@@ -104,13 +137,24 @@ class Plan(Record):
     primary_score: Score
     benchmark: Benchmark
     clip: Clip | None = Field(
+        None,
         description="For log loss, the outcome's probability is held within [clip, 1 - clip]. "
-        "Null for no clipping."
+        "A plan for probabilities must state it, if only as null for no clipping.",
     )
     brier_scale: Literal["half", "sum", "mean"] | None = Field(
         None, description="By default `half` in a binary study, otherwise `sum`."
     )
     log_base: Literal["e", "2"] = "e"
+    transform: Transform = Field(
+        "none", description="Applied to a quantity's forecasts and outcomes before scoring."
+    )
+    range: list[Quantity] | None = Field(
+        None,
+        min_length=2,
+        max_length=2,
+        description="The least and the most that a quantity can be. A value beyond counts as that "
+        "end, so every loss has a bound.",
+    )
     models: Roster | None = Field(None, description="By default, every model that forecasts.")
     matching: Matching = "intersection"
     min_coverage: Probability = 0.8
@@ -195,6 +239,10 @@ class Plan(Record):
         return min(self.alpha, self.set_alpha)
 
     @property
+    def has_benchmark(self) -> bool:
+        return self.benchmark.kind != "none"
+
+    @property
     def pool_ids(self) -> set[str]:
         return {pool.id for pool in self.combinations}
 
@@ -243,7 +291,6 @@ class LockedPlan(Plan):
 
     model_config = ConfigDict(strict=False, extra="ignore")
 
-    brier_scale: Literal["half", "sum", "mean"]
     number: int = Field(description="Plans are numbered from 1 in the order they were locked.")
     position: int
     locked_at: Instant

@@ -4,21 +4,24 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, GetPydanticSchema, model_validator
 
+from forecast_ledger.records import limits
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Name, Record, Text, fault
 from forecast_ledger.records.receipts import Recorded
+from forecast_ledger.records.sent.quantities import Quantity
 from forecast_ledger.records.times import Instant
 
 Status = Literal["resolved", "void", "disputed"]
 
 # A plain union would report one error for each of its members.
 Outcome = Annotated[
-    bool | Name,
+    bool | Quantity | Name,
     GetPydanticSchema(
         lambda source, build: {
             **build(source),
             "custom_error_type": "invalid_outcome",
-            "custom_error_message": "Send true or false in a binary study, otherwise a label.",
+            "custom_error_message": "Send true or false in a binary study, and otherwise a label "
+            f"or a finite number within {limits.QUANTITY} of 0.",
         }
     ),
 ]

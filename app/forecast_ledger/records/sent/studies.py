@@ -8,7 +8,8 @@ from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Name, Outcomes, Record, Slug, Text, fault
 from forecast_ledger.records.log import LogIdentity
 from forecast_ledger.records.sent.plans import LockedPlan, Plan
-from forecast_ledger.records.study_kinds import StudyKind
+from forecast_ledger.records.sent.quantities import Levels
+from forecast_ledger.records.study_kinds import OUTCOME_FORMS, OutcomeForm, StudyKind
 from forecast_ledger.records.times import Instant
 
 
@@ -32,6 +33,8 @@ class Study(Record):
     outcomes: Outcomes | None = Field(
         None, description="The labels of events that list none. In order, if ordinal."
     )
+    levels: Levels | None = Field(None, description="Those of a quantile study's forecasts.")
+    unit: Name | None = Field(None, description="Of a quantity, for events that give none.")
     mode: Literal["live", "retrospective"] = "live"
     visibility: Literal["private", "public"] = "private"
     resolution_rule: ResolutionRule | None = Field(
@@ -58,6 +61,10 @@ class Study(Record):
     @property
     def binary(self) -> bool:
         return self.kind == "binary"
+
+    @property
+    def outcome_form(self) -> OutcomeForm:
+        return OUTCOME_FORMS[self.kind]
 
 
 class StudyCreate(Study):

@@ -43,9 +43,13 @@ class Moments(NamedTuple):
     def by_period(cls, cells: Differences) -> Self:
         """Each period's own, along the last axis."""
         x, low, high, w = (cells.by_period(table, cells.counted) for table in cells[:4])
-        spread = np.maximum(-low * high, 0)
+        # A range with no ends leans neither way.
+        spread, middle = (
+            np.where(high - low < np.inf, part, 0) for part in (-low * high, low + high)
+        )
+        spread = np.maximum(spread, 0)
         worst = (cells.by_period(end - cells.differences, cells.unsettled) for end in cells[1:3])
-        moments = x, w, x * x, x * w, w * w, low, high, spread, spread * (low + high) / 2
+        moments = x, w, x * x, x * w, w * w, low, high, spread, spread * middle / 2
         return cls(np.sign(w), *moments, *worst)
 
     def variance(self, lagged: Floats) -> Floats:

@@ -7,11 +7,11 @@ import numpy as np
 
 from forecast_ledger.records.sent.plans import LockedPlan
 from forecast_ledger.scoring.arrays import Floats, Ints
-from forecast_ledger.scoring.rules.rule import Rule
+from forecast_ledger.scoring.rules.probability_rule import ProbabilityRule
 
 
 @dataclass(frozen=True)
-class Brier(Rule):
+class Brier(ProbabilityRule):
     """The squared distance from the forecast to the outcome (Brier, 1950).
 
     `sum` adds (p_k - [outcome = k])^2 over the classes and runs from 0 to 2. `half` is half of
@@ -23,7 +23,7 @@ class Brier(Rule):
 
     @classmethod
     def of(cls, plan: LockedPlan) -> Self:
-        return cls(plan.brier_scale)
+        return cls(plan.brier_scale or "half")
 
     def divisor(self, classes: int) -> int:
         """What the sum over the classes is divided by."""

@@ -8,11 +8,11 @@ import numpy as np
 
 from forecast_ledger.records.sent.plans import LockedPlan
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask
-from forecast_ledger.scoring.rules.rule import Rule
+from forecast_ledger.scoring.rules.probability_rule import ProbabilityRule
 
 
 @dataclass(frozen=True)
-class LogLoss(Rule):
+class LogLoss(ProbabilityRule):
     """Minus the logarithm of the probability given to the outcome (Good, 1952).
 
     It runs from 0 to infinity. With `clip`, that probability is first held within

@@ -3,10 +3,10 @@
 import numpy as np
 
 from forecast_ledger.scoring.arrays import Floats, Ints
-from forecast_ledger.scoring.rules.rule import Rule
+from forecast_ledger.scoring.rules.probability_rule import ProbabilityRule
 
 
-class RankedProbability(Rule):
+class RankedProbability(ProbabilityRule):
     """The squared distance between the cumulated forecast and outcome (Epstein, 1969).
 
     Columns must be in the order of the labels. The sum is divided by the number of classes less

@@ -1,19 +1,18 @@
 """What every scoring rule provides.
 
-Forecasts come in one of two shapes, which the ledger checks when it admits them:
-
-- Binary: shape (n,), the probability of yes. An outcome is 0 or 1.
-- Otherwise: shape (n, classes), with rows that sum to 1. An outcome is a column.
+A rule takes forecasts that are all as wide: a number for each, or a row. The ledger has checked
+them when it admitted them.
 """
 
 from abc import ABC, abstractmethod
 from typing import ClassVar, Self
 
-import numpy as np
-
 from forecast_ledger.records.scores import Score
 from forecast_ledger.records.sent.plans import LockedPlan
-from forecast_ledger.scoring.arrays import Floats, Ints, Mask
+from forecast_ledger.scoring.arrays import Floats, Mask, Outcomes
+
+Widths = tuple[int, ...]
+"""How many numbers each of the forecasts that are to be compared may hold."""
 
 
 class Rule(ABC):
@@ -25,27 +24,38 @@ class Rule(ABC):
         return cls()
 
     @abstractmethod
-    def loss(self, forecasts: Floats, outcomes: Ints) -> Floats:
+    def loss(self, forecasts: Floats, outcomes: Outcomes) -> Floats:
         """One for each forecast. Lower is better."""
 
-    def possible(self, forecasts: Floats) -> Floats:
-        """The losses that could follow: a row for each outcome, and a column for each forecast.
+    @abstractmethod
+    def corners(self, forecasts: Floats, widths: Widths) -> Floats:
+        """A column for each forecast, from which to find how far its loss can be from another's.
 
-        They are known when a forecast is issued, and give the range of its difference from another.
+        That is known before the outcome: `extremes` gives it from the difference of two columns.
         """
-        if forecasts.ndim == 1:
-            return np.stack([self.loss(forecasts, np.array(outcome)) for outcome in (0, 1)])
-        return self._by_class(forecasts)
 
     @abstractmethod
-    def _by_class(self, forecasts: Floats) -> Floats:
-        """`possible` for several classes, in a time proportional to the size of the result."""
+    def corner_count(self, widths: Widths) -> int:
+        """How many rows `corners` has."""
 
+    def loss_and_corners(
+        self, forecasts: Floats, outcomes: Outcomes, widths: Widths
+    ) -> tuple[Floats, Floats]:
+        return self.loss(forecasts, outcomes), self.corners(forecasts, widths)
+
+    def extremes(self, gaps: Floats) -> tuple[Floats, Floats]:
+        """The least and the most that one loss less another can be, given their corners' gaps."""
+        return gaps.min(axis=0), gaps.max(axis=0)
+
+    @property
+    def unbounded(self) -> bool:
+        """Whether any two forecasts' losses can differ without limit. Tests then do without one."""
+        return False
+
+    @abstractmethod
     def widest(self, width: int) -> float:
-        """The most that the losses of any two forecasts can differ. A binary event's width is 1."""
-        certain = np.ones(1) if width == 1 else np.eye(1, width)
-        return float(np.ptp(self.possible(certain)))
+        """The most that the losses of any two forecasts can differ. It may be infinite."""
 
-    def clipped(self, forecasts: Floats, outcomes: Ints) -> Mask | None:
-        """Whose loss a clip changed, or None if the rule has no clip."""
+    def clipped(self, forecasts: Floats, outcomes: Outcomes) -> Mask | None:
+        """Which forecasts or outcomes were held within bounds, or None if the rule has none."""
         return None

@@ -214,6 +214,7 @@ forecasts = _numbered(
     sa.Column("probability", sa.Double),
     # An array in the order of the event's labels. Odds or a quote are an object of such arrays,
     # in a binary study too: a column of their own would slow the writing of every forecast.
+    # A quantity's quantiles, samples or one value are an array too.
     # An empty array withdraws the model's forecast.
     sa.Column("probabilities", sa.Text),
     sa.Column("rationale", sa.Text),

@@ -17,7 +17,7 @@ from forecast_ledger.store.db.database import Database, Read
 
 _CHUNK_ROWS = 50_000
 _CHUNK_ROWS_WITH_TEXT = 10_000
-_CHUNK_PROBABILITIES = 500_000
+_CHUNK_NUMBERS, _FEWEST_CHUNK_ROWS = 500_000, 200
 _PRICED = -1
 """Stands in for the probability of a binary forecast that was sent as odds or as a quote."""
 _PROBABILITY = sa.func.coalesce(
@@ -72,7 +72,8 @@ def _chunk_rows(ledger: Ledger, name: TableName) -> int:
         return _CHUNK_ROWS_WITH_TEXT
     if ledger.kind.scalar:
         return _CHUNK_ROWS
-    return min(_CHUNK_ROWS, _CHUNK_PROBABILITIES // int(ledger.events.width.values.max(initial=1)))
+    widest = int(ledger.events.width.values.max(initial=1))
+    return min(_CHUNK_ROWS, max(_CHUNK_NUMBERS // widest, _FEWEST_CHUNK_ROWS))
 
 
 def _columns(ledger: Ledger, name: TableName) -> tuple[str, ...]:

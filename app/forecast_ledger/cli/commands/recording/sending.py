@@ -121,9 +121,9 @@ def _read(
         return parse_json(file, read_bytes(file)), None
     from forecast_ledger.tables.rows import read_rows
 
-    binary = client.get_study(study).binary if kind in ("forecasts", "resolutions") else None
+    outcome = client.get_study(study).outcome_form if kind in ("forecasts", "resolutions") else None
     source = read_bytes(file) if str(file) == "-" else file
-    read = read_rows(source, kind, binary=binary, **reading)
+    read = read_rows(source, kind, outcome=outcome, **reading)
     for remark in read.notes:
         note(remark)
     return read.records, read.lines
