@@ -34,7 +34,7 @@ IN_QUERIES = {"a": "m0", "b": "m1", "model": "m0", "event": "e0", "position": "1
 EVENTS = 300
 UNTHROTTLED_CALLS = 10_000
 """Routing, checking a key and waiting for a turn make 1,000 to 5,000."""
-SLIGHT = {"/healthz", "/sign-in", "/studies/{study}/view"}
+SLIGHT = {"/healthz", "/sign-in", "/studies/{study}/search"}
 """The routes whose work is small whatever the ledger holds, and so may skip the readers' queue."""
 
 

@@ -10,7 +10,7 @@ from forecast_ledger.present.charts.plotting import Axis, Mark
 
 def test_a_line_keeps_within_the_axes_and_a_label_stays_text():
     axis = Axis(0, 2, {0: "<low>", 2: "a & b"})
-    line = Mark("line-1", [(0, 0), (0.5, math.nan), (1, 1), (2, math.inf)])
+    line = Mark("line-1", [(0, 0), (1, 1), (2, 9)])
     svg = ElementTree.fromstring(plotting.draw(axis, axis, [line]))
     texts = svg.findall("{*}text")
     assert [text.text for text in texts] == ["<low>", "a & b"] * 2
@@ -26,6 +26,18 @@ def test_a_line_keeps_within_the_axes_and_a_label_stays_text():
         right,
         top,
     ]
+
+
+def test_a_line_breaks_where_it_is_undefined():
+    axis = Axis(0, 4, {0: "0"})
+    line = Mark("line-1", [(0, 1), (1, 1), (2, math.nan), (3, 1), (4, 1)])
+    svg = ElementTree.fromstring(plotting.draw(axis, axis, [line]))
+    assert svg.find("{*}path[@class='line-1']").get("d").count("M") == 2
+
+
+def test_times_of_day_come_with_their_date():
+    noon = datetime(2020, 2, 9, 12, tzinfo=UTC).timestamp()
+    assert plotting.time_axis([noon, noon + 3600]).title == "9 Feb 2020, UTC"
 
 
 def test_a_long_time_axis_has_ticks_at_round_months():

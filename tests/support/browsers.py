@@ -18,7 +18,10 @@ _QUIET = (
 def chromium():
     program = shutil.which("chromium") or lacking("Chromium is not on the PATH.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=_QUIET.split())
+        yield playwright.chromium.launch(
+            executable_path=program,
+            args=_QUIET.split(),
+        )
 
 
 @contextmanager
@@ -33,7 +36,8 @@ def tab_on(browser, home):
     def logged(message):
         # Chromium logs the status of a page that is itself a refusal, such as the sign-in form.
         refusal = "status of 4" in message.text and "/charts/" not in message.location["url"]
-        if message.type in ("error", "warning") and not refusal:
+        offline = "ERR_INTERNET_DISCONNECTED" in message.text
+        if message.type in ("error", "warning") and not (refusal or offline):
             faults.append(message.text)
 
     with browser.new_context(base_url=home) as context:
@@ -52,6 +56,21 @@ def charts_of(tab):
     widths = tab.evaluate("[...document.images].map(image => image.naturalWidth)")
     assert all(widths), tab.url
     return len(widths)
+
+
+def follow(tab, name):
+    with tab.expect_navigation():
+        tab.get_by_role("link", name=name, exact=True).first.click()
+
+
+@contextmanager
+def open_report(tab):
+    """Downloads the report, and opens the file in a tab of its own."""
+    with tab.expect_download() as download:
+        tab.get_by_role("link", name="Report", exact=True).click()
+    with tab.context.new_page() as report:
+        report.set_content(download.value.path().read_text())
+        yield report
 
 
 def fits(tab):

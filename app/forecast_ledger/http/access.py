@@ -2,7 +2,7 @@
 
 from fastapi import Request
 
-from forecast_ledger.http.pages import sessions
+from forecast_ledger.http.pages.account import sessions
 from forecast_ledger.http.state import service_of
 from forecast_ledger.records.refusals import Unauthenticated
 from forecast_ledger.records.sent.keys import Key
@@ -21,7 +21,10 @@ async def optional_key(request: Request) -> Key | None:
 
 
 async def reading_key(request: Request) -> Key | None:
-    """The request's key, or else the one that its browser signed in with. Only for reading."""
+    """The request's key, or else the one that its browser signed in with.
+
+    The API takes it only for reading. The pages' own forms also write with it.
+    """
     key = await optional_key(request) or await sessions.signed_in_key(request)
     return key and _noted(request, key)
 
@@ -41,9 +44,8 @@ async def remembered_key(request: Request) -> Key:
 
 
 def _noted(request: Request, key: Key) -> Key:
-    request.scope["key_id"] = (
-        key.id
-    )  # For the server's log, and for the key's share of each budget.
+    # For the pages, for the server's log, and for the key's share of each budget.
+    request.scope["key"], request.scope["key_id"] = key, key.id
     return key
 
 

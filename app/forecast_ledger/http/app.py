@@ -19,11 +19,14 @@ from forecast_ledger.http.api import (
     studies,
     writes,
 )
+from forecast_ledger.http.middleware.cross_origin import CrossOrigin
 from forecast_ledger.http.middleware.observing import Observed
 from forecast_ledger.http.middleware.pacing import Paced
 from forecast_ledger.http.middleware.shortcut import Shortcut
 from forecast_ledger.http.middleware.sub_path import SubPath
-from forecast_ledger.http.pages import routes, sign_in
+from forecast_ledger.http.pages import api_docs, routes, sharing, study_list
+from forecast_ledger.http.pages.account import sign_in
+from forecast_ledger.http.pages.forms import routes as forms
 from forecast_ledger.records.refusals import Invalid, NotFound, Unauthenticated, Unavailable
 from forecast_ledger.service.context import Service
 from forecast_ledger.service.load.tuning import tune_process
@@ -45,7 +48,7 @@ def create_app() -> FastAPI:
         lifespan=_lifespan,
         generate_unique_id_function=lambda route: route.name,
         separate_input_output_schemas=False,
-        # FastAPI's documentation pages load their scripts from another host.
+        # FastAPI's documentation pages load their scripts from another host: see `api_docs`.
         docs_url=None,
         redoc_url=None,
         openapi_url=None,  # `openapi.router` serves it, off the event loop.
@@ -53,9 +56,10 @@ def create_app() -> FastAPI:
     refusals = problems.documented(Unauthenticated, NotFound, Invalid, Unavailable)
     for subject in (writes, results, listings, studies, log, export, keys):
         app.include_router(subject.router, prefix="/v1", responses=refusals)
-    for subject in (health, openapi, routes, sign_in):
+    for subject in (health, openapi, api_docs, study_list, routes, sharing, forms, sign_in):
         app.include_router(subject.router)
     # Each middleware wraps those added before it. Writes meet only what is added after `Shortcut`.
+    app.add_middleware(CrossOrigin)
     app.add_middleware(Paced)
     app.add_middleware(SubPath)
     app.add_middleware(Shortcut, prefix="/v1", routes=writes.router.routes)

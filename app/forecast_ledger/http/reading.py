@@ -59,8 +59,8 @@ class ReadRequest(StudyReader):
     def _tag(self, scope: Scope) -> str:
         snapshot, asked = scope.snapshot, self.request.scope
         last_entry = int(snapshot.ledger.entries.recorded_at.values[snapshot.position])
-        signed_in = self.key is not None  # A page shows that.
-        about = (self.request.app.version, asked["path"], asked["query_string"], signed_in)
+        reader = self.key and self.key.id  # A page shows what its reader sent, and may do.
+        about = (self.request.app.version, asked["path"], asked["query_string"], reader)
         return etags.tag_of(repr((about, scope.phase, last_entry)).encode())
 
 
@@ -73,9 +73,11 @@ async def in_turn(request: Request, reply: Callable[[], Response]) -> Response:
         return await service.analyse(reply)
 
 
-async def _reader(request: Request, study: str) -> ReadRequest:
+async def open_reader(request: Request, study: str) -> ReadRequest:
     key, service = await access.reading_key(request), service_of(request)
-    return ReadRequest(service, await permissions.visible_study(service, key, study), key, request)
+    opened = await permissions.visible_study(service, key, study)
+    request.scope["study"] = opened.registration.current  # For refusals' pages, and for CORS.
+    return ReadRequest(service, opened, key, request)
 
 
-Reader = Annotated[ReadRequest, Depends(_reader)]
+Reader = Annotated[ReadRequest, Depends(open_reader)]

@@ -14,6 +14,8 @@ from pydantic import BaseModel
 from forecast_ledger.http.downloads import Download
 from forecast_ledger.present.columns import json_rows
 from forecast_ledger.present.csv import csv_chunks
+from forecast_ledger.present.document import Document
+from forecast_ledger.present.markdown import markdown
 from forecast_ledger.records import limits
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
@@ -47,6 +49,10 @@ def json_reply(reply: BaseModel, status: int = 200) -> Response:
 
 def csv_reply(chunks: Iterable[Columns]) -> Response:
     return Response(b"".join(csv_chunks(chunks)), 200, HEADERS, CSV)
+
+
+def markdown_reply(document: Document) -> Response:
+    return Response(markdown(document), 200, HEADERS, "text/markdown")
 
 
 @dataclass(frozen=True)

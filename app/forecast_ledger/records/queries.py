@@ -101,7 +101,8 @@ class View(AsOfQuery):
     )
 
 
-class LeaderboardQuery(View, Tabular):
+class LeaderboardQuery(View):
+    format: Literal["json", "csv", "markdown"] = "json"
     by: TagName | None = Field(None, description="Also give a board for each value of this tag.")
 
 

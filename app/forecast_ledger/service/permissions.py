@@ -60,7 +60,11 @@ def role_in(registration: Registration, key: Key | None) -> Role | None:
     return None
 
 
-def require_role(opened: OpenStudy, key: Key, role: Role, *, to: str) -> None:
+def has_role(opened: OpenStudy, key: Key | None, role: Role) -> bool:
     """An admin, and the study's organisers, may do whatever any role may."""
-    if role_in(opened.registration, key) not in ("admin", "organiser", role):
+    return role_in(opened.registration, key) in ("admin", "organiser", role)
+
+
+def require_role(opened: OpenStudy, key: Key, role: Role, *, to: str) -> None:
+    if not has_role(opened, key, role):
         raise Forbidden(f"This key may not {to}. Use a key of this study with the role {role}.")

@@ -7,13 +7,20 @@ from hypothesis import strategies as st
 
 from forecast_ledger.analysis.report.assembly import report
 from forecast_ledger.http.pages import study_pages
+from forecast_ledger.http.pages.frame import StudyVisit
 from forecast_ledger.http.pages.report import report_page
 from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery
 from forecast_ledger.records.results.reports import Reproduction
 from tests.analysis.test_any_study import scope_at
 from tests.support.random_studies import HOURS, RandomStudy
 
-VISIT = study_pages.Visit("/", signed_in=False)
+
+def blank_texts(table, columns, rows):
+    """These studies are in memory alone, which holds no questions."""
+    return {column: [""] * len(rows) for column in columns}
+
+
+VISIT = StudyVisit("/", None, blank_texts, revoked=lambda snapshot: ())
 NO_LOG = Reproduction(checkpoint=None, verifier_key=None, commands=[])
 
 

@@ -9,6 +9,7 @@ import pytest
 from forecast_ledger.present.claims import of_board
 from forecast_ledger.records.results.leaderboards import Leaderboard
 from tests.support.studies import DAY, HOUR, Study, correction, event, forecast, history, outcome
+from tests.support.visitors import said
 
 OUTCOMES = [day % 2 == 0 for day in range(60)]
 
@@ -21,8 +22,7 @@ def giving(chance, noise=0.05):
 
 
 def words(study, path=""):
-    page = study.server.get(f"/studies/{study.id}{path}").raise_for_status().text
-    return " ".join(html.unescape(re.sub("<[^>]*>", " ", page.split("</head>")[1])).split())
+    return said(study.server.get(f"/studies/{study.id}{path}").raise_for_status().text)
 
 
 def test_an_infinite_loss_is_not_called_a_close_call(pages):
@@ -52,7 +52,7 @@ def test_a_model_that_may_be_the_luckiest_of_many_is_not_said_to_beat_the_benchm
     lucky = study.board()["models"][0]
     assert lucky["p_value"] < 0.05 < lucky["adjusted_p_value"]
     assert "No model is shown to beat the benchmark" in words(study)
-    assert "in a field of this size that may be luck" in words(study, "/model?model=lucky")
+    assert "is not shown to differ from the benchmark" in words(study, "/model?model=lucky")
     assert "does not allow for the other" in words(study, "/pair?a=@benchmark&b=lucky")
 
 
@@ -78,7 +78,7 @@ def final(pages):
 def test_a_final_board_says_so_and_stops_watching(pages, final):
     assert "<script" in pages.get(f"/studies/{Study(pages).id}").text
     page = pages.get(f"/studies/{final.id}").text
-    assert (">Final<" in page, "<script" in page) == (True, False)
+    assert (">Final<" in page, 'id="watch"' in page) == (True, False)
     explored = pages.get(f"/studies/{final.id}?exploratory=true").text
     assert re.findall(r'class="stamp \w+">([^<]+)', explored) == ["Exploratory"]
 

@@ -1,12 +1,15 @@
 """The pages, driven as a reader would drive them."""
 
 import csv
+import shlex
+import subprocess
 from datetime import timedelta
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browsers import PHONE, charts_of, fits
+from tests.support.browsers import PHONE, charts_of, fits, follow, open_report
+from tests.support.servers import COMMAND
 from tests.support.studies import (
     DAY,
     HOUR,
@@ -30,32 +33,30 @@ AWKWARD = [
 ]
 
 
-def follow(tab, name):
-    with tab.expect_navigation():
-        tab.get_by_role("link", name=name, exact=True).first.click()
-
-
 def test_a_reader_goes_from_the_list_to_the_board_a_model_an_event_and_a_pair(tab, rain):
     board = rain.board()
     first, second, _ = (row["model"] for row in board["models"])
     tab.goto("/")
+    card = tab.get_by_role("listitem").filter(has=tab.locator(f"a[href$='{rain.id}']"))
+    card.scroll_into_view_if_needed()
+    expect(card).to_contain_text(f"{first} leads")
     tab.locator(f"a[href$='{rain.id}']").click()
     expect(tab.locator("h1")).to_have_text(f"{first} leads; the data cannot tell it from {second}.")
     expect(tab.locator(".stamp")).to_have_text("Not pre-registered")
     blunt = by_model(board)["blunt"]
-    expect(tab.get_by_role("row").filter(has_text="blunt")).to_contain_text(
+    expect(tab.locator(".board tr").filter(has_text="blunt")).to_contain_text(
         f"{blunt['scores']['brier']:.4f}"
     )
-    expect(tab.get_by_role("row").filter(has_text="blunt")).to_contain_text("worse")
+    expect(tab.locator(".board tr").filter(has_text="blunt")).to_contain_text("worse")
     assert charts_of(tab) == 1
 
     follow(tab, "blunt")
     expect(tab.locator(".lede")).to_contain_text("ranks 3 of 3 and is shown to be worse")
     assert charts_of(tab) == 1
     worst = max(rain.items("losses", model="blunt"), key=lambda row: row["brier"])
-    follow(tab, worst["event"])
+    follow(tab, f"Will {worst['event']} happen?")
     expect(tab.locator("h1")).to_have_text(f"Will {worst['event']} happen?")
-    expect(tab.get_by_role("row").last).to_contain_text(f"{worst['brier']:.4f}")
+    expect(tab.get_by_role("row").filter(has_text="blunt")).to_contain_text(f"{worst['brier']:.4f}")
 
     follow(tab, "Leaderboard")
     follow(tab, "Compare two models")
@@ -93,7 +94,7 @@ def test_a_permanent_link_shows_the_same_board_after_a_correction(tab, pages):
     expect(tab.locator("dd:has(.stamp)")).to_have_text(["No Latest", "Yes Replaced"])
 
 
-def test_signing_in_by_keyboard_opens_a_private_study_and_its_downloads(tab, pages):
+def test_signing_in_by_keyboard_opens_a_private_study_and_its_downloads(tab, pages, tmp_path):
     study = history(pages, [True, False], {"only": [0.9, 0.2]}, title="Trade secrets")
     key = study.new_key("analyst")["key"]
     tab.goto(f"/studies/{study.id}?lead_time=PT0S")
@@ -110,13 +111,16 @@ def test_signing_in_by_keyboard_opens_a_private_study_and_its_downloads(tab, pag
     with tab.expect_download() as table:
         tab.get_by_role("link", name="CSV", exact=True).click()
     assert "only" in [row["model"] for row in csv.DictReader(table.value.path().open())]
+    with open_report(tab) as report:
+        assert charts_of(report) > 1
+    follow(tab, "Export to verify")
     with tab.expect_download() as export:
-        tab.get_by_role("link", name="Export to verify").click()
-    assert study.id in export.value.path().read_text()
-    follow(tab, "Report")
-    assert charts_of(tab) > 1
+        tab.get_by_role("link", name="Download the export").click()
+    export.value.save_as(tmp_path / export.value.suggested_filename)
+    _, *command = shlex.split(tab.locator("#command").inner_text())
+    verified = subprocess.run([*COMMAND, *command], cwd=tmp_path, capture_output=True, text=True)
+    assert verified.stdout.startswith(f"VERIFIED: study {study.id}"), verified.stderr
 
-    tab.go_back()
     with tab.expect_navigation():
         tab.get_by_role("button", name="Sign out").click()
     assert tab.goto(f"/studies/{study.id}").status == 401
@@ -140,7 +144,7 @@ def test_a_live_study_explains_each_wait_and_then_moves_on_by_itself(tab, pages)
 
     study.travel_to(closes_at + 2 * DAY)
     tab.reload()
-    expect(tab.get_by_role("row").last).to_contain_text("77.7%")
+    expect(tab.get_by_role("row").nth(1)).to_contain_text("77.7%")
     assert charts_of(tab) == 1
     tab.goto(home)
     expect(tab.locator("h1")).to_contain_text("outcomes are awaited")
@@ -171,7 +175,7 @@ def test_any_name_stays_text_has_a_page_and_fits_a_dark_phone(tab, pages):
     tab.set_viewport_size(PHONE)
     tab.emulate_media(color_scheme="dark")
 
-    def check(heading=None):
+    def check(heading=None, tab=tab):
         assert fits(tab), tab.url
         assert tab.locator("script, img[src=x]").count() == 0
         assert heading in (None, tab.locator("h1").inner_text())
@@ -188,7 +192,10 @@ def test_any_name_stays_text_has_a_page_and_fits_a_dark_phone(tab, pages):
     follow(tab, "Compare two models")
     check()
     follow(tab, "Leaderboard")
-    follow(tab, "Report")
+    with open_report(tab) as report:
+        report.set_viewport_size(PHONE)
+        check(tab=report)
+    follow(tab, "Share")
     check()
     assert tab.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(18, 21, 25)"
 

@@ -1,29 +1,12 @@
 """What the cookie is good for, and what it is not."""
 
-import httpx
+import re
+
 import pytest
 
 from tests.support.servers import ADMIN_KEY
 from tests.support.studies import DAY, Study, event, forecast, ok, registration
-
-OWN_PAGE = {"Sec-Fetch-Site": "same-origin"}
-
-
-def send(server, method, path, cookie=None, headers=None, **options):
-    """With no jar, so that one test's cookie cannot reach another's requests."""
-    headers = {"Accept": "text/html"} | (headers or {})
-    headers |= {"Cookie": f"ledger_reader={cookie}"} if cookie else {}
-    return httpx.request(
-        method, server.url + path, headers=headers, trust_env=False, timeout=60, **options
-    )
-
-
-def sign_in(server, key, headers=OWN_PAGE, **form):
-    return send(server, "POST", "/sign-in", headers=headers, data={"key": key, **form})
-
-
-def cookie_of(server, key):
-    return sign_in(server, key).cookies["ledger_reader"].strip('"')
+from tests.support.visitors import OWN_PAGE, Visitor, aged, cookie_of, send, sign_in
 
 
 def test_the_cookie_reads_on_any_server_until_its_key_is_revoked(server, other_server):
@@ -41,7 +24,7 @@ def test_the_cookie_reads_on_any_server_until_its_key_is_revoked(server, other_s
     assert sign_in(server, key["key"]).status_code == 401
 
 
-def test_even_an_admin_s_cookie_can_neither_write_nor_touch_keys(pages):
+def test_even_an_admin_s_cookie_can_neither_write_to_the_api_nor_touch_keys(pages):
     study, cookie = Study(pages), cookie_of(pages, ADMIN_KEY)
     home, analyst = f"/v1/studies/{study.id}", study.new_key("analyst")
     for method, path, body in [
@@ -58,13 +41,39 @@ def test_even_an_admin_s_cookie_can_neither_write_nor_touch_keys(pages):
     assert ok(send(pages, "GET", home, cookie))["counts"]["entries"] == 1
 
 
-def test_no_page_shows_a_sealed_forecast_even_to_its_sender(pages):
-    study, cookie = Study(pages), cookie_of(pages, ADMIN_KEY)
+def test_a_sealed_forecast_is_shown_to_the_key_that_sent_it_and_no_other(pages):
+    study = Study(pages, visibility="public")
+    sender, twin = (study.acting_as("model", models=["m"]) for _ in range(2))
     study.send("events", event("e", study.start + DAY))
-    study.send("forecasts", forecast("e", "m", 0.7771))
-    for page in ("", "/event?event=e", "/model?model=m", "/pair?a=m&b=@benchmark"):
-        text = send(pages, "GET", f"/studies/{study.id}{page}", cookie).raise_for_status().text
-        assert ("77.7" in text, "0.777" in text) == (False, False)
+    for chance in (0.7771, 0.7772):
+        sender.send("forecasts", forecast("e", "m", chance, rationale="Swallows fly low"))
+    own = Visitor(sender).get("/event?event=e")
+    assert ("77.7%" in own.text, "Swallows" in own.text) == (True, True)
+    for reader in (Visitor(study), Visitor(twin), Visitor(study, signed_in=False)):
+        for page in ("", "/event?event=e", "/model?model=m", "/pair?a=m&b=@benchmark", "/board"):
+            reply = reader.get(page, headers={"If-None-Match": own.headers["ETag"]})
+            text = reply.raise_for_status().text
+            assert not re.search(r"77\.7%|0\.777\d?\b(?!\d|Z)|Swallows|svg\+xml;base64", text)
+
+
+def test_no_page_or_chart_is_kept_for_the_back_button(pages, rain):
+    for path in ("", "/events", "/charts/skill", "/share"):
+        assert Visitor(rain).get(path).headers["Cache-Control"] == "no-store"
+    assert rain.get("report", format="html").headers["Cache-Control"] == "no-store"
+
+
+def test_another_study_s_key_is_offered_the_sign_in_form(pages):
+    wanted, other = Study(pages), Study(pages).acting_as("analyst")
+    cookie = cookie_of(pages, other.key)
+    known, unknown = (send(pages, "GET", f"/studies/{id}", cookie) for id in (wanted.id, "no-such"))
+    assert (known.status_code, known.text.replace(wanted.id, "no-such")) == (404, unknown.text)
+    assert f'name="next" value="/studies/{wanted.id}"' in known.text
+
+
+@pytest.mark.parametrize(("age", "status"), [(12 * 3600 - 300, 200), (12 * 3600 + 1, 401)])
+def test_the_server_itself_ends_a_session_after_twelve_hours(pages, age, status):
+    study = Study(pages)
+    assert send(pages, "GET", f"/studies/{study.id}", aged(study, age)).status_code == status
 
 
 def test_a_spoilt_cookie_leaves_public_studies_open(pages, rain):

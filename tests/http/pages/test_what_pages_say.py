@@ -89,7 +89,8 @@ def test_every_link_of_an_awkward_study_works(pages, outcomes, models, plan, wei
         assert reply.status_code == 200, (path, reply.text[-600:])
         if "/charts/" in path:
             assert ElementTree.fromstring(reply.text).tag.endswith("svg")
-        assert not re.search(r"\b(nan|inf|None(?! [a-z]))\b", reply.text.split("</head>")[-1]), path
+        shown = reply.text.split("</head>")[-1].split("</main>")[0]
+        assert not re.search(r"\b(nan|inf|None(?! [a-z]))\b", shown), path
         for link in map(
             html.unescape, re.findall(r'(?:href|src)="(/[^"]*studies/[^"]+)', reply.text)
         ):

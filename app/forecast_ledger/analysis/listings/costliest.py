@@ -8,6 +8,7 @@ import numpy as np
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.forecasts.series import Track
 from forecast_ledger.analysis.listings import cells
+from forecast_ledger.analysis.listings.recorded import Fetch, questions
 from forecast_ledger.analysis.losses.by_origin import Sample
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.records.fields import BENCHMARK
@@ -19,6 +20,7 @@ COSTLIEST, VERSIONS = 10, 20
 
 class Costly(NamedTuple):
     event: str
+    question: str
     origin: datetime
     outcome: bool | str | None
     stated: float
@@ -46,7 +48,7 @@ class OwnForecasts:
         self._sample = Sample(panel, origins, [scope.plan.primary_score])
 
     @np.errstate(invalid="ignore")
-    def costliest(self) -> list[Costly]:
+    def costliest(self, fetch: Fetch) -> list[Costly]:
         """The forecasts that lost most against the benchmark, worst first."""
         snapshot, sample, score = self._scope.snapshot, self._sample, self._scope.plan.primary_score
         own, benchmark = sample.performance(self._model), sample.benchmark
@@ -59,6 +61,7 @@ class OwnForecasts:
             map(
                 Costly,
                 cells.lookup(snapshot.ledger.events.ids, events),
+                questions(snapshot, fetch, events),
                 map(from_micros, self._scope.origins[events].tolist()),
                 cells.outcomes(snapshot, events, outcomes),
                 _given_to(outcomes, own.own.take(worst)).tolist(),

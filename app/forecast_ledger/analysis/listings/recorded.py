@@ -98,12 +98,17 @@ def amended_texts(snapshot: Snapshot, fetch: Fetch, events: Ints) -> Columns:
     return texts | {"notes": list(map(notes.get, range(len(events))))}
 
 
+def questions(snapshot: Snapshot, fetch: Fetch, events: Ints) -> list[str]:
+    """As amended, of some events in any order."""
+    ascending, places = np.unique(events, return_inverse=True)
+    return cells.lookup(amended_texts(snapshot, fetch, ascending)["question"], places)
+
+
 def forecasts(
     snapshot: Snapshot, query: ForecastsQuery, fetch: Fetch, *, reader: str | None
 ) -> Selection:
     """`reader` is the id of the reader's key, which unseals just the forecasts that it sent."""
-    ledger, stored = snapshot.ledger, snapshot.ledger.forecasts
-    values = SentValues(snapshot, reader)
+    stored, values = snapshot.ledger.forecasts, SentValues(snapshot, reader)
     chosen = None if query.model is None else snapshot.forecasts_by(query.model)
     if query.event is not None or query.state is not None:
         wanted = cells.only_event(snapshot, query.event)
@@ -118,23 +123,29 @@ def forecasts(
 
     def columns(part: slice) -> Columns:
         rows = np.arange(*part.indices(snapshot.forecast_count)) if chosen is None else chosen[part]
-        of_events = stored.event.values[rows]
-        versions = cells.lookup(ledger.versions.all, stored.version.values[rows])
-        fetched, sent = fetch("forecasts", ["data_cutoff", "rationale"], rows), values.columns(rows)
-        rationales = zip(fetched["rationale"], sent["sealed"], strict=True)
-        return {
-            "event": cells.lookup(ledger.events.ids, of_events),
-            "model": [version[0] for version in versions],
-            **sent,
-            "model_version": [version[1] for version in versions],
-            "data_version": [version[2] for version in versions],
-            "data_cutoff": cells.optional_instants(fetched["data_cutoff"]),
-            "issued_at": cells.instants(snapshot.issued_at(rows)),
-            **cells.entry_columns(snapshot, stored.position.values[rows]),
-            "rationale": [None if sealed else text for text, sealed in rationales],
-        }
+        return forecast_columns(snapshot, values, fetch, rows)
 
     return Selection(snapshot.forecast_count if chosen is None else len(chosen), columns)
+
+
+def forecast_columns(snapshot: Snapshot, values: SentValues, fetch: Fetch, rows: Ints) -> Columns:
+    """Some forecasts, whose numbers are in ascending order."""
+    ledger, stored = snapshot.ledger, snapshot.ledger.forecasts
+    of_events = stored.event.values[rows]
+    versions = cells.lookup(ledger.versions.all, stored.version.values[rows])
+    fetched, sent = fetch("forecasts", ["data_cutoff", "rationale"], rows), values.columns(rows)
+    rationales = zip(fetched["rationale"], sent["sealed"], strict=True)
+    return {
+        "event": cells.lookup(ledger.events.ids, of_events),
+        "model": [version[0] for version in versions],
+        **sent,
+        "model_version": [version[1] for version in versions],
+        "data_version": [version[2] for version in versions],
+        "data_cutoff": cells.optional_instants(fetched["data_cutoff"]),
+        "issued_at": cells.instants(snapshot.issued_at(rows)),
+        **cells.entry_columns(snapshot, stored.position.values[rows]),
+        "rationale": [None if sealed else text for text, sealed in rationales],
+    }
 
 
 def resolutions(snapshot: Snapshot, query: ResolutionsQuery, fetch: Fetch) -> Selection:

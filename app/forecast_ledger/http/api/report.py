@@ -10,8 +10,7 @@ from forecast_ledger.http.api import openapi
 from forecast_ledger.http.pages.browsers import html_reply
 from forecast_ledger.http.pages.report import report_page
 from forecast_ledger.http.reading import Reader
-from forecast_ledger.http.replies import HEADERS, json_reply
-from forecast_ledger.present.markdown import markdown
+from forecast_ledger.http.replies import json_reply, markdown_reply
 from forecast_ledger.present.sections.report import document
 from forecast_ledger.records.log import CannotSign
 from forecast_ledger.records.queries import View
@@ -37,6 +36,6 @@ async def get_report(reader: Reader, query: Annotated[ReportQuery, Query()]) -> 
             return json_reply(found)
         if query.format == "html":
             return html_reply(report_page(scope, found))
-        return Response(markdown(document(found)), headers=HEADERS, media_type="text/markdown")
+        return markdown_reply(document(found))
 
     return await reader.result(query, reply)

@@ -16,8 +16,9 @@ from forecast_ledger.analysis.listings import breakdown
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.http.api import openapi, progress, report
 from forecast_ledger.http.reading import Reader
-from forecast_ledger.http.replies import csv_reply, json_reply
+from forecast_ledger.http.replies import csv_reply, json_reply, markdown_reply
 from forecast_ledger.present.columns import leaderboard_columns, pair_columns
+from forecast_ledger.present.sections import board as boards
 from forecast_ledger.present.sections import slices
 from forecast_ledger.records.queries import (
     CalibrationQuery,
@@ -41,10 +42,12 @@ router = APIRouter(tags=["Results"])
 router.include_router(report.router)
 router.include_router(progress.router)
 _TABLE = openapi.CSV | openapi.UNCHANGED
+_BOARD = _TABLE.copy()
+_BOARD[200] = {"content": {"text/csv": {}, "text/markdown": {}}}
 
 
 @router.get(
-    "/studies/{study}/leaderboard", response_model=Leaderboard | SlicedLeaderboard, responses=_TABLE
+    "/studies/{study}/leaderboard", response_model=Leaderboard | SlicedLeaderboard, responses=_BOARD
 )
 async def get_leaderboard(reader: Reader, query: Annotated[LeaderboardQuery, Query()]) -> Response:
     """Every ranked model and the benchmark, scored on one set of origins."""
@@ -52,10 +55,14 @@ async def get_leaderboard(reader: Reader, query: Annotated[LeaderboardQuery, Que
     def reply(scope: Scope) -> Response:
         if query.by is not None:
             found = sliced(scope, query.by)
+            if query.format == "markdown":
+                return markdown_reply(slices.document(found))
             return (
                 csv_reply([slices.columns(found)]) if query.format == "csv" else json_reply(found)
             )
         board = leaderboard(scope)
+        if query.format == "markdown":
+            return markdown_reply(boards.document(board))
         return (
             csv_reply([leaderboard_columns(board)]) if query.format == "csv" else json_reply(board)
         )

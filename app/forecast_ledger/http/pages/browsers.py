@@ -1,11 +1,12 @@
 """Replies for a browser: pages, charts and refusals."""
 
 import re
+from collections.abc import Mapping
 
 from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
-from forecast_ledger.http.pages.study_pages import Visit
+from forecast_ledger.http.pages.frame import Visit
 from forecast_ledger.http.replies import HEADERS
 from forecast_ledger.present.html.assets import page_policy
 from forecast_ledger.present.html.rendering import render
@@ -15,8 +16,8 @@ _TRACKER = re.compile(r"utm_\w+|fbclid|gclid|mc_[ce]id")
 """What newsletters and social sites add to a link that is shared through them."""
 
 
-def html_reply(page: str, status: int = 200) -> Response:
-    return Response(page, status, _headers(), "text/html")
+def html_reply(page: str, status: int = 200, *, frameable: bool = False) -> Response:
+    return Response(page, status, _headers(frameable), "text/html")
 
 
 def svg_reply(chart: str) -> Response:
@@ -25,8 +26,15 @@ def svg_reply(chart: str) -> Response:
 
 def visit_of(request: Request) -> Visit:
     query = request.scope["query_string"].decode("latin-1")
-    here = request.scope["path"] + (f"?{query}" if query else "")
-    return Visit(here, signed_in="key_id" in request.scope)
+    return Visit(request.scope["path"] + (f"?{query}" if query else ""), request.scope.get("key"))
+
+
+def sign_in_page(
+    request: Request, wanted: str, why: str | None, status: int, typed: Mapping[str, object] = {}
+) -> Response:
+    """`typed` is a form that is sent on to `wanted` once the reader has signed in."""
+    page = render("sign_in", visit=visit_of(request), next=wanted, why=why, typed=typed)
+    return html_reply(page, status)
 
 
 def wants_page(request: Request) -> bool:
@@ -38,16 +46,22 @@ def wants_page(request: Request) -> bool:
 
 def problem_page(request: Request, problem: Problem) -> Response:
     """A study that is private and one that does not exist get the same page."""
-    visit = visit_of(request)
+    visit, study = visit_of(request), request.scope.get("study")
     if problem.status == 401:
-        return html_reply(render("sign_in", visit=visit, next=visit.here, why="private"), 401)
+        return sign_in_page(request, visit.here, "role" if study else "private", 401)
+    if problem.status == 404 and "study" in request.path_params and not study:
+        return sign_in_page(request, visit.here, "other", 404)
     fields = [fault.field or "" for fault in problem.errors]
     if fields and all(_TRACKER.fullmatch(f) and f in request.query_params for f in fields):
         url = request.url.remove_query_params(fields)
         return RedirectResponse(str(url.replace(scheme="", netloc="")), 303)
-    study = request.path_params.get("study") if problem.status == 422 else None
     return html_reply(render("problem", visit=visit, problem=problem, study=study), problem.status)
 
 
-def _headers() -> dict[str, str]:
-    return HEADERS | {"Content-Security-Policy": page_policy(), "Referrer-Policy": "same-origin"}
+def _headers(frameable: bool = False) -> dict[str, str]:
+    return HEADERS | {
+        # Back would show a stored page even after its key was revoked or its reader signed out.
+        "Cache-Control": "no-store",
+        "Content-Security-Policy": page_policy(frameable),
+        "Referrer-Policy": "same-origin",
+    }

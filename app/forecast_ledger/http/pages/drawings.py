@@ -6,6 +6,7 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from forecast_ledger.analysis.board.leaderboard import leaderboard
+from forecast_ledger.analysis.board.pair_table import pair_table
 from forecast_ledger.analysis.board.skill_over_time import skill_over_time
 from forecast_ledger.analysis.calibration.decomposition import calibration
 from forecast_ledger.analysis.comparison.pair import comparison
@@ -18,10 +19,10 @@ from forecast_ledger.present.sections.trading import traded
 from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery, View
 from forecast_ledger.records.refusals import NotFound
 from forecast_ledger.records.results.calibrations import Calibration, Curves
-from forecast_ledger.records.results.comparisons import Comparison
+from forecast_ledger.records.results.comparisons import Comparison, PairTable
 from forecast_ledger.records.results.decisions import Decisions
 
-Value = TypeVar("Value", str, Calibration, Comparison, Decisions)
+Value = TypeVar("Value", str, Calibration, Comparison, Decisions, PairTable)
 
 _NOTHING = "There is nothing to draw in this view."
 _OBJECT_BYTES_PER_CHARACTER = 8
@@ -40,6 +41,10 @@ def calibrated(scope: Scope, query: CalibrationQuery) -> Calibration:
 def compared(scope: Scope, query: ComparisonQuery) -> Comparison:
     name = ("comparison", *own_parameters(query).items())
     return _remembered(scope, name, lambda: comparison(scope, query))
+
+
+def paired(scope: Scope) -> PairTable:
+    return _remembered(scope, "pairs", lambda: pair_table(scope))
 
 
 def decided(scope: Scope) -> Decisions:

@@ -27,9 +27,9 @@ def address(path: str, parameters: dict[str, Any]) -> str:
     return f"{path}?{query}" if query else path
 
 
-def embedded(svg: str) -> str:
-    """A chart as an address that needs no server."""
-    return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
+def embedded(text: str, media_type: str = "image/svg+xml") -> str:
+    """A chart, or another small file, as an address that needs no server."""
+    return f"data:{media_type};base64,{b64encode(text.encode()).decode()}"
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,10 @@ class Links:
 
     def permanent(self, name: str = "", **parameters: Any) -> str:
         return self.page(name, **parameters | self.moment)
+
+    def form(self, name: str, event: str) -> str:
+        """A form writes to the study as it is now, so it has no view."""
+        return address(f"{self.home}/{name}", {"event": event})
 
     def chart(self, name: str, **parameters: Any) -> str:
         """As of the page's moment, so that a chart agrees with the figures beside it."""

@@ -17,4 +17,7 @@ def report_page(scope: Scope, report: Report) -> str:
             return embedded(drawings.murphy(scope, (chart.legend[0], chart.legend[1]), None))
         return embedded(drawings.skill(scope, verdicts=report.leaderboard.verdicts is not None))
 
-    return render("report", document=document(report), source=source, visit=None, links=None)
+    names = [row.model for row in report.leaderboard.models]
+    return render(
+        "report", document=document(report), names=names, source=source, visit=None, links=None
+    )

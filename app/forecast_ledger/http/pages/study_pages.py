@@ -1,51 +1,34 @@
 """The pages of a study, of one of its models and of a pair."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+import numpy as np
 
 from forecast_ledger.analysis.board.leaderboard import leaderboard
+from forecast_ledger.analysis.listings import announced, event_states
 from forecast_ledger.analysis.listings.costliest import OwnForecasts
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.http.pages import drawings
-from forecast_ledger.http.pages.links import Links
+from forecast_ledger.http.pages.events.listing import owed_at
+from forecast_ledger.http.pages.forms.view import view_form
+from forecast_ledger.http.pages.frame import StudyVisit, framed
+from forecast_ledger.http.pages.rows import last_rows
+from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.present import claims
 from forecast_ledger.present.document import Block, Section
-from forecast_ledger.present.html.rendering import ROWS, render
+from forecast_ledger.present.html.rendering import ROWS
 from forecast_ledger.present.sections import board as boards
-from forecast_ledger.present.sections import calibration, comparisons, study, trading
+from forecast_ledger.present.sections import calibration, comparisons, grid, study, trading
+from forecast_ledger.records.batches import ModelsQuery, NoticesQuery
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery
-from forecast_ledger.records.results.common import Result
+from forecast_ledger.records.times import NEVER, from_micros
 
-_TAGS_OFFERED = 200
-
-
-@dataclass(frozen=True)
-class Visit:
-    """What the frame of a page needs to know about its reader."""
-
-    here: str
-    """The path and query, to come back to after signing in."""
-    signed_in: bool
+_NOTICES = 20
 
 
-def framed(scope: Scope, visit: Visit) -> Callable[..., str]:
-    """Renders a template inside the heading that all of a study's pages share."""
-    links = Links(scope)
-    return partial(
-        render,
-        visit=visit,
-        study=scope.snapshot.study,
-        about=Result.model_construct(**scope.header()),
-        links=links,
-        source=lambda chart: links.chart(chart.link.name, **chart.link.parameters),
-    )
-
-
-def study_page(scope: Scope, visit: Visit) -> str:
+def study_page(scope: Scope, visit: StudyVisit) -> str:
     board = leaderboard(scope)
     rules = [trading.document(drawings.decided(scope))] if scope.plan.decision_rules else []
+    notices = announced.notices(scope.snapshot, NoticesQuery(), visit.fetch)
     return framed(scope, visit)(
         "study",
         board=board,
@@ -54,12 +37,15 @@ def study_page(scope: Scope, visit: Visit) -> str:
         origins=boards.origins(board),
         plan=study.plan_in_brief(board),
         view=scope.view,
+        form=view_form(scope),
         forecast_count=scope.snapshot.forecast_count,
-        tags=_tags(scope),
+        pairs=[grid.section(drawings.paired(scope), board)] if len(board.models) > 2 else [],
+        notices=last_rows(notices, _NOTICES)[::-1],
+        **_to_do(scope.snapshot, visit),
     )
 
 
-def model_page(scope: Scope, visit: Visit, query: CalibrationQuery) -> str:
+def model_page(scope: Scope, visit: StudyVisit, query: CalibrationQuery) -> str:
     found, board = drawings.calibrated(scope, query), leaderboard(scope)
     own, parameters = OwnForecasts(scope, query.model), drawings.own_parameters(query)
     rows = [row for row in board.models if row.model == query.model]
@@ -68,6 +54,7 @@ def model_page(scope: Scope, visit: Visit, query: CalibrationQuery) -> str:
         title = "Do its probabilities mean what they say?"
         blocks.append(Section(title, calibration.document(found, parameters).blocks))
     versions, version_count = own.versions()
+    entrant = announced.models(scope.snapshot, ModelsQuery(model=query.model), visit.fetch)
     return framed(scope, visit)(
         "model",
         parameters=parameters,
@@ -75,13 +62,14 @@ def model_page(scope: Scope, visit: Visit, query: CalibrationQuery) -> str:
         ranked=bool(rows),
         claim=claims.of_model(board, found),
         blocks=blocks,
-        costliest=own.costliest(),
+        costliest=own.costliest(visit.fetch),
+        entrant=next(iter(last_rows(entrant)), None),
         versions=versions,
         version_count=version_count,
     )
 
 
-def pair_page(scope: Scope, visit: Visit, query: ComparisonQuery) -> str:
+def pair_page(scope: Scope, visit: StudyVisit, query: ComparisonQuery) -> str:
     found, board = drawings.compared(scope, query), leaderboard(scope)
     parameters = drawings.own_parameters(query)
     labels: list[str | None] = []
@@ -101,11 +89,12 @@ def pair_page(scope: Scope, visit: Visit, query: ComparisonQuery) -> str:
     )
 
 
-def _tags(scope: Scope) -> list[str]:
-    """Some of the filters that would match an event."""
-    tags = scope.snapshot.ledger.events.tags
-    known = int(tags.codes.values[: scope.snapshot.event_count].max(initial=-1)) + 1
-    some = tags.distinct[: min(known, 10 * _TAGS_OFFERED)]
-    return sorted({f"{name}:{value}" for each in some for name, value in each.items()})[
-        :_TAGS_OFFERED
-    ]
+def _to_do(snapshot: Snapshot, visit: StudyVisit) -> dict[str, object]:
+    """How many outcomes are overdue, and what the reader's models owe."""
+    owed = owed_at(snapshot, visit)
+    owed = owed[owed != NEVER]
+    return {
+        "overdue": int(np.count_nonzero(event_states.overdue(snapshot))),
+        "owed": len(owed),
+        "owed_by": from_micros(owed.min()) if len(owed) else None,
+    }

@@ -1,5 +1,6 @@
 """Each chart, from the result that it shows."""
 
+import math
 from collections.abc import Sequence
 
 from forecast_ledger.present.charts import plotting
@@ -55,9 +56,9 @@ def reliability(curves: Curves) -> str:
 
 def running_total(comparison: Comparison) -> str:
     points = [
-        (point.start.timestamp(), point.cumulative_difference)
+        (point.start.timestamp(), math.nan if total is None else total)
         for point in comparison.by_period
-        if point.cumulative_difference is not None
+        for total in [point.cumulative_difference]
     ]
     return _totals([points])
 
@@ -94,7 +95,10 @@ def _totals(lines: Sequence[Sequence[Point]]) -> str:
 
 
 def updates(forecasts: Sequence[Sequence[Point]], until: float) -> str:
-    """Each forecast holds until the model's next, and the last until the event closes."""
+    """Each forecast holds until the model's next, and the last until the event closes.
+
+    NaN is a withdrawal, which leaves a gap.
+    """
     steps = []
     for line in forecasts:
         ends = [*(at for at, _ in line[1:]), until]

@@ -8,9 +8,11 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from html import escape
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from forecast_ledger.present.html.assets import chart_style
+from forecast_ledger.present.numbers import day, moment
 
 WIDTH, HEIGHT = 560, 330
 _TICKS = 5
@@ -71,13 +73,15 @@ def probability_axis(title: str) -> Axis:
 
 
 def time_axis(seconds: Sequence[float]) -> Axis:
-    """In UTC, with ticks at round times."""
-    low, high = min(seconds), max(max(seconds), min(seconds) + 1)
+    """In UTC, with ticks at round times. If they are times of day, the title has the date."""
+    low, high, title = min(seconds), max(seconds), None
+    if low == high:
+        return Axis(low - 1, high + 1, {low: moment(_time(low))})
     least = (high - low) / (_TICKS - 1)
     if least > 21 * _DAY:
         months = least / (30.4 * _DAY)
         step = next((n for n in (1, 2, 3, 6) if n >= months), 12 * max(round(months / 12), 1))
-        first, last = (datetime.fromtimestamp(at, UTC) for at in (low, high))
+        first, last = _time(low), _time(high)
         starts = range(12 * first.year // step * step, 12 * last.year + last.month, step)
         ticks = [
             datetime(n // 12, n % 12 + 1, 1, tzinfo=UTC).timestamp() for n in starts if n >= 12
@@ -87,12 +91,21 @@ def time_axis(seconds: Sequence[float]) -> Axis:
         step = next((n for n in _CLOCK_STEPS if n >= least), _DAY * math.ceil(least / _DAY))
         ticks = list(range(math.ceil(low / step) * step, int(high) + 1, step))
         pattern = "%d %b %y" if step >= _DAY else "%H:%M" if step >= 60 else "%H:%M:%S"
+        if step < _DAY:
+            title = " to ".join(dict.fromkeys(day(_time(at)) for at in (low, high))) + ", UTC"
     shown = [tick for tick in ticks if tick >= low] or [low]
-    return Axis(low, high, {at: datetime.fromtimestamp(at, UTC).strftime(pattern) for at in shown})
+    return Axis(low, high, {at: _time(at).strftime(pattern) for at in shown}, title)
+
+
+def _time(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
 
 
 def draw(x: Axis, y: Axis, marks: Sequence[Mark]) -> str:
-    """Values beyond the axes are drawn at their edge. Undefined ones are left out."""
+    """Values beyond the axes are drawn at their edge. Undefined ones leave a gap.
+
+    A line ends where it becomes infinite, and the chart says so there.
+    """
     left = _LETTER * max(map(len, y.ticks.values())) + 12 + _LINE * bool(y.title)
     right, top, bottom = WIDTH - 44, 12, HEIGHT - _LINE * (1 + bool(x.title)) - 4
 
@@ -116,14 +129,34 @@ def draw(x: Axis, y: Axis, marks: Sequence[Mark]) -> str:
             _element("text", y.title, x=-(top + bottom) / 2, y=12, transform="rotate(-90)")
         )
     for mark in marks:
-        points = [place(a, b) for a, b in mark.points if not math.isnan(b)]
-        for (a, b), radius in zip(points, mark.radii, strict=False):
-            parts.append(_element("circle", look=mark.look, cx=a, cy=b, r=radius))
-        if points and not mark.radii:
-            outline = "M" + " ".join(f"{a:g} {b:g}" for a, b in points)
+        known = mark.points
+        if mark.look.startswith("line"):
+            known = list(takewhile(lambda point: not math.isinf(point[1]), known))
+        if len(known) < len(mark.points):
+            parts += _infinity(place(*mark.points[len(known)]), mark.look, top, bottom)
+        outline = ""
+        for undefined, run in groupby(known, lambda point: math.isnan(point[1])):
+            points = [] if undefined else [place(a, b) for a, b in run]
+            for (a, b), radius in zip(points, mark.radii, strict=False):
+                parts.append(_element("circle", look=mark.look, cx=a, cy=b, r=radius))
+            if points and not mark.radii:
+                outline += "M" + " ".join(f"{a:g} {b:g}" for a, b in points)
+        if outline:
             parts.append(_element("path", look=mark.look, d=outline))
     frame = f'xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}"'
     return f"<svg {frame}>{''.join(parts)}</svg>"
+
+
+def _infinity(at: Point, look: str, top: float, bottom: float) -> list[str]:
+    """A rule across the chart, a dot on the edge that the line left by, and a label."""
+    across, height = at
+    side, offset = ("y", -10) if across > WIDTH / 2 else ("after", 10)
+    label = f"{'minus ' * (height > top)}infinite from here"
+    return [
+        _element("path", look="reference", d=f"M{across} {top}V{bottom}"),
+        _element("circle", look=look, cx=across, cy=height, r=5),
+        _element("text", label, side, x=across + offset, y=min(height + 4, bottom - 12)),
+    ]
 
 
 def _element(tag: str, text: str = "", look: str = "", **attributes: object) -> str:

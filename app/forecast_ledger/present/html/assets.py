@@ -13,7 +13,7 @@ def _text(*names: str) -> str:
 
 
 def page_style() -> str:
-    return _text("colours.css", "page.css", "board.css")
+    return _text("colours.css", "page.css", "board.css", "forms.css")
 
 
 def chart_style() -> str:
@@ -21,7 +21,7 @@ def chart_style() -> str:
 
 
 def script() -> str:
-    return _text("watch.js")
+    return _text("page.js", "watch.js")
 
 
 @cache
@@ -32,9 +32,9 @@ def report_policy() -> str:
 
 
 @cache
-def page_policy() -> str:
+def page_policy(frameable: bool) -> str:
     allowed = f"script-src {_hash(script())}; connect-src 'self'; form-action 'self'"
-    return f"{report_policy()}; {allowed}; frame-ancestors 'none'"
+    return f"{report_policy()}; {allowed}" + ("" if frameable else "; frame-ancestors 'none'")
 
 
 def _hash(text: str) -> str:

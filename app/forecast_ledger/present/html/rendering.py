@@ -7,6 +7,7 @@ from forecast_ledger.present import numbers, standing, words
 from forecast_ledger.present.charts import plotting
 from forecast_ledger.present.document import numeric, shown
 from forecast_ledger.present.html import assets
+from forecast_ledger.present.html.shortening import with_short_names
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.scores import SCORES
 
@@ -17,7 +18,8 @@ ROWS = 250
 """The most models that a page lists."""
 _FILTERS = (
     *(numbers.number, numbers.share, numbers.count, numbers.moment, numbers.day, counted),
-    *(words.outcome, words.forecaster, numeric),
+    *(words.outcome, words.forecaster, words.spaced, numeric, numbers.stated),
+    *(numbers.span, with_short_names),
 )
 
 

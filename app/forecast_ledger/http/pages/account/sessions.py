@@ -40,8 +40,10 @@ def end(response: Response) -> None:
 async def signed_in_key(request: Request) -> Key | None:
     """A cookie that is stale or spoilt is as good as none, so public studies stay open."""
     token = request.cookies.get(COOKIE)
-    if token is None or request.method not in ("GET", "HEAD"):
+    if token is None:
         return None
+    if request.method not in ("GET", "HEAD"):
+        require_own_page(request)
     key = await asyncio.to_thread(_key_of, service_of(request), token)
     return None if key is None or key.revoked_at else key
 
@@ -64,5 +66,5 @@ def _key_of(service: Service, token: str) -> Key | None:
 
 def _cipher(service: Service) -> Fernet:
     secret = service.signer.key.private_key().private_bytes_raw()
-    derived = HKDF(SHA256(), 32, salt=None, info=b"forecast-ledger sign-in").derive(secret)
+    derived = HKDF(SHA256(), 32, salt=None, info=b"forecast-ledger session").derive(secret)
     return Fernet(urlsafe_b64encode(derived))

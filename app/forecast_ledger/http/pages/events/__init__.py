@@ -1,0 +1,1 @@
+"""The list of a study's events, and the page of one."""

@@ -1,0 +1,69 @@
+"""The list of studies.
+
+Each card asks for its own summary when it comes into view. So the list never waits for a large
+study to be loaded, and each summary counts against its own study's share of the server.
+"""
+
+from typing import Annotated
+
+import numpy as np
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import RedirectResponse
+
+from forecast_ledger.analysis.board.leaderboard import leaderboard
+from forecast_ledger.analysis.listings import event_states
+from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.http import access
+from forecast_ledger.http.pages.browsers import html_reply, visit_of
+from forecast_ledger.http.pages.events.listing import LAST_PAGE
+from forecast_ledger.http.pages.frame import StudyVisit, framed
+from forecast_ledger.http.pages.serving import page_reply
+from forecast_ledger.http.reading import Reader, in_turn
+from forecast_ledger.http.state import service_of
+from forecast_ledger.present import claims
+from forecast_ledger.present.html.rendering import render
+from forecast_ledger.records.queries import View
+from forecast_ledger.records.times import from_micros
+from forecast_ledger.service import studies
+
+router = APIRouter(include_in_schema=False)
+
+STUDIES_A_PAGE = 50
+
+
+@router.get("/")
+async def studies_page(
+    request: Request, page: Annotated[int, Query(ge=1, le=LAST_PAGE)] = 1
+) -> Response:
+    key, offset = await access.reading_key(request), (page - 1) * STUDIES_A_PAGE
+
+    def reply() -> Response:
+        found = studies.list_studies(
+            service_of(request), key, offset=offset, limit=STUDIES_A_PAGE + 1
+        )
+        if page > 1 and not found:
+            return RedirectResponse("/", 303)
+        shown, more = found[:STUDIES_A_PAGE], found[STUDIES_A_PAGE:]
+        return html_reply(
+            render("studies", visit=visit_of(request), studies=shown, page=page, more=bool(more))
+        )
+
+    return await in_turn(request, reply)
+
+
+@router.get("/studies/{study}/summary")
+async def study_summary(reader: Reader) -> Response:
+    return await page_reply(reader, View(), _summary)
+
+
+def _summary(scope: Scope, visit: StudyVisit) -> str:
+    snapshot, board = scope.snapshot, leaderboard(scope)
+    ahead = scope.origins[(scope.origins >= snapshot.at) & (snapshot.resolutions.latest < 0)]
+    running = snapshot.study.live and not scope.final and snapshot.abandoned_at is None
+    return framed(scope, visit)(
+        "summary",
+        board=board,
+        headline=claims.of_board(board).headline,
+        deadline=from_micros(ahead.min()) if running and len(ahead) else None,
+        overdue=int(np.count_nonzero(event_states.overdue(snapshot))) if running else 0,
+    )
