@@ -149,7 +149,7 @@ def test_a_live_study_explains_each_wait_and_then_moves_on_by_itself(tab, pages)
     tab.goto(home)
     expect(tab.locator("h1")).to_contain_text("outcomes are awaited")
     study.send("resolutions", outcome("e", True))
-    expect(tab.locator("h1")).to_contain_text("too early to tell", timeout=30_000)
+    expect(tab.locator("h1")).to_contain_text("m is the only ranked model", timeout=30_000)
     assert charts_of(tab) == 1
 
 

@@ -75,6 +75,26 @@ def test_the_grid_agrees_with_the_pairs_in_both_directions(rain):
     assert {cell[0] for cell in cells} == {"better", "worse", "unclear"}
 
 
+def test_a_live_board_says_what_changed_and_can_be_split_by_a_tag(pages):
+    study = Study(pages)
+    sites = {"e1": "hill", "e2": "lake"}
+    closes = {"e1": study.start + DAY, "e2": study.start + 20 * DAY}
+    study.send("events", *(event(id, closes[id], tags={"site": sites[id]}) for id in sites))
+    chances = {"e1": {"a": 0.8, "b": 0.7}, "e2": {"a": 0.1, "b": 0.9}}
+    study.send("forecasts", *(forecast(id, *each) for id in sites for each in chances[id].items()))
+    for id in sites:
+        study.travel_to(closes[id] + 2 * DAY)
+        study.send("resolutions", outcome(id, True))
+    visitor = Visitor(study)
+    board = visitor.get().text
+    assert "b has taken the lead from a, mostly through new outcomes." in said(board)
+    assert "?by=site#by" in board
+    split = visitor.get("?by=site").text.split('id="by"')[1]
+    assert re.search("hill 1 a .* lake 1 b .* exploratory", said(split))
+    assert "<img" not in split
+    assert "By site" in study.get("leaderboard", by="site", format="markdown").text
+
+
 def test_a_final_board_offers_what_came_later(pages):
     start = Study(pages).start
     study = Study(pages, {"ends_at": iso(start + 2 * DAY), "settlement": "PT1H"})

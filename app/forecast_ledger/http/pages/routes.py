@@ -15,10 +15,14 @@ from forecast_ledger.http.pages.forms.view import submitted_view
 from forecast_ledger.http.pages.links import address
 from forecast_ledger.http.pages.serving import chart_reply, page_reply, study_visit
 from forecast_ledger.http.reading import Reader
-from forecast_ledger.records.fields import Name
+from forecast_ledger.records.fields import Name, TagName
 from forecast_ledger.records.queries import AsOfQuery, CalibrationQuery, ComparisonQuery, View
 
 router = APIRouter(include_in_schema=False)
+
+
+class StudyView(View):
+    by: TagName | None = None
 
 
 class EventView(View):
@@ -36,8 +40,8 @@ class MurphyView(View):
 
 
 @router.get("/studies/{study}")
-async def study_page(reader: Reader, view: Annotated[View, Query()]) -> Response:
-    return await page_reply(reader, view, study_pages.study_page)
+async def study_page(reader: Reader, view: Annotated[StudyView, Query()]) -> Response:
+    return await page_reply(reader, view, partial(study_pages.study_page, by=view.by))
 
 
 @router.get("/studies/{study}/view")

@@ -12,6 +12,7 @@ from fastapi.responses import RedirectResponse
 
 from forecast_ledger.analysis.board.leaderboard import leaderboard
 from forecast_ledger.analysis.listings import event_states
+from forecast_ledger.analysis.report.status import status
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.http import access
 from forecast_ledger.http.pages.browsers import html_reply, visit_of
@@ -23,7 +24,7 @@ from forecast_ledger.http.state import service_of
 from forecast_ledger.present import claims
 from forecast_ledger.present.html.rendering import render
 from forecast_ledger.records.queries import View
-from forecast_ledger.records.times import from_micros
+from forecast_ledger.records.results.statuses import StatusQuery
 from forecast_ledger.service import studies
 
 router = APIRouter(include_in_schema=False)
@@ -58,12 +59,12 @@ async def study_summary(reader: Reader) -> Response:
 
 def _summary(scope: Scope, visit: StudyVisit) -> str:
     snapshot, board = scope.snapshot, leaderboard(scope)
-    ahead = scope.origins[(scope.origins >= snapshot.at) & (snapshot.resolutions.latest < 0)]
-    running = snapshot.study.live and not scope.final and snapshot.abandoned_at is None
+    waiting = status(snapshot, StatusQuery())
+    running = snapshot.study.live and not (scope.final or waiting.abandoned)
     return framed(scope, visit)(
         "summary",
         board=board,
         headline=claims.of_board(board).headline,
-        deadline=from_micros(ahead.min()) if running and len(ahead) else None,
+        deadline=waiting.next_deadline if running else None,
         overdue=int(np.count_nonzero(event_states.overdue(snapshot))) if running else 0,
     )

@@ -1,31 +1,39 @@
 """The pages of a study, of one of its models and of a pair."""
 
+from collections import Counter
+
 import numpy as np
 
+from forecast_ledger.analysis.board.changes import changes
 from forecast_ledger.analysis.board.leaderboard import leaderboard
+from forecast_ledger.analysis.board.slices import sliced
 from forecast_ledger.analysis.listings import announced, event_states
 from forecast_ledger.analysis.listings.costliest import OwnForecasts
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.http.pages import drawings
 from forecast_ledger.http.pages.events.listing import owed_at
-from forecast_ledger.http.pages.forms.view import view_form
+from forecast_ledger.http.pages.forms.view import tags_offered, view_form
 from forecast_ledger.http.pages.frame import StudyVisit, framed
 from forecast_ledger.http.pages.rows import last_rows
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.present import claims
-from forecast_ledger.present.document import Block, Section
+from forecast_ledger.present.document import Block, Paragraph, Section
 from forecast_ledger.present.html.rendering import ROWS
 from forecast_ledger.present.sections import board as boards
-from forecast_ledger.present.sections import calibration, comparisons, grid, study, trading
+from forecast_ledger.present.sections import calibration, comparisons, grid, slices, study, trading
+from forecast_ledger.present.sections import changes as changes_section
+from forecast_ledger.records import limits
 from forecast_ledger.records.batches import ModelsQuery, NoticesQuery
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery
+from forecast_ledger.records.results.changes import ChangesQuery
+from forecast_ledger.records.results.leaderboards import Leaderboard
 from forecast_ledger.records.times import NEVER, from_micros
 
-_NOTICES = 20
+_NOTICES, _CHANGES, _SLICE_ROWS = 20, 25, 25
 
 
-def study_page(scope: Scope, visit: StudyVisit) -> str:
+def study_page(scope: Scope, visit: StudyVisit, by: str | None = None) -> str:
     board = leaderboard(scope)
     rules = [trading.document(drawings.decided(scope))] if scope.plan.decision_rules else []
     notices = announced.notices(scope.snapshot, NoticesQuery(), visit.fetch)
@@ -40,6 +48,10 @@ def study_page(scope: Scope, visit: StudyVisit) -> str:
         form=view_form(scope),
         forecast_count=scope.snapshot.forecast_count,
         pairs=[grid.section(drawings.paired(scope), board)] if len(board.models) > 2 else [],
+        changes=_changes(scope, board),
+        by=by,
+        tag_names=_tag_names(scope.snapshot),
+        slices=_slices(scope, by) if by else [],
         notices=last_rows(notices, _NOTICES)[::-1],
         **_to_do(scope.snapshot, visit),
     )
@@ -87,6 +99,26 @@ def pair_page(scope: Scope, visit: StudyVisit, query: ComparisonQuery) -> str:
         parameters=parameters,
         names=[*(r.model for r in board.models), *(r.model for r in board.unranked), BENCHMARK],
     )
+
+
+def _changes(scope: Scope, board: Leaderboard) -> list[Block]:
+    """What moved a live board in the week up to its last entry."""
+    if not (board.pre_registered and board.origins["scored"]):
+        return []
+    found = changes_section.document(changes(scope, ChangesQuery()), most=_CHANGES)
+    said = [Paragraph(text) for text in found.answer or ()]
+    return [Section(found.title, [*said, Section("Model by model", found.blocks, folded=True)])]
+
+
+def _slices(scope: Scope, by: str) -> list[Block]:
+    found = sliced(scope, by)
+    return [*slices.summary(found).blocks, *slices.boards(found, most=_SLICE_ROWS)]
+
+
+def _tag_names(snapshot: Snapshot) -> list[str]:
+    """Those that seem to have few enough values for a board each."""
+    values = Counter(tag.partition(":")[0] for tag in tags_offered(snapshot))
+    return [name for name, count in values.items() if 1 < count <= limits.SLICES]
 
 
 def _to_do(snapshot: Snapshot, visit: StudyVisit) -> dict[str, object]:

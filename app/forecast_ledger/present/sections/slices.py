@@ -4,7 +4,16 @@ from dataclasses import replace
 
 from forecast_ledger.present import claims
 from forecast_ledger.present.columns import leaderboard_columns
-from forecast_ledger.present.document import Block, Cell, Document, Link, Paragraph, Section, Table
+from forecast_ledger.present.document import (
+    Block,
+    Cell,
+    Document,
+    Link,
+    Paragraph,
+    Section,
+    Table,
+    shown,
+)
 from forecast_ledger.present.numbers import count, skill
 from forecast_ledger.present.sections import board
 from forecast_ledger.records.fields import Columns
@@ -14,11 +23,19 @@ from forecast_ledger.records.results.slices import Slice, SlicedLeaderboard
 
 def document(found: SlicedLeaderboard) -> Document:
     whole = board.document(found)
-    each = [
-        Section(f"{found.by}: {part.value}", board.document(part.board).blocks, folded=True)
+    return replace(whole, blocks=[*whole.blocks, summary(found), *boards(found)])
+
+
+def boards(found: SlicedLeaderboard, *, most: int | None = None) -> list[Section]:
+    """Each slice's own board. It has no charts, since those of a page are of the whole view."""
+    return [
+        Section(
+            f"{found.by}: {part.value}",
+            list(shown(board.document(part.board, most=most).blocks, charts=False)),
+            folded=True,
+        )
         for part in found.slices
     ]
-    return replace(whole, blocks=[*whole.blocks, summary(found), *each])
 
 
 def summary(found: SlicedLeaderboard) -> Section:

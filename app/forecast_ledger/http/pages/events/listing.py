@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from forecast_ledger.analysis.listings import cells, event_states, recorded
+from forecast_ledger.analysis.listings.owed import Owed
 from forecast_ledger.analysis.sample.origins import Origins
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.http.pages.forms.actions import ACTIONS
@@ -34,9 +35,9 @@ def owed_at(snapshot: Snapshot, visit: StudyVisit) -> Ints:
     """For each event, when the reader's models next owe a forecast of it, or `NEVER`."""
     due = np.full(snapshot.event_count, NEVER)
     if visit.key and visit.key.models and "forecasts" in visit.may_send:
-        revoked = visit.revoked(snapshot)
-        for model in visit.key.models:
-            np.minimum(due, event_states.next_due(snapshot, model, revoked), out=due)
+        owed = Owed(snapshot, visit.revoked(snapshot))
+        for own in map(owed.by, visit.key.models):
+            due[own.events] = np.minimum(due[own.events], own.times)
     return due
 
 
