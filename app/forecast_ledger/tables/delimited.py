@@ -23,7 +23,7 @@ _REGULAR_WIDTH = 100
 _EXCEL_BLOCK = 16
 _REQUEST_COLUMNS = limits.OUTCOMES + 200
 _LINE_END = r"\r\n?|\n"
-_ROW = r'(?:"[^"]*"|[^"\r\n])*(?:\r\n?|\n)'
+_ROW = r'[^"\r\n]*+(?:"[^"]*+"[^"\r\n]*+)*+(?:\r\n?|\n)'
 
 
 def read_delimited(text: str, reading: Reading, expected: Set[str]) -> FileTable:
@@ -120,8 +120,8 @@ def _requoted(text: str, separator: str, *, strict: bool = False) -> str:
 def _rows(text: str, separator: str) -> pl.DataFrame:
     """The text, first line and number of cells of each row of strictly quoted text."""
     row, breaks = pl.col("row"), pl.col("row").str.count_matches(_LINE_END).cast(pl.Int64)
-    rows: pl.Series = pl.Series([text + "\n"]).str.extract_all(_ROW).item()
-    return rows.to_frame("row").select(
+    # Not polars's `extract_all`, which reserves 16 bytes for each byte of the text.
+    return pl.DataFrame({"row": re.findall(_ROW, text + "\n")}).select(
         row.str.strip_chars_end("\r\n"),
         line=breaks.cum_sum() - breaks + 1,
         width=row.str.replace_all('"[^"]*"', "").str.count_matches(separator, literal=True) + 1,
