@@ -62,12 +62,25 @@ def awaited_until(snapshot: Snapshot, plan: LockedPlan, lead_time: timedelta) ->
 def final_at(snapshot: Snapshot, plan: LockedPlan) -> int | None:
     """When a plan's boards stop changing.
 
-    An event registered after `ends_at` is never countable, so once this has passed it cannot move.
+    An event registered after `ends_at` is never countable, and an amendment counts only if the
+    boards were not yet final. So once this has passed, it cannot move.
     """
     if plan.ends_at is None or not snapshot.study.live:
         return None
+    ends_at = to_micros(plan.ends_at)
+    earliest = ends_at + to_micros(plan.settlement)
+    for moved_at in snapshot.moved_at[snapshot.moved_at > earliest].tolist():
+        until_then = max(earliest, _last_settled(snapshot.earlier(moved_at - 1), plan, ends_at))
+        if until_then < moved_at:
+            return until_then
+        earliest = moved_at
+    return max(earliest, _last_settled(snapshot, plan, ends_at))
+
+
+def _last_settled(snapshot: Snapshot, plan: LockedPlan, ends_at: int) -> int:
+    """When the time for the last of a plan's outcomes runs out, by the snapshot's schedule."""
     # Nothing is awaited from a void event, so a mistyped `resolves_at` can be mended by voiding.
-    history, last_due = snapshot.resolutions, to_micros(plan.ends_at)
+    history, last_due = snapshot.resolutions, ends_at
     voided_at = np.append(history.recorded_at, NEVER)[history.first(history.statuses == VOID)]
     for lead_time in plan.lead_times:
         due = np.minimum(awaited_until(snapshot, plan, lead_time), voided_at)
