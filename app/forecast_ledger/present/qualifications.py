@@ -18,6 +18,8 @@ def withheld(why: Withheld) -> str:
 def could_reverse(why: Withheld) -> str:
     if why.code == "skipped_origins":
         return f"{counted(why.count, 'skipped origin')} could reverse that"
+    if why.code == "moved_origins":
+        return f"that rests on {counted(why.count, 'event')} moved at short notice"
     noun = "overdue event" if why.overdue == why.count else "unsettled origin"
     return f"{counted(why.count, noun)} could reverse that"
 
@@ -85,6 +87,8 @@ def _of_row(model: str, claim: Claim) -> Iterator[str]:
 def _remedy(why: Withheld) -> str:
     if why.code == "skipped_origins":
         return "Nobody can fill the skipped origins now, so only more forecasts can outweigh them."
+    if why.code == "moved_origins":
+        return "Only more events that keep their times can outweigh the moved ones."
     if why.overdue == why.count:
         return "A resolver can settle the overdue events by sending their outcomes."
     if why.overdue:

@@ -6,9 +6,15 @@ import numpy as np
 
 from forecast_ledger.analysis.comparison.regression import Regression
 from forecast_ledger.analysis.forecasts.matching import Panel
-from forecast_ledger.analysis.inference.claims import for_skips, for_unsettled, plans_filling
+from forecast_ledger.analysis.inference.claims import (
+    for_moves,
+    for_skips,
+    for_unsettled,
+    plans_filling,
+)
 from forecast_ledger.analysis.losses.by_period import PeriodLosses
 from forecast_ledger.analysis.losses.issued import IssuedOrigins
+from forecast_ledger.analysis.sample.moves import moved_at_short_notice
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.present.claims import of_conditional
@@ -73,13 +79,13 @@ def conditional(scope: Scope, query: ConditionalQuery, panel: Panel | None = Non
 def _withheld(
     panel: Panel, result: Conditional, found: Regression, values: Floats
 ) -> Withheld | None:
-    """The rule for claims: what was `found` must hold whoever skipped or left an origin unsettled.
+    """The rule for claims: what was `found` must hold whoever skipped, moved or did not settle.
 
     The worst that an unsettled origin can do is to go against the fit.
     """
     scope, pair = panel.scope, (result.a, result.b)
     issued, filling = IssuedOrigins(panel, result.score), plans_filling(scope)
-    events = issued.periods.events
+    events, moved = issued.periods.events, moved_at_short_notice(scope)
     for each in (filling, "skips") if filling == "none" and BENCHMARK not in pair else (filling,):
         cells = issued.by_origin(pair, each)
         used = (cells.weights[0] > 0) & cells.counted & ~np.isnan(values[:, events]).any(axis=0)
@@ -88,7 +94,10 @@ def _withheld(
         expected = found.predicted(values[:, own])
         worst = np.where(unsettled, np.where(expected > 0, lows, highs), differences)
         if not len(np.setxor1d(own, found.events)) or found.holds_on(own, worst, values, result):
-            continue
+            kept = ~moved[own]
+            if kept.all() or found.holds_on(own[kept], worst[kept], values, result):
+                continue
+            return for_moves(int(np.count_nonzero(~kept)))
         settled = ~unsettled
         if unsettled.any() and found.holds_on(own[settled], differences[settled], values, result):
             overdue = int(np.count_nonzero(cells.states[used] == OVERDUE))

@@ -3,7 +3,8 @@
 1. Only the two count: the test uses the origins that both forecast.
 2. Skipping buys nothing: it must also pass with the benchmark's forecasts in each one's gaps.
 3. Unsettled origins count at their worst for the claim.
-4. Tests that are shown together share their level.
+4. Moving buys nothing: it must also pass without the events that were moved at short notice.
+5. Tests that are shown together share their level.
 
 Each condition is a test at the full level and all must pass, so the error rate does not grow.
 """
@@ -21,6 +22,7 @@ from forecast_ledger.analysis.inference.pair_tests import Findings, findings
 from forecast_ledger.analysis.inference.totals import pair_totals
 from forecast_ledger.analysis.losses.issued import IssuedOrigins
 from forecast_ledger.analysis.losses.pair_differences import Filling, Pair
+from forecast_ledger.analysis.sample.moves import moved_at_short_notice
 from forecast_ledger.analysis.sample.origins import first_outcomes
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.records.fields import BENCHMARK
@@ -54,6 +56,9 @@ class Claims:
         self._with_skips: set[int] = set()
         if gappy := self._gappy():
             self._allow_for_skips(gappy, self._tested(gappy, "skips"))
+        self._moved = np.zeros(len(pairs), int)
+        """For each pair, how many moved origins stand in the way of a verdict."""
+        self._allow_for_moves()
         self._decided = self.found.decided
 
     def better(self, place: int) -> str | None:
@@ -81,6 +86,8 @@ class Claims:
         pair = self.pairs[place]
         if skipped := int(self.found.skipped[place]):
             why = for_skips(self._scope, pair, skipped)
+        elif moved := int(self._moved[place]):
+            why = for_moves(moved)
         elif self.found.held_up[place]:
             _, tally = self.found.sums(place)
             why = for_unsettled(self._scope, int(tally.unsettled), int(tally.overdue))
@@ -148,21 +155,38 @@ class Claims:
         ]
 
     def _allow_for_skips(self, gappy: Sequence[int], filled: Findings) -> None:
-        """Gives each pair the weaker of its two findings, with an interval that agrees."""
-        found = self.found
         for own, place in enumerate(gappy):
-            if not (skips := filled.sums(own)[1].origins - found.sums(place)[1].origins):
-                continue
-            self._with_skips.add(place)
-            agrees = filled.b_leads[own] == found.b_leads[place]
-            p_value = filled.p_values[own] if agrees else 1
-            if found.p_values[place] < found.levels[place] <= p_value:
-                lower, upper = filled.interval(own) or (0, 0)
-                found.lower[place] = min(found.lower[place], lower, 0)
-                found.upper[place] = max(found.upper[place], upper, 0)
-                found.skipped[place] = skips
-            found.p_values[place] = max(found.p_values[place], p_value)
-            found.proven[place] &= agrees and filled.proven[own]
+            if skips := filled.sums(own)[1].origins - self.found.sums(place)[1].origins:
+                self._with_skips.add(place)
+                if self._loses_verdict(place, filled, own):
+                    self.found.skipped[place] = skips
+
+    def _allow_for_moves(self) -> None:
+        issued, panel = self.issued, self.issued.panel
+        if not self._scope.snapshot.schedule.revision:
+            return
+        if not moved_at_short_notice(self._scope)[issued.periods.events].any():
+            return
+        without = panel.under(panel.origins.reading._replace(leaves_out_moved=True))
+        rest, purpose = IssuedOrigins(without, issued.score, issued.horizon), self._purpose
+        unmoved = Claims(rest, self.pairs, self._levels, (purpose, "unmoved"), self.design.method)
+        for place in range(len(self.pairs)):
+            moved = self.found.sums(place)[1].origins - unmoved.found.sums(place)[1].origins
+            if moved and self._loses_verdict(place, unmoved.found, place):
+                self._moved[place] = moved
+
+    def _loses_verdict(self, place: int, other: Findings, own: int) -> bool:
+        """Gives a pair the weaker of its finding and an `other`, with an interval that agrees."""
+        found = self.found
+        agrees = other.b_leads[own] == found.b_leads[place]
+        p_value = other.p_values[own] if agrees else 1
+        if is_lost := bool(found.p_values[place] < found.levels[place] <= p_value):
+            lower, upper = other.interval(own) or (0, 0)
+            found.lower[place] = min(found.lower[place], lower, 0)
+            found.upper[place] = max(found.upper[place], upper, 0)
+        found.p_values[place] = max(found.p_values[place], p_value)
+        found.proven[place] &= agrees and other.proven[own]
+        return is_lost
 
 
 def plans_filling(scope: Scope) -> Filling:
@@ -171,6 +195,10 @@ def plans_filling(scope: Scope) -> Filling:
 
 def for_skips(scope: Scope, pair: Pair, count: int) -> Withheld:
     return Withheld(code="skipped_origins", count=count, link=_listing(scope, missing=list(pair)))
+
+
+def for_moves(count: int) -> Withheld:
+    return Withheld(code="moved_origins", count=count, link="amendments")
 
 
 def for_unsettled(scope: Scope, count: int, overdue: int) -> Withheld:

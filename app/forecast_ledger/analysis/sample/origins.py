@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from forecast_ledger.analysis.sample import eligibility, tags
+from forecast_ledger.analysis.sample.moves import moved_at_short_notice
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.ledger.entries.resolutions import DISPUTED, RESOLVED, UNRESOLVED, VOID
 from forecast_ledger.records.queries import OriginState
@@ -20,6 +21,8 @@ class OtherOutcomes(NamedTuple):
     resolutions: Ints
     """For each event, the resolution that stands, or -1."""
     keeps_known_early: bool = False
+    leaves_out_moved: bool = False
+    """Whether to filter out the events that were moved at short notice."""
 
 
 class Origins:
@@ -28,15 +31,14 @@ class Origins:
     def __init__(self, scope: Scope, other_outcomes: OtherOutcomes | None = None) -> None:
         snapshot, history = scope.snapshot, scope.snapshot.resolutions
         self.times: Ints = scope.origins
-        self.resolutions, keeps_known_early = other_outcomes or OtherOutcomes(
-            history.standing(scope.plan.corrections)
-        )
+        self.reading = other_outcomes or OtherOutcomes(history.standing(scope.plan.corrections))
+        self.resolutions = self.reading.resolutions
         self.statuses, self.outcomes = history.of(self.resolutions)
         self.exclusions: dict[Exclusion, Mask] = {}
         self.states: dict[OriginState, Mask] = {}
 
         left = np.ones(snapshot.event_count, bool)
-        for reason, applies in _exclusions(scope, keeps_known_early).items():
+        for reason, applies in _exclusions(scope, self.reading).items():
             self.exclusions[reason] = left & applies
             left &= ~applies
         self.states["excluded"] = ~left
@@ -112,12 +114,14 @@ def resolutions_before_void(scope: Scope) -> Ints:
     return last
 
 
-def _exclusions(scope: Scope, keeps_known_early: bool) -> dict[Exclusion, Mask]:
+def _exclusions(scope: Scope, reading: OtherOutcomes) -> dict[Exclusion, Mask]:
     snapshot, view, origins = scope.snapshot, scope.view, scope.origins
     known_at = np.append(snapshot.resolutions.known_at, NEVER)[snapshot.resolutions.first_outcome]
     wanted = eligibility.within(origins, view.since, view.until)
+    if reading.leaves_out_moved:
+        wanted &= ~moved_at_short_notice(scope)
     return {
         "filtered": ~(wanted & tags.tagged(snapshot, tags.parsed(view.tag))),
         **eligibility.left_out(snapshot, scope.plan, scope.lead_time),
-        "known_early": (known_at < origins) & (not keeps_known_early),
+        "known_early": (known_at < origins) & (not reading.keeps_known_early),
     }

@@ -3,13 +3,14 @@
 import numpy as np
 
 from forecast_ledger.analysis.forecasts.series import by_width
-from forecast_ledger.analysis.inference.claims import for_unsettled
+from forecast_ledger.analysis.inference.claims import for_moves, for_unsettled
 from forecast_ledger.analysis.inference.design import Design, registered_method
-from forecast_ledger.analysis.inference.pair_tests import findings
+from forecast_ledger.analysis.inference.pair_tests import Findings, findings
 from forecast_ledger.analysis.inference.totals import Totals
+from forecast_ledger.analysis.sample.moves import moved_at_short_notice
 from forecast_ledger.analysis.trading.trades import RuleTrades
 from forecast_ledger.records.results.decisions import ProfitTest
-from forecast_ledger.scoring.arrays import Floats, group_sums
+from forecast_ledger.scoring.arrays import Floats, Mask, group_sums
 from forecast_ledger.scoring.inference.differences import (
     FORFEITED,
     OVERDUE,
@@ -31,9 +32,8 @@ def profit_test(book: RuleTrades, other: RuleTrades | None, family: int) -> Prof
     unit = max(own.rule.stake for own, _ in signed) * float(periods.sizes[:1].sum())
     overlap = periods.usual_overlap(np.ones(scope.snapshot.event_count))
     design = Design(registered_method(scope), scope.plan, overlap, periods.overlap, unit)
-    found = findings(
-        Totals.of(_nets(signed), design), design, np.array([scope.plan.alpha / family])
-    )
+    levels = np.array([scope.plan.alpha / family])
+    found = findings(Totals.of(_nets(signed), design), design, levels)
     sums, tally = found.sums(0)
     test = ProfitTest(
         against=other.rule.id if other else None,
@@ -48,7 +48,9 @@ def profit_test(book: RuleTrades, other: RuleTrades | None, family: int) -> Prof
     elif interval := found.interval(0):
         test.interval = interval[0] * test.origins, interval[1] * test.origins
         test.p_value, test.adjusted_p_value = found.p_value(0), found.p_value(0, family)
-    if found.decided[0]:
+    if found.decided[0] and (moved := _rests_on_moves(signed, design, found)):
+        test.withheld = for_moves(moved)
+    elif found.decided[0]:
         test.finding = "gain" if found.b_leads[0] else "loss"
         test.proven = bool(found.proven[0]) if design.anytime else None
     elif found.held_up[0]:
@@ -56,7 +58,18 @@ def profit_test(book: RuleTrades, other: RuleTrades | None, family: int) -> Prof
     return test
 
 
-def _nets(signed: Signed) -> Differences:
+def _rests_on_moves(signed: Signed, design: Design, found: Findings) -> int:
+    """How many origins were moved at short notice, if without them there is no such finding."""
+    settlement = signed[0][0].settlement
+    moved = moved_at_short_notice(settlement.scope)
+    if count := int(np.count_nonzero(moved[settlement.periods.events])):
+        rest = findings(Totals.of(_nets(signed, untraded=moved), design), design, found.levels)
+        if rest.decided[0] and rest.b_leads[0] == found.b_leads[0]:
+            return 0
+    return count
+
+
+def _nets(signed: Signed, untraded: Mask | None = None) -> Differences:
     """One row. Each origin weighs 1, and `losses` holds the capital at risk."""
     settlement = signed[0][0].settlement
     scope, snapshot, origins = settlement.scope, settlement.scope.snapshot, settlement.origins
@@ -69,6 +82,8 @@ def _nets(signed: Signed) -> Differences:
     sealed, widest = ~snapshot.closed, sum(book.rule.stake + book.costs for book, _ in signed)
     highs[sealed] = widest * snapshot.ledger.events.width.values[: len(sealed)][sealed]
     lows[sealed] = -highs[sealed]
+    if untraded is not None:
+        nets[untraded] = lows[untraded] = highs[untraded] = at_risk[untraded] = 0
 
     states, traded = np.full(snapshot.event_count, SETTLED), at_risk > 0
     if scope.plan.unsettled == "worst":

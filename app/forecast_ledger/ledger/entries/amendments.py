@@ -21,12 +21,22 @@ from forecast_ledger.records.phrases import some_of
 from forecast_ledger.records.refusals import Conflict, Faults, Invalid
 from forecast_ledger.records.sent.amendments import Amendment
 from forecast_ledger.records.times import NEVER, format_instant
-from forecast_ledger.scoring.arrays import Ints
+from forecast_ledger.scoring.arrays import Ints, run_starts
 
 if TYPE_CHECKING:
+    from forecast_ledger.ledger.entries.events import Events
     from forecast_ledger.ledger.state import Ledger
 
 _TIMES = ("closes_at", "resolves_at")
+
+
+class ClosingMoves(NamedTuple):
+    """One value for each amendment that changed an event's closing time."""
+
+    events: Ints
+    positions: Ints
+    before: Ints
+    after: Ints
 
 
 class Amendments(LogTable):
@@ -61,6 +71,17 @@ class Amendments(LogTable):
             latest = given[np.unique(events[given], return_index=True)[1]]
             times[events[latest]] = column.values[latest]
         return moved
+
+    def closing_moves(self, defined: Events, moves: int) -> ClosingMoves:
+        """Those among the first `moves`."""
+        times = self._new_times["closes_at"].values
+        given = np.flatnonzero(times[:moves] != NEVER)
+        given = given[self._moved_events.values[given].argsort(kind="stable")]
+        events, after = self._moved_events.values[given], times[given]
+        before, firsts = np.roll(after, 1), run_starts(events)
+        before[firsts] = defined.closes_at.values[events[firsts]]
+        columns = events, np.array(self.move_positions[:moves], np.int32)[given], before, after
+        return ClosingMoves(*(column[before != after] for column in columns))
 
     def _extend(self, rows: Rows) -> None:
         first = len(self)
