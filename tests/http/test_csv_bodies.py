@@ -66,6 +66,17 @@ def test_faults_name_rows_and_lines_and_nothing_is_stored(study):
     assert study.counts()["forecasts"] == 0
 
 
+def test_a_bad_cell_does_not_hide_an_unknown_event(study, other_server):
+    study.using(server=other_server).send("events", event("elsewhere"))
+    text = FORECASTS + "03,m,0.5,1,1\nelsewhere,m,70,1,1\n,m,0.5,1,1\n"
+    response = post(study, "forecasts", text)
+    assert refused(response, 422) == [
+        (0, "event", "unknown_event"),
+        (1, "probability", "out_of_range"),
+    ]
+    assert [each["message"][:6] for each in response.json()["errors"]] == ["Line 2", "Line 3"]
+
+
 def test_roles_and_models_outrank_faults_in_cells(study):
     text = FORECASTS + "01,mine,oops,1,1\n02,theirs,0.5,1,1\n"
     model = study.acting_as("model", models=["mine"])

@@ -5,12 +5,13 @@ from contextlib import contextmanager
 
 from fastapi import Request
 
+from forecast_ledger.ledger.entries.rows import add_unknown_event
+from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.records.batches import BatchOptions, RowKind
 from forecast_ledger.records.file_options import CellOptions, Reading
 from forecast_ledger.records.queries import Query
-from forecast_ledger.records.refusals import Refusal
+from forecast_ledger.records.refusals import Fault, Faults, Invalid, Refusal
 from forecast_ledger.records.sent.keys import Key
-from forecast_ledger.records.study_kinds import OutcomeForm
 from forecast_ledger.records.validation import validate
 from forecast_ledger.service.batches import hold_to_models
 from forecast_ledger.tables.rows import FileRows
@@ -40,9 +41,7 @@ def csv_options(request: Request) -> CsvOptions:
     return validate(CsvOptions, {**asked, "missing": asked.getlist("missing")})
 
 
-def read_csv(
-    body: bytes, kind: RowKind, options: CsvOptions, key: Key, *, outcome: OutcomeForm
-) -> FileRows:
+def read_csv(body: bytes, kind: RowKind, options: CsvOptions, key: Key, ledger: Ledger) -> FileRows:
     # These import polars, which a server that is never sent CSV does without.
     from forecast_ledger.tables import cells, record_columns
     from forecast_ledger.tables.reader import read_table
@@ -53,10 +52,31 @@ def read_csv(
     if key.models and (column := table.find("model")):
         with naming_lines(lines):  # A model that is not the key's outranks any fault in a cell.
             hold_to_models([{"model": name} for name in cells.texts(table, column)], key.models)
-    records = record_columns.records_of(table, kind, outcome=outcome)
+    try:
+        records = record_columns.records_of(table, kind, outcome=ledger.study.outcome_form)
+    except Invalid as refusal:
+        faults = Faults(Invalid)
+        faults.extend(refusal.faults)
+        if "event" in record_columns.FIELDS[kind] and (column := table.find("event")):
+            faults.extend(_unknown_events(ledger, cells.texts(table, column).to_list(), lines))
+        faults.refuse_if_any()
+        raise
     if shared := options.shared():
         records = [shared | record for record in records]
     return FileRows(records, lines, table.notes)
+
+
+def _unknown_events(ledger: Ledger, events: list[str | None], lines: list[int]) -> list[Fault]:
+    faults = Faults(Invalid)
+    try:
+        with naming_lines(lines):
+            for row, event in enumerate(events):
+                if event and event not in ledger.events.number_of:
+                    add_unknown_event(faults, row, event)
+            faults.refuse_if_any()
+    except Invalid as refusal:
+        return refusal.faults
+    return []
 
 
 @contextmanager

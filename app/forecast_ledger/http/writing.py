@@ -63,9 +63,10 @@ def receipt_reply(accepted: Accepted) -> Response:
 async def _submit_csv(request: Request, writer: StudyWriter, body: bytes) -> Accepted:
     options, kind = csv_bodies.csv_options(request), cast(RowKind, writer.entry_type.kind)
     # Even a small table takes milliseconds, and the first loads a library: too long for the loop.
-    outcome = writer.opened.study.outcome_form
-    read = partial(csv_bodies.read_csv, body, kind, options, writer.key, outcome=outcome)
-    rows = await writer.service.parse(max(Effort.of(body), Effort.MODERATE), read)
+    rows = await writer.parse(
+        max(Effort.of(body), Effort.MODERATE),
+        lambda: csv_bodies.read_csv(body, kind, options, writer.key, writer.opened.ledger),
+    )
     with csv_bodies.naming_lines(rows.lines):
         return await writer.submit(
             options.meaning() + body,

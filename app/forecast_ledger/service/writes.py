@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
 from forecast_ledger.ledger.entries.forecasts import ForecastWrite
 from forecast_ledger.ledger.entries.plans import PlanWrite
@@ -21,6 +21,8 @@ from forecast_ledger.service.parsing import Parts
 from forecast_ledger.store.append.committing import Submission
 from forecast_ledger.store.append.idempotency import Accepted, IdempotencyRecord
 from forecast_ledger.store.append.open_study import OpenStudy, Outdated
+
+Parsed = TypeVar("Parsed")
 
 _NO_OPTIONS = BatchOptions()
 
@@ -72,17 +74,15 @@ class StudyWriter:
             await opened.head()
         while True:
             ledger = opened.ledger
-            submission = await self._with_current_events(effort, make)
+            submission = await self.parse(effort, make)
             try:
                 with nullcontext() if is_bulk else service.writers:
                     return await opened.submit(submission, checked_against=ledger)
             except Outdated:
                 continue
 
-    async def _with_current_events(
-        self, effort: Effort, make: Callable[[], Submission]
-    ) -> Submission:
-        """Another process may have registered events that this one does not know yet."""
+    async def parse(self, effort: Effort, make: Callable[[], Parsed]) -> Parsed:
+        """Runs `make`, and again if it missed events that another process has registered."""
         known_events = len(self.opened.ledger.events)
         try:
             return await self.service.parse(effort, make)
