@@ -131,7 +131,8 @@ def score(
         message = (
             f"The {len(board.models) + sparse:,} models share too few events to be compared on one "
             "sample. To rank all, with the benchmark's forecast in each gap, add --matching "
-            "benchmark_fill --min-coverage 0."
+            "benchmark_fill --min-coverage 0. To compare each two on the events that they share, "
+            "add --matching pairwise --min-coverage 0."
         )
         raise Invalid.about(None, Code.NOT_RANKED, message)
     notes += [_NO_HORIZON] * (not history.has_horizon) + [_GAPS] * bool(sparse)

@@ -46,7 +46,8 @@ def of_board(board: Leaderboard, unlisted: int = 0) -> Answer:
     """What a board comes to, or what happens next if it has nothing to say."""
     if any(row.rank for row in board.models):
         headline, detail = _headline(board, unlisted), _lead(board)
-        if len(board.models) > 1 and (board.models[0].skill[board.plan.primary_score] or 0) < 0:
+        skills = (row.skill[board.plan.primary_score] for row in board.models)
+        if len(board.models) > 1 and all((skill or 0) < 0 for skill in skills):
             headline += " Every model trails the benchmark."
     else:
         headline, detail = _waiting(board)
@@ -135,9 +136,10 @@ def _pair_headline(pair: Comparison, kind: str) -> str:
 
 
 def _pair_sample(pair: Comparison) -> Iterator[str]:
+    shared = pair.scope == "pair" or pair.plan.matching == "pairwise"
     yield (
         f"They are compared by {SCORES[pair.score].phrase} on {counted(pair.origins, 'origin')}"
-        f"{' that the two share' if pair.scope == 'pair' else ''}, in "
+        f"{' that the two share' * shared}, in "
         f"{counted(pair.periods, 'period')}."
     )
     for name, filled in [(pair.a, pair.filled_a), (pair.b, pair.filled_b)]:
@@ -234,6 +236,12 @@ def _headline(board: Leaderboard, unlisted: int) -> str:
 
 def _lead(board: Leaderboard) -> str:
     leader, score = board.models[0], board.plan.primary_score
+    if leader.relative_skill is not None:
+        scale = f", where 1 is that of the benchmark, {words.benchmark(board.plan)}"
+        return (
+            f"The lowest relative skill is {number(leader.relative_skill, '.3f')}, from "
+            f"{counted(leader.origins, 'origin')}{scale * (board.benchmark.relative_skill == 1)}."
+        )
     skill, benchmark = leader.skill[score], f"that of the benchmark, {words.benchmark(board.plan)}"
     if skill is None or not -1e6 < skill <= 1:
         level = f"is {number(leader.scores[score])}"

@@ -11,6 +11,7 @@ from forecast_ledger.records.results.leaderboards import Leaderboard
 from forecast_ledger.records.sent.forecasts import VALUE_FIELDS
 
 _VERDICTS = ("beats_benchmark", "p_value", "adjusted_p_value", "possibly_best", "set_p_value")
+_PAIRWISE = ("relative_skill", "origins", "pairs_left_out")
 _RULE_TOTALS = (
     *("contracts", "turnover", "gross", "costs", "net", "net_at_double_costs", "mean_net"),
     *("hit_rate", "break_even_cost", "max_drawdown", "peak_capital", "capital_in_use"),
@@ -40,7 +41,7 @@ def leaderboard_columns(board: Leaderboard) -> Columns:
         *({**row.model_dump(), "status": row.reason} for row in board.unranked),
     ]
     ages = [row["median_age"] for row in whole["models"]]
-    how = whole["verdicts"] or {}
+    how, is_pairwise = whole["verdicts"] or {}, board.plan.matching == "pairwise"
     shared = {
         "scored": board.origins["scored"],
         **{name: how.get(name) for name in ("method", "confirmatory")},
@@ -64,6 +65,7 @@ def leaderboard_columns(board: Leaderboard) -> Columns:
         **{name: [row.get(name) for row in rows] for name in _VERDICTS},
         **{name: [value] * len(rows) for name, value in shared.items()},
         **_qualifications([row.get("against_benchmark") or {} for row in rows]),
+        **{name: [row.get(name) for row in rows] for name in _PAIRWISE if is_pairwise},
     }
 
 

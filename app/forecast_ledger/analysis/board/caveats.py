@@ -6,8 +6,8 @@ import numpy as np
 
 from forecast_ledger.analysis.board.lead_caveats import lead_caveats
 from forecast_ledger.analysis.forecasts.matching import Panel
-from forecast_ledger.analysis.losses.by_period import PeriodLosses
 from forecast_ledger.analysis.losses.ranking import leaders
+from forecast_ledger.analysis.losses.standings import standings
 from forecast_ledger.analysis.sample.origins import resolutions_before_void
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.phrases import in_words
@@ -21,7 +21,7 @@ _FEW, _FILTERS_NAMED = 0.05, 5
 def caveats(
     panel: Panel, scores: Mapping[str, float | None], reference: float | None
 ) -> Iterator[Caveat]:
-    """`scores` is each ranked model's primary score, and `reference` the benchmark's."""
+    """`scores` is what each model is ranked by, and `reference` the benchmark's mean loss."""
     if (abandoned_at := panel.scope.snapshot.abandoned_at) is not None:
         message = (
             f"The organiser abandoned this study on {from_micros(abandoned_at):%Y-%m-%d}, so no "
@@ -46,7 +46,8 @@ def caveats(
     if panel.scope.snapshot.study.binary and len(outcomes) > 1 and np.ptp(outcomes) == 0:
         message = "Every scored event had the same outcome, which rewards a model for bias."
         yield Caveat(code="one_outcome", message=message)
-    yield from _unmatched(panel)
+    yield from _own_samples(panel) if panel.pairwise and panel.ranked else _unmatched(panel)
+    yield from _benchmark_missing(panel)
     yield from _weights(panel)
     yield from _filters(panel)
     yield from lead_caveats(panel, scores, reference)
@@ -54,7 +55,6 @@ def caveats(
 
 def _unmatched(panel: Panel) -> Iterator[Caveat]:
     resolved, scored = panel.resolved_count, int(np.count_nonzero(panel.scored))
-    benchmark, missing = panel.scope.plan.benchmark, panel.missing(BENCHMARK)
     if resolved and not scored:
         message = (
             "No resolved origin has all the forecasts that the plan's matching needs. "
@@ -63,6 +63,30 @@ def _unmatched(panel: Panel) -> Iterator[Caveat]:
             else "No model has the coverage to be ranked. Try a lower `min_coverage` as a what-if."
         )
         yield Caveat(code="nothing_matched", message=message)
+    if scored and 2 * scored < resolved - panel.missing(BENCHMARK):
+        message = (
+            f"Matching keeps only {scored:,} of {resolved:,} resolved origins, since every ranked "
+            "model must have forecast each. `benchmark_fill` and `pairwise` keep more: try them as "
+            "what-ifs."
+        )
+        yield Caveat(code="most_unmatched", message=message)
+
+
+def _own_samples(panel: Panel) -> Iterator[Caveat]:
+    if not np.array_equal(panel.scored, panel.matched("intersection")):
+        message = (
+            "Each model's mean scores are on its own origins, so they are not on one sample. "
+            "Compare models by relative skill, which sets each two on the origins that they share."
+        )
+        yield Caveat(code="different_samples", message=message)
+
+
+def _benchmark_missing(panel: Panel) -> Iterator[Caveat]:
+    benchmark, resolved = panel.scope.plan.benchmark, panel.resolved_count
+    missing, lost = (
+        panel.missing(BENCHMARK),
+        "no skill is measured" if panel.pairwise else "nothing is scored",
+    )
     if isinstance(benchmark, ModelBenchmark):
         closed = panel.scope.snapshot.closed.any() and panel.scope.snapshot.models
         silent = closed and not len(panel.forecasters.track(BENCHMARK))
@@ -71,16 +95,10 @@ def _unmatched(panel: Panel) -> Iterator[Caveat]:
                 "any closed origin" if silent else f"{missing:,} of {resolved:,} resolved origins"
             )
             message = (
-                f"The benchmark, '{benchmark.model}', has no forecast at {lacks}, and nothing is "
-                "scored without one. Have it send them, or lock a plan with another benchmark."
+                f"The benchmark, '{benchmark.model}', has no forecast at {lacks}, and {lost} "
+                "without one. Have it send them, or lock a plan with another benchmark."
             )
             yield Caveat(code="benchmark_missing", message=message)
-    if scored and 2 * scored < resolved - missing:
-        message = (
-            f"Matching keeps only {scored:,} of {resolved:,} resolved origins, since every ranked "
-            "model must have forecast each. `benchmark_fill` keeps more: try it as a what-if."
-        )
-        yield Caveat(code="most_unmatched", message=message)
 
 
 def _weights(panel: Panel) -> Iterator[Caveat]:
@@ -121,11 +139,9 @@ def _filters(panel: Panel) -> Iterator[Caveat]:
 
 def _matching(panel: Panel, scores: Mapping[str, float | None]) -> Iterator[Caveat]:
     other, score = panel.other_matching, panel.scope.plan.primary_score
-    origins = panel.matched(other)
-    if len(scores) < 2 or not origins.any() or np.array_equal(origins, panel.scored):
+    if len(scores) < 2 or other == panel.scope.plan.matching or not any(map(panel.missing, scores)):
         return
-    by_period = PeriodLosses(panel, origins, [score], "other matching")
-    otherwise = leaders({model: by_period.mean(by_period.of(model), score) for model in scores})
+    otherwise = leaders(standings(panel, other, [score], "other matching").order(score))
     if otherwise and leaders(scores) not in ([], otherwise):
         names = in_words([f"'{model}'" for model in otherwise], "and", most=4)
         message = f"Under {other} matching, {names} would lead."

@@ -17,7 +17,7 @@ import numpy as np
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.losses import ranking
 from forecast_ledger.analysis.losses.by_origin import Sample
-from forecast_ledger.analysis.losses.by_period import PeriodLosses
+from forecast_ledger.analysis.losses.standings import standings
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.ledger.entries.resolutions import VOID
 from forecast_ledger.ledger.snapshot import Snapshot
@@ -72,12 +72,11 @@ class _Board:
     def __init__(self, scope: Scope, event_count: int) -> None:
         self.panel = panel = Panel(scope)
         self._score, added = scope.plan.primary_score, event_count - scope.snapshot.event_count
-        by_period = PeriodLosses(panel, panel.scored, [self._score])
+        found = standings(panel, scope.plan.matching, [self._score], "changes")
         self.scores = {
-            name: by_period.mean(by_period.of(name), self._score)
-            for name in [BENCHMARK, *panel.ranked]
+            name: found.means(name).scores[self._score] for name in [BENCHMARK, *panel.ranked]
         }
-        self.ranks = ranking.ranks({model: self.scores[model] for model in panel.ranked})
+        self.ranks = ranking.ranks(found.order(self._score))
         origins, history = panel.origins, scope.snapshot.resolutions
         self.scored, self.resolved, self.void, self.had_outcome, self.outcomes = (
             np.pad(column, (0, added))
@@ -91,9 +90,13 @@ class _Board:
         )
 
     def excess(self, name: str, mean: float, events: Ints) -> Floats:
-        """A forecaster's loss less a mean at some events, or 0 where they are not scored."""
-        scored, excess = self.scored[events], np.zeros(len(events))
-        chosen = np.zeros_like(self.panel.scored)
+        """A forecaster's loss less a mean at some events, or 0 where it is not scored."""
+        own = self.panel.sample(name, board=True)[0]
+        scored, excess = (
+            np.pad(own, (0, len(self.scored) - len(own)))[events],
+            np.zeros(len(events)),
+        )
+        chosen = np.zeros_like(own)
         chosen[events[scored]] = True
         losses = Sample(self.panel, chosen, [self._score]).performance(name).losses[self._score]
         excess[scored] = losses - mean
@@ -109,7 +112,6 @@ def _compute(earlier: Scope, scope: Scope) -> Changes:
     # Only in history can a forecast arrive, or a base rate change, after its event was scored.
     suspect = changed if scope.snapshot.study.live else np.ones(count, bool)
     events = np.flatnonzero(suspect & (then.scored | now.scored) & (weights > 0))
-    shares = weights[events] / (weights.sum(where=now.scored) or 1)
 
     def row(name: str) -> ModelChange:
         before, after = then.scores.get(name), now.scores.get(name)
@@ -124,6 +126,7 @@ def _compute(earlier: Scope, scope: Scope) -> Changes:
             events=[],
         )
         if before is not None and after is not None and math.isfinite(before + after):
+            shares = weights[events] / weights.sum(where=now.panel.sample(name, board=True)[0])
             parts = shares * (now.excess(name, before, events) - then.excess(name, before, events))
             changed[events[parts != 0]] = True
             sums = np.bincount(causes[events], parts, len(CAUSES)).tolist()

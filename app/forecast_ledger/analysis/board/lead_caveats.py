@@ -26,12 +26,14 @@ _WARM_UP = 30
 def lead_caveats(
     panel: Panel, scores: Mapping[str, float | None], reference: float | None
 ) -> Iterator[Caveat]:
-    """`scores` is each ranked model's primary score, and `reference` the benchmark's."""
+    """`scores` is what each model is ranked by, and `reference` the benchmark's mean loss."""
     yield from _mixed_keys(panel)
     order = list(ranks(scores))
     if not order or reference is None or not isinstance(panel.scope.snapshot.kind, ProbabilityKind):
         return
-    best, second = [*(scores[model] or 0 for model in order[:2]), reference][:2]
+    # A relative skill is in units of the benchmark's loss.
+    unit = reference if panel.pairwise else 1
+    best, second = [*(unit * (scores[model] or 0) for model in order[:2]), reference][:2]
     if 0 < second - best < np.inf:
         yield from _late_updates(panel, order[0], second - best)
     if 0 < reference - best < np.inf:
@@ -80,7 +82,7 @@ def _late_updates(panel: Panel, leader: str, lead: float) -> Iterator[Caveat]:
     found, after = track.find(before.events)
     before = before.take(found)
     late = (after.rows != before.rows) & _near_certain(after)
-    if late.any() and _gain(panel, before.take(late), after.take(late)) >= lead:
+    if late.any() and _gain(panel, leader, before.take(late), after.take(late)) >= lead:
         message = (
             f"The lead of '{leader}' rests on {counted(int(late.sum()), 'near-certain update')} in "
             "the last hour before closing, when the outcomes may have been known. Look at the "
@@ -106,7 +108,7 @@ def _warm_up(panel: Panel, leader: str, advantage: float) -> Iterator[Caveat]:
     )
     early = panel.scored & rates.track.take(rates.seen < enough).covers(len(panel.scored))
     own = panel.forecasters.track(leader).where(early)
-    if 2 * _gain(panel, rates.track.find(own.events)[1], own) > advantage:
+    if 2 * _gain(panel, leader, rates.track.find(own.events)[1], own) > advantage:
         message = (
             f"Most of the skill of '{leader}' comes from {counted(len(own), 'origin')} at which "
             f"the base rate had seen fewer than {enough} outcomes. Give it a `prior`, or "
@@ -116,12 +118,12 @@ def _warm_up(panel: Panel, leader: str, advantage: float) -> Iterator[Caveat]:
 
 
 @np.errstate(invalid="ignore")
-def _gain(panel: Panel, worse: Track, better: Track) -> float:
-    """By how much the board's mean loss falls from one track to another of the same events."""
+def _gain(panel: Panel, leader: str, worse: Track, better: Track) -> float:
+    """By how much the leader's mean loss falls from one track to another of the same events."""
     score, weights = panel.scope.plan.primary_score, panel.scope.snapshot.weights
     before, after = (
         panel.scorer.losses(track, panel.origins.outcomes, [score])[0][score]
         for track in (worse, better)
     )
-    shares = weights[better.events] / weights.sum(where=panel.scored)
+    shares = weights[better.events] / weights.sum(where=panel.sample(leader, board=True)[0])
     return float(((before - after) * shares).sum(where=shares > 0))

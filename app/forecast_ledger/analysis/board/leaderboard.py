@@ -1,4 +1,4 @@
-"""The leaderboard: every ranked model and the benchmark, scored on one set of origins."""
+"""The leaderboard: every ranked model and the benchmark, on the origins that the plan matches."""
 
 from collections import Counter
 from typing import Any
@@ -10,7 +10,13 @@ from forecast_ledger.analysis.board.verdicts import VERDICT_FIELDS, give_verdict
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.losses import ranking
 from forecast_ledger.analysis.losses.by_origin import Sample
-from forecast_ledger.analysis.losses.by_period import ModelLosses, PeriodLosses
+from forecast_ledger.analysis.losses.standings import (
+    Means,
+    Pairwise,
+    RelativeSkill,
+    Standings,
+    board_standings,
+)
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.fields import BENCHMARK
@@ -37,17 +43,18 @@ def leaderboard(scope: Scope, *, verdicts: bool = True) -> Leaderboard:
     return board.model_copy(update={"as_of": scope.snapshot.moment})
 
 
-def board_losses(panel: Panel) -> PeriodLosses:
-    return PeriodLosses(panel, panel.scored, panel.scorer.scores, "board")
-
-
 def _compute(panel: Panel, *, verdicts: bool) -> Leaderboard:
-    scope, by_period = panel.scope, board_losses(panel)
-    benchmark = by_period.of(BENCHMARK)
-    reference = _means(by_period, benchmark) if panel.benchmarks else dict.fromkeys(benchmark.sums)
-    rows = [_model_row(panel, by_period, model, reference) for model in panel.ranked]
-    primary = {row.model: row.scores[scope.plan.primary_score] for row in rows}
-    ranks = ranking.ranks(primary)
+    scope, score, standings = panel.scope, panel.scope.plan.primary_score, board_standings(panel)
+    rows = [_model_row(panel, standings, model) for model in panel.ranked]
+    benchmark, pairs_left_out = _benchmark_row(panel, standings.means(BENCHMARK)), None
+    if isinstance(standings, Pairwise):
+        skills, pairs_left_out = standings.relative_skills(score), standings.pairs_left_out(score)
+        for row in rows:
+            _add_relative_skill(row, skills[row.model])
+        if panel.benchmarks:
+            _add_relative_skill(benchmark, skills[BENCHMARK])
+    order = standings.order(score)
+    ranks = ranking.ranks(order)
     for row in rows:
         row.rank = ranks.get(row.model)
         if not verdicts:
@@ -61,13 +68,9 @@ def _compute(panel: Panel, *, verdicts: bool) -> Leaderboard:
         origins={"total": scope.snapshot.event_count, **states},
         excluded_by={reason: int(np.count_nonzero(mask)) for reason, mask in exclusions.items()},
         known_early=_known_early(panel),
-        warnings=list(caveats(panel, primary, reference[scope.plan.primary_score])),
-        benchmark=BenchmarkRow(
-            scores=reference,
-            missing=panel.missing(BENCHMARK),
-            clipped=benchmark.clipped,
-            reasons=_no_data(reference, "no_data" if panel.benchmarks else "no_benchmark"),
-        ),
+        warnings=list(caveats(panel, order, benchmark.scores[score])),
+        benchmark=benchmark,
+        pairs_left_out=pairs_left_out,
         models=sorted(rows, key=lambda row: (row.rank or 0, row.model)),
         unranked=_unranked(panel),
         models_tried=_models_tried(scope.snapshot),
@@ -75,11 +78,27 @@ def _compute(panel: Panel, *, verdicts: bool) -> Leaderboard:
     )
 
 
-def _model_row(panel: Panel, by_period: PeriodLosses, model: str, reference: Scores) -> ModelRow:
-    summed = by_period.of(model)
-    scores = _means(by_period, summed)
-    skills = {score: ranking.skill(scores[score], reference[score]) for score in scores}
-    skills = skills if panel.benchmarks else dict.fromkeys(scores, "no_benchmark")
+def _add_relative_skill(row: ModelRow | BenchmarkRow, found: RelativeSkill) -> None:
+    row.relative_skill, row.pairs_left_out = found
+    if found.value is None:
+        row.reasons["relative_skill"] = "no_data"
+
+
+def _benchmark_row(panel: Panel, means: Means) -> BenchmarkRow:
+    scores = means.scores if panel.benchmarks else dict.fromkeys(means.scores)
+    return BenchmarkRow(
+        scores=scores,
+        origins=means.origins if panel.benchmarks else 0,
+        missing=panel.missing(BENCHMARK),
+        clipped=means.clipped,
+        reasons=_no_data(scores, "no_data" if panel.benchmarks else "no_benchmark"),
+    )
+
+
+def _model_row(panel: Panel, standings: Standings, model: str) -> ModelRow:
+    means, (own, reference) = standings.means(model), standings.against_benchmark(model)
+    skills = {score: ranking.skill(own[score], reference[score]) for score in own}
+    skills = skills if panel.benchmarks else dict.fromkeys(own, "no_benchmark")
     undefined = {f"skill.{score}": why for score, why in skills.items() if isinstance(why, str)}
     age = panel.forecasters.median_age(model, panel.scored)
     if age is None:
@@ -91,15 +110,16 @@ def _model_row(panel: Panel, by_period: PeriodLosses, model: str, reference: Sco
         **_entered(panel.scope.snapshot, model),
         rank=None,
         model=model,
-        scores=scores,
+        scores=means.scores,
+        origins=means.origins,
         skill={score: None if isinstance(value, str) else value for score, value in skills.items()},
         coverage=panel.coverage(model),
         missing=panel.missing(model),
-        filled=summed.filled,
-        clipped=summed.clipped,
+        filled=means.filled,
+        clipped=means.clipped,
         median_age=age,
-        infinite_at=_infinite_at(panel, by_period.sample, model) if summed.infinite else [],
-        reasons=_no_data(scores) | undefined,
+        infinite_at=_infinite_at(panel, model) if means.infinite else [],
+        reasons=_no_data(means.scores) | undefined,
     )
 
 
@@ -114,15 +134,12 @@ def _models_tried(snapshot: Snapshot) -> dict[str, int]:
     return Counter(sorted(filter(None, map(snapshot.owners.get, snapshot.models))))
 
 
-def _means(by_period: PeriodLosses, summed: ModelLosses) -> Scores:
-    return {score: by_period.mean(summed, score) for score in summed.sums}
-
-
 def _no_data(scores: Scores, reason: str = "no_data") -> dict[str, str]:
     return {f"scores.{score}": reason for score, mean in scores.items() if mean is None}
 
 
-def _infinite_at(panel: Panel, sample: Sample, model: str) -> list[str]:
+def _infinite_at(panel: Panel, model: str) -> list[str]:
+    sample = Sample(panel, panel.sample(model, board=True)[0], ["log"])
     events = sample.events[np.isinf(sample.performance(model).losses["log"])]
     events = events[panel.scope.snapshot.weights[events] > 0]
     return [panel.scope.snapshot.ledger.events.ids[event] for event in events[:_INFINITE_SHOWN]]

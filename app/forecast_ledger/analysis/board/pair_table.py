@@ -1,10 +1,10 @@
 """Every pair of ranked models, with p-values adjusted for how many pairs there are."""
 
-from forecast_ledger.analysis.board.leaderboard import board_losses
 from forecast_ledger.analysis.board.verdicts import BoardTests
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.inference.design import registered_method
 from forecast_ledger.analysis.losses import ranking
+from forecast_ledger.analysis.losses.standings import board_standings
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.records.results.comparisons import PairRow, PairTable
 
@@ -12,8 +12,7 @@ from forecast_ledger.records.results.comparisons import PairRow, PairTable
 def pair_table(scope: Scope, panel: Panel | None = None) -> PairTable:
     """Give the scope's `panel` if it is at hand."""
     panel, score = panel or Panel(scope), scope.plan.primary_score
-    by_period = board_losses(panel)
-    ranks = ranking.ranks({m: by_period.mean(by_period.of(m), score) for m in panel.ranked})
+    ranks = ranking.ranks(board_standings(panel).order(score))
     listed = sorted(panel.ranked, key=lambda model: (ranks.get(model, 0), model))
     places = {model: place for place, model in enumerate(listed)}
     tests = BoardTests(panel, listed[0] if ranks else None)

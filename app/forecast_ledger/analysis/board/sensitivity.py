@@ -6,16 +6,16 @@ were issued, the benchmark's included.
 
 from collections.abc import Iterator
 from itertools import compress
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from forecast_ledger.analysis.board.leaderboard import board_losses, leaderboard
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.inference.claims import Claims
 from forecast_ledger.analysis.losses import ranking
-from forecast_ledger.analysis.losses.by_period import PeriodLosses
+from forecast_ledger.analysis.losses.by_period import PeriodLosses, board_losses
 from forecast_ledger.analysis.losses.issued import IssuedOrigins
+from forecast_ledger.analysis.losses.standings import Standings, board_standings, standings
 from forecast_ledger.analysis.sample.origins import (
     OtherOutcomes,
     first_outcomes,
@@ -23,7 +23,6 @@ from forecast_ledger.analysis.sample.origins import (
 )
 from forecast_ledger.analysis.sample.periods import calendar
 from forecast_ledger.analysis.sample.scope import Scope
-from forecast_ledger.records.results.leaderboards import Leaderboard
 from forecast_ledger.records.results.sensitivities import (
     Lead,
     Sensitivity,
@@ -31,6 +30,7 @@ from forecast_ledger.records.results.sensitivities import (
     VariationKind,
 )
 from forecast_ledger.records.scores import SCORE_WORDS, Score
+from forecast_ledger.records.sent.plans import Matching
 from forecast_ledger.scoring.arrays import Mask
 from forecast_ledger.scoring.inference.guarded import Moments
 
@@ -49,9 +49,17 @@ class _Standings(NamedTuple):
     score: Score
     scored: int
     means: dict[str, float | None]
+    order: dict[str, float | None]
+    """What they are ranked by."""
+
+    @classmethod
+    def of(cls, found: Standings, score: Score, scored: Mask) -> Self:
+        order = found.order(score)
+        means = {model: found.means(model).scores[score] for model in order}
+        return cls(score, int(np.count_nonzero(scored)), means, order)
 
     def lead(self) -> Lead:
-        leaders = ranking.leaders(self.means)
+        leaders = ranking.leaders(self.order)
         return Lead(
             score=self.score,
             scored=self.scored,
@@ -61,38 +69,29 @@ class _Standings(NamedTuple):
         )
 
 
-def sensitivity(
-    scope: Scope, board: Leaderboard | None = None, panel: Panel | None = None
-) -> Sensitivity:
-    """Give the scope's `board` and `panel` if they are at hand."""
+def sensitivity(scope: Scope, panel: Panel | None = None) -> Sensitivity:
+    """Give the scope's `panel` if it is at hand."""
     found = scope.remembered(
-        "sensitivity",
-        lambda: _compute(panel or Panel(scope), board or leaderboard(scope, verdicts=False)),
-        size=lambda _: _BYTES,
+        "sensitivity", lambda: _compute(panel or Panel(scope)), size=lambda _: _BYTES
     )
     return found.model_copy(update={"as_of": scope.snapshot.moment})
 
 
-def _compute(panel: Panel, board: Leaderboard) -> Sensitivity:
-    primary, count = board.plan.primary_score, board.origins["scored"]
-    by_score = {
-        score: _Standings(score, count, {row.model: row.scores[score] for row in board.models})
-        for score in panel.scorer.scores
-    }
-    own = by_score.pop(primary)
+def _compute(panel: Panel) -> Sensitivity:
+    board, scores = board_standings(panel), panel.scorer.scores
+    by_score = {score: _Standings.of(board, score, panel.scored) for score in scores}
+    own = by_score.pop(panel.scope.plan.primary_score)
     variations = [
-        _variation("score", f"Ranked by {SCORE_WORDS[score]}", count, own, other)
+        _variation("score", f"Ranked by {SCORE_WORDS[score]}", own.scored, own, other)
         for score, other in by_score.items()
     ]
-    if panel.benchmarks:
-        matching = panel.other_matching
-        affected, standings = _rescored(panel, own, panel, panel.matched(matching))
+    if (matching := panel.other_matching) != panel.scope.plan.matching:
         description = f"With {matching.replace('_', ' ')} matching"
-        variations.append(_variation("matching", description, affected, own, standings))
-    for kind, other_outcomes in _other_outcomes(panel):
-        other = panel.under(other_outcomes)
-        affected, standings = _rescored(panel, own, other, other.scored)
-        variations.append(_variation(kind, _DESCRIPTIONS[kind], affected, own, standings))
+        affected, other = _rescored(panel, own, panel, matching)
+        variations.append(_variation("matching", description, affected, own, other))
+    for kind, outcomes in _other_outcomes(panel):
+        affected, other = _rescored(panel, own, panel.under(outcomes), panel.scope.plan.matching)
+        variations.append(_variation(kind, _DESCRIPTIONS[kind], affected, own, other))
     variations += _unsettled_at_worst(panel, own)
     changes = {variation.leader_changes for variation in variations}
     return Sensitivity(
@@ -105,7 +104,7 @@ def _compute(panel: Panel, board: Leaderboard) -> Sensitivity:
 
 def _unsettled_at_worst(panel: Panel, own: _Standings) -> Iterator[Variation]:
     """Who would pass the leader, on the origins of the two, if all unsettled ones went its way."""
-    leaders, affected = ranking.leaders(own.means), int(np.count_nonzero(panel.origins.unsettled))
+    leaders, affected = ranking.leaders(own.order), int(np.count_nonzero(panel.origins.unsettled))
     if not affected or not leaders or panel.scope.plan.unsettled == "ignored":
         return
     pairs = [(rival, leaders[0]) for rival in panel.ranked if rival not in leaders]
@@ -144,16 +143,30 @@ def _other_outcomes(panel: Panel) -> Iterator[tuple[VariationKind, OtherOutcomes
         yield "both_put_back", OtherOutcomes(restored, keeps_known_early=True)
 
 
-def _rescored(panel: Panel, own: _Standings, other: Panel, scored: Mask) -> tuple[int, _Standings]:
-    """How many origins differ between the board's sample and another, and the other's standings.
-
-    Only the periods that hold such an origin are summed again.
-    """
-    score, periods = panel.scope.plan.primary_score, calendar(panel.scope)
+def _rescored(
+    panel: Panel, own: _Standings, other: Panel, matching: Matching
+) -> tuple[int, _Standings]:
+    """How many origins differ between the board's sample and another, and the other's standings."""
+    scored = other.matched(matching)
     outcomes_differ = other.origins.outcomes != panel.origins.outcomes
     differs = (scored != panel.scored) | (scored & outcomes_differ)
-    if not differs.any() and other.ranked == panel.ranked:
+    if panel.pairwise and matching != "pairwise":
+        differs |= scored & ~panel.matched("intersection")
+    affected = int(np.count_nonzero(differs))
+    if not affected and other.ranked == panel.ranked:
         return 0, own
+    if panel.pairwise or not set(other.ranked) <= set(panel.ranked):
+        whole = standings(other, matching, [own.score], "whole variation")
+        return affected, _Standings.of(whole, own.score, scored)
+    means = _mended_means(panel, other, scored, differs)
+    return affected, _Standings(own.score, int(np.count_nonzero(scored)), means, means)
+
+
+def _mended_means(
+    panel: Panel, other: Panel, scored: Mask, differs: Mask
+) -> dict[str, float | None]:
+    """Means on another sample. Only the periods in which it `differs` are summed again."""
+    score, periods = panel.scope.plan.primary_score, calendar(panel.scope)
     changed = np.bincount(periods.of_event[differs], minlength=len(periods.starts)) > 0
     board = board_losses(panel)
     again = PeriodLosses(other, scored & changed.take(periods.of_event), [score], "variation")
@@ -167,19 +180,14 @@ def _rescored(panel: Panel, own: _Standings, other: Panel, scored: Mask) -> tupl
         sums = (float(t.of(model).sums[score][kept].sum()) * (t.unit / unit) for t, kept in parts)
         return sum(sums) / weight if weight else None
 
-    if set(other.ranked) <= set(panel.ranked):
-        means = {model: mean(model) for model in other.ranked}
-    else:
-        whole = PeriodLosses(other, scored, [score], "whole variation")
-        means = {model: whole.mean(whole.of(model), score) for model in other.ranked}
-    return int(np.count_nonzero(differs)), _Standings(score, int(np.count_nonzero(scored)), means)
+    return {model: mean(model) for model in other.ranked}
 
 
 def _variation(
     kind: VariationKind, description: str, affected: int, own: _Standings, other: _Standings
 ) -> Variation:
-    leaders, others = ranking.leaders(own.means), ranking.leaders(other.means)
-    ranks = ranking.ranks(other.means)
+    leaders, others = ranking.leaders(own.order), ranking.leaders(other.order)
+    ranks = ranking.ranks(other.order)
     return Variation(
         **dict(other.lead()),
         kind=kind,

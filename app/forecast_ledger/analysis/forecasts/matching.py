@@ -33,6 +33,7 @@ class Panel:
         self.scorer = Scorer(scope.snapshot.kind, scope.plan)
         self.benchmarks = [BENCHMARK] if scope.plan.has_benchmark else []
         """The benchmark's name, if the plan has one."""
+        self.pairwise = scope.plan.matching == "pairwise"
         self.resolved_count = int(np.count_nonzero(self.origins.resolved))
         self._closed_count = int(np.count_nonzero(scope.snapshot.closed))
         self._missing: dict[str, int] = {}
@@ -110,11 +111,13 @@ class Panel:
         """The origins on which to show some forecasters, and whether they are the board's.
 
         They are if the reader wants the `board` and all are on it. Otherwise they are the resolved
-        origins that all of them really forecast.
+        origins that all of them really forecast. Pairwise, so are the board's.
         """
-        if board and self.on_board(*names):
+        on_board = board and self.on_board(*names)
+        if on_board and not self.pairwise:
             return self.scored, True
-        return reduce(np.logical_and, map(self.covered, names)), False
+        origins = self.scored if on_board else self.origins.resolved
+        return reduce(np.logical_and, map(self.covered, names), origins), on_board
 
     def _qualifies(self, model: str) -> bool:
         coverage = self.coverage(model)
@@ -123,6 +126,11 @@ class Panel:
     def matched(self, matching: Matching) -> Mask:
         """The origins that a matching rule scores. There are none if no model is ranked."""
         matched = self.origins.resolved & bool(self.ranked)
+        if matching == "pairwise":
+            forecast = np.zeros(len(matched), bool)
+            for name in self.ranked:
+                forecast[self.forecasters.track(name).events] = True
+            return matched & forecast
         for name in [*self.benchmarks, *self.ranked] if matching == "intersection" else [BENCHMARK]:
             if self.missing(name) and matched.any():
                 matched &= self.covered(name)
@@ -130,7 +138,9 @@ class Panel:
 
     @property
     def other_matching(self) -> Matching:
-        return "benchmark_fill" if self.scope.plan.matching == "intersection" else "intersection"
+        """The rule to check a lead against. With no benchmark it may be the plan's own."""
+        fills = self.benchmarks and self.scope.plan.matching != "benchmark_fill"
+        return "benchmark_fill" if fills else "intersection"
 
     @cached_property
     def scored(self) -> Mask:

@@ -51,7 +51,8 @@ def _which(masks: dict[Any, Mask], events: Ints) -> list[str | None]:
 def losses(panel: Panel, query: LossesQuery) -> Selection:
     """One row for each scored origin and ranked model, or for the one forecaster asked for.
 
-    An unranked model has a row at each resolved origin that it forecast, after those.
+    An unranked model has a row at each resolved origin that it forecast, after those. Under
+    pairwise matching all are listed so, one after another.
     """
     if query.model is None:
         ranked, known = panel.ranked, {*panel.forecasters.roster, *panel.scope.snapshot.models}
@@ -61,11 +62,17 @@ def losses(panel: Panel, query: LossesQuery) -> Selection:
         on_board = query.model in (BENCHMARK, *panel.ranked)
         ranked, unranked = ([query.model], []) if on_board else ([], [query.model])
     wanted = cells.only_event(panel.scope.snapshot, query.event)
-    parts = [_losses(panel, np.flatnonzero(panel.scored & wanted), ranked, ranked=True)]
-    for model in unranked:
-        own = np.flatnonzero(panel.covered(model) & wanted)
-        parts.append(_losses(panel, own, [model], ranked=False))
-    return Selection.joined(parts)
+    scored, resolved = panel.scored & wanted, panel.origins.resolved & wanted
+
+    def own(model: str, origins: Mask, *, ranked: bool) -> Selection:
+        events = panel.forecasters.track(model).where(origins).events
+        return _losses(panel, events, [model], ranked=ranked)
+
+    if panel.pairwise and ranked:
+        parts = [own(model, scored, ranked=True) for model in ranked]
+    else:
+        parts = [_losses(panel, np.flatnonzero(scored), ranked, ranked=True)]
+    return Selection.joined([*parts, *(own(model, resolved, ranked=False) for model in unranked)])
 
 
 def _losses(panel: Panel, scored: Ints, models: list[str], *, ranked: bool) -> Selection:

@@ -145,3 +145,8 @@ class PeriodLosses:
     def _reads(self, names: Sequence[str]) -> list[TableName]:
         fills = BENCHMARK in names or any(map(self._filled, names))
         return ["events", *self._panel.forecasters.reads(benchmark=fills)]
+
+
+def board_losses(panel: Panel) -> PeriodLosses:
+    """On all the scored origins. Unless the matching is pairwise, these are the board's sums."""
+    return PeriodLosses(panel, panel.scored, panel.scorer.scores, "board")

@@ -81,7 +81,7 @@ def _compute(
         comparisons=[comparison(scope, ComparisonQuery(a=a, b=b), panel) for a, b in rivals],
         pairs=_pairs(panel, cuts) if len(tested) > 1 else None,
         conditional=_conditional(panel, tested, cuts) if scope.plan.covariates else [],
-        sensitivity=sensitivity(scope, board, panel),
+        sensitivity=sensitivity(scope, panel),
         decisions=decisions(scope) if scope.plan.decision_rules else None,
         reproduction=reproduction,
         cuts=cuts.made,

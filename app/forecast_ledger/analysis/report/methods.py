@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from forecast_ledger.analysis.board.leaderboard import board_losses
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.inference.fixed_sample import cosine_counts
+from forecast_ledger.analysis.losses.by_period import board_losses
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.present import words
 from forecast_ledger.present.numbers import stated

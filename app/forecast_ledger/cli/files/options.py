@@ -75,7 +75,9 @@ _PLAN = {
     ),
     "--brier-scale": _choice(["half", "sum", "mean"], "[default: half if binary, else sum]"),
     "--log-base": _choice(["e", "2"], "[default: e]"),
-    "--matching": _choice(["intersection", "benchmark_fill"], "[default: intersection]"),
+    "--matching": _choice(
+        ["intersection", "benchmark_fill", "pairwise"], "[default: intersection]"
+    ),
     "--min-coverage": _takes("SHARE", "The least to be ranked.  [default: 0.8]", type=float),
     "--lead-time": _takes("DURATION", "Score the forecasts that stood this long before closing."),
     "--max-age": _takes("DURATION", "A forecast older than this counts as missing."),

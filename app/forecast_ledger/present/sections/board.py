@@ -33,7 +33,7 @@ from forecast_ledger.present.numbers import (
 )
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.phrases import counted, level, some_of
-from forecast_ledger.records.results.leaderboards import Leaderboard, ModelRow
+from forecast_ledger.records.results.leaderboards import BenchmarkRow, Leaderboard, ModelRow
 from forecast_ledger.records.scores import SCORES
 
 _FURTHEST = 1.0
@@ -89,7 +89,11 @@ def figures(board: Leaderboard, row: ModelRow) -> Facts:
     """One model's row, for its own page."""
     score, could = board.plan.primary_score, ranks(row.rank_interval)
     reference = f"benchmark {number(board.benchmark.scores[score])}"
-    items = {
+    items = {}
+    if row.relative_skill is not None:
+        reference = f"on its {counted(row.origins, 'origin')}"
+        items["Relative skill"] = Cell(number(row.relative_skill, ".3f"), "lower is better")
+    items |= {
         SCORES[score].heading: Cell(number(row.scores[score]), reference),
         "Skill": Cell(skill(row.skill[score]), interval(row.skill_interval, skill)),
         "Rank": Cell(count(row.rank), f"could be {could}" if could else ""),
@@ -108,8 +112,9 @@ def _rows(board: Leaderboard, rows: list[ModelRow], unlisted: int) -> Iterator[R
     primary, reference = board.plan.primary_score, board.benchmark
     model, plot = Column("Model", look="name"), Column("", look="plot")
     coverage = Column("Coverage", look="coverage")
+    ranking = None if board.plan.matching == "pairwise" else primary
     scores = {
-        score: Column(SCORES[score].heading, look="score" if score == primary else "optional")
+        score: Column(SCORES[score].heading, look="score" if score == ranking else "optional")
         for score in sorted(reference.scores, key=lambda score: score != primary)
     }
     place, contenders = _scale(board, rows), claims.contenders(board, unlisted)
@@ -120,6 +125,7 @@ def _rows(board: Leaderboard, rows: list[ModelRow], unlisted: int) -> Iterator[R
         yield {
             Column("Rank", "Range", "rank"): Cell(count(row.rank), ranks(row.rank_interval)),
             model: Cell(row.model, contenders.get(row.model, ""), link=_page(row.model)),
+            **_relative(board, row),
             **{column: number(row.scores[score]) for score, column in scores.items()},
             Column("Skill", f"{level(board.plan.alpha)} interval", "skill"): Cell(
                 skill(own), interval(row.skill_interval, skill)
@@ -133,10 +139,18 @@ def _rows(board: Leaderboard, rows: list[ModelRow], unlisted: int) -> Iterator[R
     gaps = words.tally({"missing": reference.missing, "clipped": reference.clipped})
     yield {
         model: Cell(BENCHMARK, link=_page(BENCHMARK)),
+        **_relative(board, reference),
         **{column: number(reference.scores[score]) for score, column in scores.items()},
         plot: Cell(bar=Bar(place(0), zero=place(0))),
         coverage: Cell(note=gaps),
     }
+
+
+def _relative(board: Leaderboard, row: ModelRow | BenchmarkRow) -> Row:
+    if board.plan.matching != "pairwise":
+        return {}
+    figure = Cell(number(row.relative_skill, ".3f"), count(row.origins))
+    return {Column("Relative skill", "Origins", "score"): figure}
 
 
 def _scale(board: Leaderboard, rows: list[ModelRow]) -> Callable[[float], float]:
@@ -151,10 +165,17 @@ def _scale(board: Leaderboard, rows: list[ModelRow]) -> Callable[[float], float]
 def _notes(board: Leaderboard) -> Iterator[str]:
     plan, how = board.plan, board.verdicts
     clip = f", with log loss clipped at {stated(plan.clip)}" if plan.clip else ""
+    relative = "relative skill on " * (plan.matching == "pairwise")
     yield (
-        f"Ranked by {SCORES[plan.primary_score].phrase} against {words.benchmark(plan)}{clip}. "
-        "Lower is better. Skill is the share of the benchmark's loss that a model avoids."
+        f"Ranked by {relative}{SCORES[plan.primary_score].phrase} against "
+        f"{words.benchmark(plan)}{clip}. Lower is better. Skill is the share of the benchmark's "
+        "loss that a model avoids."
     )
+    if board.pairs_left_out:
+        yield (
+            f"Relative skill leaves out {counted(board.pairs_left_out, 'pair')} with no shared "
+            "origin, or with a ratio of losses that is 0 or infinite."
+        )
     yield " ".join(claims.reservations(board))
     if how and any(row.rank_interval or row.advantage_interval for row in board.models):
         basis = claims.basis(

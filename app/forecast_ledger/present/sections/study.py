@@ -38,7 +38,7 @@ _CONVENTIONS = {
     "brier_scale": "Squared errors over the outcomes: half their sum, their sum, or their mean",
     "log_base": "The base of log loss",
     "models": "The roster. With none, every model that forecasts competes",
-    "matching": "Score only where all have a forecast, or fill gaps with the benchmark's",
+    "matching": "Score where all have a forecast, fill gaps with the benchmark's, or go by pairs",
     "min_coverage": "The share of resolved origins that a model needs to be ranked",
     "lead_times": "How long before an event closes its origin is. The first is primary",
     "max_age": "A forecast older than this at the origin counts as missing",

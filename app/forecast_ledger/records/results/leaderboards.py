@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from forecast_ledger.records.fields import Reply
+from forecast_ledger.records.fields import Number, Reply
 from forecast_ledger.records.queries import OriginState
 from forecast_ledger.records.results.claims import Claim
 from forecast_ledger.records.results.common import (
@@ -18,9 +18,18 @@ from forecast_ledger.records.results.common import (
 from forecast_ledger.records.sent.plans import AnytimeMethod
 from forecast_ledger.records.times import ReplyDuration, ReplyInstant
 
+_RELATIVE_SKILL = (
+    "Under pairwise matching: the geometric mean of its loss over each other's, on the origins "
+    "that the two share, divided by the benchmark's. Lower is better, and it sets the rank."
+)
+_LEFT_OUT = "Under pairwise matching: the others with which it has no such ratio."
+
 
 class BenchmarkRow(Reply):
     scores: Scores
+    origins: int = Field(description="How many origins its scores are on.")
+    relative_skill: Number | None = Field(None, description=_RELATIVE_SKILL)
+    pairs_left_out: int | None = Field(None, description=_LEFT_OUT)
     missing: int = Field(description="Resolved origins at which it has no forecast.")
     clipped: int
     reasons: dict[str, str] = Field(description="Why a value is null, by the value's name.")
@@ -40,7 +49,10 @@ class Entered(Reply):
 class ModelRow(Entered):
     rank: int | None = Field(description="Scores equal to 1e-12 share a rank.")
     scores: Scores
-    skill: Scores = Field(description="1 less the model's score over the benchmark's.")
+    origins: int = Field(description="How many origins its scores are on.")
+    skill: Scores = Field(description="1 less its score over the benchmark's, on one sample.")
+    relative_skill: Number | None = Field(None, description=_RELATIVE_SKILL)
+    pairs_left_out: int | None = Field(None, description=_LEFT_OUT)
     coverage: float | None = Field(description="Its share of the resolved origins.")
     missing: int = Field(description="Resolved origins at which it has no forecast.")
     filled: int = Field(description="Scored origins at which it took the benchmark's forecast.")
@@ -93,7 +105,7 @@ class Verdicts(Claim):
 
 
 class Leaderboard(Result):
-    """Every ranked model and the benchmark, scored on one set of origins."""
+    """Every ranked model and the benchmark, on the origins that the plan matches."""
 
     origins: dict[Literal["total", OriginState], int]
     excluded_by: dict[Exclusion, int]
@@ -104,6 +116,9 @@ class Leaderboard(Result):
     benchmark: BenchmarkRow
     models: list[ModelRow]
     unranked: list[UnrankedRow]
+    pairs_left_out: int | None = Field(
+        None, description="Under pairwise matching: the pairs that relative skill does not use."
+    )
     models_tried: dict[str, int] = Field(
         {}, description="For each owner, how many of its models have sent a forecast."
     )

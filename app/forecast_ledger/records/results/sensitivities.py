@@ -27,7 +27,7 @@ class Lead(Reply):
     scored: int = Field(description="How many origins the board scores.")
     leaders: list[str] = Field(description="The first ten of the models that share rank 1.")
     leader_count: int
-    best_score: Number | None
+    best_score: Number | None = Field(description="The first leader's mean loss.")
 
 
 class Variation(Lead):

@@ -25,7 +25,7 @@ from forecast_ledger.records.sent.decision_rules import DecisionRule
 from forecast_ledger.records.sent.quantities import Quantiles, Quantity, Samples
 from forecast_ledger.records.times import Duration, Instant
 
-Matching = Literal["intersection", "benchmark_fill"]
+Matching = Literal["intersection", "benchmark_fill", "pairwise"]
 AnytimeMethod = Literal["range_adaptive", "asymptotic"]
 Transform = Literal["none", "log1p", "sqrt"]
 Bins = Annotated[int, Field(ge=1, le=100)]
