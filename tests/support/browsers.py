@@ -8,9 +8,10 @@ from playwright.sync_api import sync_playwright
 from tests.support.requirements import lacking
 
 PHONE = {"width": 360, "height": 740}
+INSECURE_HOST = "ledger.test"
 _QUIET = (
     "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync"
+    "--disable-component-update --disable-sync --no-proxy-server"
 )
 
 
@@ -20,7 +21,7 @@ def chromium():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
             executable_path=program,
-            args=_QUIET.split(),
+            args=[*_QUIET.split(), f"--host-resolver-rules=MAP {INSECURE_HOST} 127.0.0.1"],
         )
 
 

@@ -133,13 +133,14 @@ def test_overdue_events_have_a_notice_and_a_tab_with_the_oldest_first(pages):
         *(event(f"late{n}", closes, horizon=(6 - n) * HOUR) for n in range(6)),
         *(event(f"far{n}", closes, horizon=90 * DAY) for n in range(120)),
     )
-    study.travel_to(closes + DAY)
+    study.travel_to(closes + 3 * DAY)
     resolver = Visitor(study.acting_as("resolver"))
     assert "6 outcomes overdue" in said(resolver.get().text)
     page = resolver.get("/events?state=overdue")
     assert re.findall(r"/resolve\?event=(\w+)", page.text) == [f"late{n}" for n in range(5, -1, -1)]
-    assert "All 126 Overdue 6 Open 0 Pending 126" in said(page.text)
+    assert "All 126 Overdue 6 Unsettled 6 Open 0 Pending 126" in said(page.text)
     assert f"{closes + HOUR:%H:%M:%S} UTC" in page.text
+    assert "6 unsettled events" in resolver.get("/events?state=unsettled").text
     assert "101 to 126" in resolver.get("/events?page=99").text
 
 

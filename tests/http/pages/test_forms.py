@@ -8,7 +8,7 @@ import pytest
 
 from forecast_ledger.http.pages.forms import readers
 from tests.support.studies import DAY, HOUR, Study, event, forecast, iso, outcome
-from tests.support.visitors import OWN_PAGE, Visitor, aged, faults, filled_in, said, send
+from tests.support.visitors import OWN_PAGE, Visitor, aged, faults, filled_in, rows, said, send
 
 FORECAST, RESOLVE, AMEND = (f"/{name}?event=e" for name in ("forecast", "resolve", "amend"))
 
@@ -61,6 +61,43 @@ def test_a_forecast_has_a_field_for_each_label(pages):
     assert study.items("forecasts")[0]["probabilities"] == {"a.b": 0.9, "<c>": 0.1}
     organiser.record(RESOLVE, {"outcome": "<c>", "source": "The judge"})
     assert study.items("resolutions")[0]["outcome"] == "<c>"
+
+
+@pytest.mark.parametrize(
+    ("definition", "score", "typed", "sent", "shown"),
+    [
+        ({"kind": "point"}, "absolute_error", {"value": "-4"}, {"value": -4}, "-4 4.0000"),
+        (
+            {"kind": "sample"},
+            "crps",
+            {"samples": "9 1, 2"},
+            {"samples": [9, 1, 2]},
+            "2 median of 3 samples, 1 to 9",
+        ),
+        (
+            {"kind": "quantile", "levels": [0.1, 0.5, 0.9]},
+            "wis",
+            {"quantiles.0.1": "1", "quantiles.0.5": "2", "quantiles.0.9": "9"},
+            {"quantiles": {"0.1": 1, "0.5": 2, "0.9": 9}},
+            "2 at 0.5; 1 at 0.1 to 9 at 0.9",
+        ),
+    ],
+)
+def test_a_quantity_is_forecast_resolved_and_shown(pages, definition, score, typed, sent, shown):
+    plan = {"primary_score": score, "benchmark": {"kind": "model", "model": "exact"}}
+    study = open_study(pages, plan=plan, unit="mm", **definition)
+    visitor = Visitor(study)
+    visitor.record(FORECAST, {"model": "m", **typed})
+    visitor.record(
+        FORECAST, {"model": "exact"} | dict.fromkeys(typed, "0 0" if "samples" in typed else "0")
+    )
+    assert sent.items() <= study.items("forecasts")[0].items()
+    study.travel_to(study.start + 3 * DAY)
+    visitor.record(RESOLVE, {"outcome": "0", "source": "The gauge"})
+    page = visitor.get("/event?event=e")
+    assert "The outcome is 0. Counted on the board." in said(page.text)
+    assert rows(page)["m"].startswith(shown)
+    assert "Will e happen? e " in said(visitor.get("/model?model=m").text).split("Costliest")[1]
 
 
 @pytest.mark.parametrize(

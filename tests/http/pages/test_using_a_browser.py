@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 
 from tests.support.browsers import PHONE, fits, follow
 from tests.support.studies import DAY, Study, event, forecast, history, outcome
-from tests.support.visitors import aged
 
 pytestmark = pytest.mark.slow
 
@@ -85,23 +84,6 @@ def test_each_form_can_be_done_by_keyboard_alone(tab, pages):
     expect(tab.locator("h1")).to_have_text("0 overdue events")
     assert study.items("amendments")[0]["close_now"]
     assert study.items("events")[0]["outcome"] is False
-
-
-def test_a_form_whose_session_ran_out_carries_on_after_signing_in(tab, pages):
-    study = Study(pages)
-    study.send("events", event("e", study.start + DAY))
-    sign_in(tab, study, "/amend?event=e")
-    tab.get_by_label("Note").fill("Two\nlines")
-    tab.get_by_label("Reason").fill("Clarity")
-    stale = {"name": "ledger_reader", "value": aged(study, 13 * 3600), "url": pages.url}
-    tab.context.add_cookies([stale])
-    press(tab, "Review")
-    expect(tab.get_by_role("alert")).to_contain_text("no longer signed in")
-    tab.get_by_label("Key").fill(study.key)
-    press(tab, "Sign in")
-    assert study.key not in tab.content()
-    press(tab, "Confirm")
-    assert study.items("amendments")[0]["note"] == "Two\nlines"
 
 
 def test_a_live_page_says_whenever_it_is_not_up_to_date(tab, pages):

@@ -1,7 +1,7 @@
 """One model's own forecasts: those that cost it most, and the versions that made them."""
 
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,9 +11,11 @@ from forecast_ledger.analysis.listings import cells
 from forecast_ledger.analysis.listings.recorded import Fetch, questions
 from forecast_ledger.analysis.losses.by_origin import Sample
 from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.kinds.probability_kind import ProbabilityKind
+from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.times import from_micros
-from forecast_ledger.scoring.arrays import Floats, Ints
+from forecast_ledger.scoring.arrays import Ints
 
 COSTLIEST, VERSIONS = 10, 20
 
@@ -22,10 +24,10 @@ class Costly(NamedTuple):
     event: str
     question: str
     origin: datetime
-    outcome: bool | str | None
-    stated: float
-    """The probability that it gave to what happened."""
-    benchmark_stated: float
+    outcome: bool | float | str
+    stated: Any
+    """The probability that it gave to what happened. Of a quantity, its whole forecast."""
+    benchmark_stated: Any
     cost: float
     """Its loss less the benchmark's, times the event's weight."""
 
@@ -50,6 +52,8 @@ class OwnForecasts:
     @np.errstate(invalid="ignore")
     def costliest(self, fetch: Fetch) -> list[Costly]:
         """The forecasts that lost most against the benchmark, worst first."""
+        if not self._panel.benchmarks:
+            return []
         snapshot, sample, score = self._scope.snapshot, self._sample, self._scope.plan.primary_score
         own, benchmark = sample.performance(self._model), sample.benchmark
         costs = (own.losses[score] - benchmark.losses[score]) * snapshot.weights[sample.events]
@@ -64,8 +68,8 @@ class OwnForecasts:
                 questions(snapshot, fetch, events),
                 map(from_micros, self._scope.origins[events].tolist()),
                 cells.outcomes(snapshot, events, outcomes),
-                _given_to(outcomes, own.own.take(worst)).tolist(),
-                _given_to(outcomes, benchmark.own.take(worst)).tolist(),
+                _stated(snapshot, own.own.take(worst), outcomes),
+                _stated(snapshot, benchmark.own.take(worst), outcomes),
                 costs[worst].tolist(),
             )
         )
@@ -95,11 +99,13 @@ class OwnForecasts:
         return uses, len(used)
 
 
-def _given_to(outcomes: Ints, track: Track) -> Floats:
+def _stated(snapshot: Snapshot, track: Track, outcomes: Ints) -> list[Any]:
+    if not isinstance(snapshot.kind, ProbabilityKind):
+        return cells.listed_values(snapshot, track, track.blocks())
     given = np.empty(len(track))
     for some, block in track.blocks():
         if block.ndim == 1:
             given[some] = np.where(outcomes[some] == 1, block, 1 - block)
         else:
             given[some] = block[np.arange(len(block)), outcomes[some]]
-    return given
+    return list(given.tolist())

@@ -8,6 +8,7 @@ from forecast_ledger.present.charts import plotting
 from forecast_ledger.present.document import numeric, shown
 from forecast_ledger.present.html import assets
 from forecast_ledger.present.html.shortening import with_short_names
+from forecast_ledger.present.quantities import in_brief
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.scores import SCORES
 
@@ -19,7 +20,7 @@ ROWS = 250
 _FILTERS = (
     *(numbers.number, numbers.share, numbers.count, numbers.moment, numbers.day, counted),
     *(words.outcome, words.forecaster, words.spaced, numeric, numbers.stated),
-    *(numbers.span, with_short_names),
+    *(numbers.span, with_short_names, in_brief),
 )
 
 

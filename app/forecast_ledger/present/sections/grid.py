@@ -37,4 +37,10 @@ def _cell(pair: PairRow | None, model: str, other: str) -> Cell:
         return Cell()
     tone = {model: "better", other: "worse"}.get(pair.better or "", "unclear")
     lead = pair.mean_difference and pair.mean_difference * (1 if pair.b == model else -1)
-    return Cell(tone, difference(lead), tone, Link("pair", {"a": other, "b": model}))
+    doubt = "withheld" if pair.withheld else "untested" if pair.reason else "unclear"
+    return Cell(
+        tone if pair.better else doubt,
+        difference(lead),
+        tone,
+        Link("pair", {"a": other, "b": model}),
+    )

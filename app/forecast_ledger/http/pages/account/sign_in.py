@@ -42,6 +42,8 @@ async def sign_in(request: Request) -> Response:
 @router.post("/sign-out")
 async def sign_out(request: Request) -> Response:
     sessions.require_own_page(request)
-    response = RedirectResponse("/", 303, {"Clear-Site-Data": '"cache"'})
+    response = RedirectResponse("/", 303)
+    if "sec-fetch-site" in request.headers:  # Browsers send that, and heed this, only over HTTPS.
+        response.headers["Clear-Site-Data"] = '"cache"'  # Downloads. Pages are never stored.
     sessions.end(response)
     return response

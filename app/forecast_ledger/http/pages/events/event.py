@@ -86,7 +86,7 @@ def event_page(scope: Scope, visit: StudyVisit, *, id: str) -> str:
 def _lines(panel: Panel, visit: StudyVisit, forecasts: EventForecasts, id: str) -> list[Line]:
     """The lowest loss first, and the benchmark last."""
     snapshot, plan = panel.scope.snapshot, panel.scope.plan
-    asked = (queries.LossesQuery(event=id, model=model) for model in (None, BENCHMARK))
+    asked = (queries.LossesQuery(event=id, model=model) for model in (None, *panel.benchmarks))
     scored = {row["model"]: row for q in asked for row in last_rows(breakdown.losses(panel, q))}
     losses = {name: row[plan.primary_score] for name, row in scored.items()}
     names = {*forecasts.sent, *forecasts.computed(), *scored}

@@ -26,7 +26,7 @@ LAST_PAGE = 10**6
 
 
 class EventsView(View):
-    state: Literal[EventState, "overdue", "owed"] | None = None
+    state: Literal[EventState, "overdue", "owed", "unsettled"] | None = None
     q: str | None = Field(None, max_length=limits.NAME_LENGTH)
     page: int = Field(1, ge=1, le=LAST_PAGE)
 
@@ -44,13 +44,16 @@ def owed_at(snapshot: Snapshot, visit: StudyVisit) -> Ints:
 def events_page(scope: Scope, visit: StudyVisit, view: EventsView) -> str:
     """A page past the end shows the last one."""
     snapshot, owed = scope.snapshot, owed_at(scope.snapshot, visit)
-    wanted = ~Origins(scope).exclusions["filtered"]
+    origins = Origins(scope)
+    wanted = ~origins.exclusions["filtered"]
     if view.q:
         wanted = _mentioning(snapshot, visit, wanted, view.q.casefold().split())
     states, overdue = event_states.event_states(snapshot), event_states.overdue(snapshot)
     tabs: dict[str | None, Mask] = {None: wanted, "overdue": wanted & overdue}
     if view.state == "owed" or (visit.key and visit.key.models):
         tabs["owed"] = wanted & (owed != NEVER)
+    if view.state == "unsettled" or origins.unsettled.any():
+        tabs["unsettled"] = wanted & origins.unsettled
     for state in get_args(EventState):
         tabs[state] = wanted & (states == event_states.EVENT_STATES.index(state))
 

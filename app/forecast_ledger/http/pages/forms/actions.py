@@ -1,6 +1,6 @@
 """What a person can do to an event. Each action is a form that appends one record."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -8,11 +8,13 @@ from typing import NamedTuple
 from forecast_ledger.http.pages.forms import readers
 from forecast_ledger.http.pages.forms.fields import Field, Typed, field_of, schema_of
 from forecast_ledger.http.pages.frame import StudyVisit
+from forecast_ledger.kinds.probability_kind import ProbabilityKind
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.present import words
 from forecast_ledger.records.sent.amendments import Amendment
 from forecast_ledger.records.sent.forecasts import Forecast
 from forecast_ledger.records.sent.keys import Key
+from forecast_ledger.records.sent.quantities import level_name
 from forecast_ledger.records.sent.resolutions import Resolution
 
 _SUGGESTED = 200
@@ -39,9 +41,8 @@ class Subject(NamedTuple):
         return bool(self.snapshot.resolutions.latest[self.event] >= 0)
 
     @property
-    def takes_forecasts(self) -> bool:
-        over = self.snapshot.closed[self.event] or self.has_resolution
-        return not (over and self.snapshot.study.live)
+    def is_open(self) -> bool:
+        return not (self.snapshot.closed[self.event] or self.has_resolution)
 
 
 class Action(NamedTuple):
@@ -79,20 +80,18 @@ def _forecast_fields(subject: Subject, *, withdrawn: bool) -> list[Field]:
     ]
 
 
-def _value_fields(subject: Subject) -> Iterator[Field]:
-    """One number, a number for each key of an object, or a list: the study's kind says which."""
-    name = subject.snapshot.kind.value_field
-    whole = field_of(Forecast, name, required=True, read=readers.number)
-    shape = schema_of(Forecast, name)["type"]
-    if name.startswith("probabilit"):
+def _value_fields(subject: Subject) -> list[Field]:
+    """The study's kind says whether a forecast is a number, a list, or a number for each key."""
+    name, study = subject.snapshot.kind.value_field, subject.snapshot.study
+    whole = field_of(Forecast, name, hint=study.unit or "", required=True, read=readers.number)
+    if isinstance(subject.snapshot.kind, ProbabilityKind):
         whole = replace(whole, label="Probability of yes", hint="Such as 0.7 or 70%.")
-    if shape == "object":
-        for label in subject.labels:
-            yield replace(whole, name=f"{name}.{label}", label=f"Probability of {label}")
-    elif shape == "array":
-        yield replace(whole, control="text", hint="With spaces between.", read=readers.numbers)
-    else:
-        yield whole
+    if schema_of(Forecast, name)["type"] == "array":
+        hint = f"Numbers, with spaces between them. {whole.hint}"
+        return [replace(whole, control="text", hint=hint, read=readers.numbers)]
+    keys = {label: f"Probability of {label}" for label in subject.labels}
+    keys |= {level: f"Quantile at {level}" for level in map(level_name, study.levels or ())}
+    return [replace(whole, name=f"{name}.{key}", label=keys[key]) for key in keys] or [whole]
 
 
 def _forecast_defaults(subject: Subject) -> Typed:
@@ -110,7 +109,7 @@ def _can_withdraw(subject: Subject) -> bool:
     snapshot = subject.snapshot
     events = snapshot.ledger.forecasts.event.values[: snapshot.forecast_count]
     own = [events[snapshot.forecasts_by(model)] for model in subject.key.models or ()]
-    return subject.takes_forecasts and any(subject.event in each for each in own or [events])
+    return subject.is_open and any(subject.event in each for each in own or [events])
 
 
 def _resolution_fields(subject: Subject) -> list[Field]:
@@ -136,7 +135,7 @@ def _outcome_field(subject: Subject) -> Field:
     if subject.labels:
         labels = {label: label for label in subject.labels}
         return of(control="select", choices={"": "No outcome"} | labels, read=str)
-    return of(control="line", read=readers.number)
+    return of(control="line", hint=subject.snapshot.study.unit or "", read=readers.number)
 
 
 def _yes_or_no(text: str) -> bool | str:
@@ -144,7 +143,7 @@ def _yes_or_no(text: str) -> bool | str:
 
 
 def _amendment_fields(subject: Subject) -> list[Field]:
-    movable = subject.takes_forecasts and subject.snapshot.study.live
+    movable = subject.is_open and subject.snapshot.study.live
     names = [*("closes_at", "close_now", "resolves_at") * movable, "question", "note", "reason"]
     return [field_of(Amendment, name) for name in names]
 
@@ -156,7 +155,7 @@ ACTIONS = [
         "forecasts",
         partial(_forecast_fields, withdrawn=False),
         _forecast_defaults,
-        lambda subject: subject.takes_forecasts,
+        lambda subject: subject.is_open,
         "It stays in the log for good. Until the event closes, you can send another or withdraw.",
         "owed",
     ),
