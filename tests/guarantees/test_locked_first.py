@@ -72,6 +72,7 @@ def test_a_later_plan_counts_only_origins_after_its_own_lock(server):
 def test_a_later_plan_for_history_counts_everything_and_is_exploratory(server):
     study = Study(server, mode="retrospective")
     study.send("events", event("e"))
+    study.send("forecasts", forecast("e", "m", 0.5))
     study.send("resolutions", outcome("e", True))
     ok(study.post("plans", PLAN), 201)
     board = study.board(plan=2)

@@ -5,6 +5,8 @@ from urllib.parse import parse_qsl
 
 import pytest
 
+from forecast_ledger.records.sent.plans import Plan
+from forecast_ledger.records.sent.studies import Study
 from forecast_ledger.store.db.schema import metadata
 from tests.releases.released import STUDIES, Released, StoredStudy
 from tests.support.proofs import audit, download, faults, verify
@@ -55,6 +57,18 @@ def test_studies_keep_their_definitions_plans_and_keys(released, upgraded):
         then = dict(released.replies[f"/v1/studies/{study}"])
         del then["counts"]  # Another test adds to them.
         assert within(ok(upgraded.get(f"/v1/studies/{study}")), then) == then
+
+
+def test_registering_a_released_study_again_changes_nothing(released, upgraded):
+    for study in STUDIES:
+        then = released.replies[f"/v1/studies/{study}"]
+        body = {name: then[name] for name in Study.model_fields if name in then}
+        plan = {name: value for name, value in then["plan"].items() if name in Plan.model_fields}
+        if plan["anytime"] == "range_adaptive":
+            del plan["anytime"]
+        assert upgraded.post("/v1/studies", body | {"plan": plan}).status_code == 200
+        other = body | {"plan": plan | {"slices": ["site"]}}
+        assert upgraded.post("/v1/studies", other).status_code == 409
 
 
 @pytest.mark.parametrize("listing", ["events", "forecasts", "resolutions"])

@@ -30,6 +30,7 @@ from forecast_ledger.records.results import (
     conditionals,
     decisions,
     leaderboards,
+    registrations,
     reports,
     sensitivities,
     statuses,
@@ -64,6 +65,14 @@ class Study(Printed, studies.StudyRead):
 
 class LockedPlan(Printed, plans.LockedPlan):
     __str__ = printing(study.plan)
+
+
+class Registered(Study, registrations.Registered):
+    """A study that has just been registered. Read its `notes`."""
+
+
+class Locked(LockedPlan, registrations.Locked):
+    """A plan that has just been locked. Read its `notes`."""
 
 
 class KeyIssued(Printed, keys.KeyIssued):

@@ -1,13 +1,16 @@
 """Registering studies, and reading their definitions back."""
 
 import asyncio
-from hashlib import sha256
 
+from forecast_ledger.ledger import regrets
 from forecast_ledger.ledger.entries.plans import StudyWrite
+from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Conflict, Forbidden
+from forecast_ledger.records.results.registrations import Registered
 from forecast_ledger.records.sent.keys import Key
 from forecast_ledger.records.sent.studies import StudyCreate, StudyRead, StudySummary
+from forecast_ledger.records.times import to_micros
 from forecast_ledger.service import permissions
 from forecast_ledger.service.context import Service
 from forecast_ledger.store import studies
@@ -21,18 +24,22 @@ def require_registrar(key: Key) -> None:
 
 async def register_study(
     service: Service, key: Key, registration: StudyCreate
-) -> tuple[StudyRead, bool]:
+) -> tuple[Registered, bool]:
     """The study, and whether it is new. To register the same one again is no fault."""
     require_registrar(key)
     write = StudyWrite(registration)
     created = await asyncio.to_thread(studies.register, service.database, write, sent_by=key.id)
     opened = await service.study_cache.open(write.study.id)
     assert opened is not None
-    same = opened.registration.manifest == sha256(write.manifest()).digest()
-    if not (same and permissions.role_in(opened.registration, key)):
-        message = "Another study has this id, and a study cannot change. Choose another id."
-        raise Conflict.about("id", Code.ALREADY_DEFINED, message)
-    return await describe(service, opened), created
+    message = "Another study has this id, and a study cannot change. Choose another id."
+    taken = Conflict.about("id", Code.ALREADY_DEFINED, message)
+    if not permissions.role_in(opened.registration, key):
+        raise taken
+    study = await describe(service, opened)
+    if not write.repeats(opened.ledger.study, study.plan):
+        raise taken
+    notes = regrets.of_plan(Ledger(write.study), study.plan, to_micros(study.registered_at))
+    return Registered(**dict(study), notes=list(notes)), created
 
 
 def list_studies(

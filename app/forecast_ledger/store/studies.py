@@ -22,9 +22,9 @@ from forecast_ledger.store.db.schema import entries, notices, studies
 
 _JSON_FIELDS = ("outcomes", "levels", "resolution_rule")
 _STUDIES_AT_ONCE = 1_000
-_REGISTRATIONS = sa.select(
-    studies, entries.c.sent_by, entries.c.recorded_at, entries.c.manifest
-).join(entries, sa.and_(entries.c.study == studies.c.id, entries.c.position == 0))
+_REGISTRATIONS = sa.select(studies, entries.c.sent_by, entries.c.recorded_at).join(
+    entries, sa.and_(entries.c.study == studies.c.id, entries.c.position == 0)
+)
 _NOTICES = sa.select(notices, entries.c.recorded_at).join(entries).order_by(notices.c.number)
 
 
@@ -36,7 +36,6 @@ class Registration:
     owner: str
     """The id of the key that registered it."""
     recorded_at: int
-    manifest: bytes
     current: Study
     """The study as its notices had left it when this was read."""
     abandoned_at: int | None
@@ -110,5 +109,5 @@ def _registration(row: sa.RowMapping, posted: Sequence[sa.Row[Any]]) -> Registra
     for notice in posted:
         current = after_notice(current, notice.kind, notice.title, notice.description)
     abandoned_at = next((notice.recorded_at for notice in posted if notice.kind == "abandon"), None)
-    first = row["sent_by"], row["recorded_at"], row["manifest"]
+    first = row["sent_by"], row["recorded_at"]
     return Registration(study, *first, current, abandoned_at)

@@ -55,7 +55,7 @@ def forecasts_at_origin(
     sent = snapshot.forecasts_by(model)
 
     def compute() -> AtOrigin:
-        usable = _of_versions(snapshot, sent, model_versions)
+        usable = of_versions(snapshot, sent, model_versions)
         events, rows = _latest(snapshot, usable, to_micros(lead_time), max_age)
         if len(snapshot.ledger.forecasts.withdrawals) and not with_withdrawals:
             standing = ~snapshot.ledger.forecasts.withdrawn(rows)
@@ -74,7 +74,7 @@ def _ages(snapshot: Snapshot, events: Ints, rows: Ints, lead_time: int) -> Ints:
     return ages
 
 
-def _of_versions(snapshot: Snapshot, rows: Ints, model_versions: Sequence[str]) -> Ints:
+def of_versions(snapshot: Snapshot, rows: Ints, model_versions: Sequence[str]) -> Ints:
     if not model_versions:
         return rows
     column = snapshot.ledger.versions.model_version

@@ -11,6 +11,7 @@ from forecast_ledger.client.session import Session, document, segment, study_pat
 from forecast_ledger.client.tables import Table
 from forecast_ledger.client.transport.parsing import parse
 from forecast_ledger.records.fault_codes import Code
+from forecast_ledger.records.receipts import Receipt
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.sent.keys import Key, Role
 from forecast_ledger.records.sent.plans import LockedPlan, Plan
@@ -20,10 +21,10 @@ _KEY_LENGTH = 200  # It leaves room under the server's limit for the number of a
 
 
 class Organising(Session):
-    def register_study(self, study: Mapping[str, Any] | StudyCreate) -> replies.Study:
+    def register_study(self, study: Mapping[str, Any] | StudyCreate) -> replies.Registered:
         """Registers a study and locks its first plan. The same study again changes nothing."""
         response = self._connection.request("POST", "/v1/studies", body=document(study))
-        return parse(replies.Study, response.content)
+        return parse(replies.Registered, response.content)
 
     def get_study(self, study: str) -> replies.Study:
         """A study's definition, its plans and how much it holds."""
@@ -35,7 +36,7 @@ class Organising(Session):
 
     def lock_plan(
         self, study: str, plan: Mapping[str, Any] | Plan, *, idempotency_key: str | None = None
-    ) -> replies.LockedPlan:
+    ) -> replies.Locked:
         """Locks a further plan, for good. In a live study it counts only origins from now on."""
         key = request_key(idempotency_key)
         try:
@@ -45,12 +46,13 @@ class Organising(Session):
         except NoAnswer as lost:
             advice = f"The plan may be locked. To be sure, send it with the idempotency key {key}."
             raise NoAnswer(f"{lost.detail} {advice}") from None
-        return parse(replies.LockedPlan, response.content)
+        return parse(replies.Locked, response.content)
 
-    def check_plan(self, study: str, plan: Mapping[str, Any] | Plan) -> None:
-        """Raises what `lock_plan` would, and locks nothing."""
+    def check_plan(self, study: str, plan: Mapping[str, Any] | Plan) -> list[str]:
+        """Raises what `lock_plan` would, or else returns its `notes`. It locks nothing."""
         path = study_path(study, "plans")
-        self._connection.request("POST", path, query={"dry_run": True}, body=document(plan))
+        reply = self._connection.request("POST", path, query={"dry_run": True}, body=document(plan))
+        return parse(Receipt, reply.content).notes
 
     def list_plans(self, study: str) -> Table[LockedPlan]:
         return self._list(LockedPlan, study_path(study, "plans"))

@@ -1,13 +1,15 @@
 """Sending rows: events, forecasts, resolutions, amendments, entrants and notices."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from typing import Any, Literal, TypedDict, Unpack
 
 from forecast_ledger.client.loads.loading import Loader
 from forecast_ledger.client.loads.parts import Checked, Part, split
 from forecast_ledger.client.loads.receipts import Load
 from forecast_ledger.client.loads.rows import Row, Rows, prepare
+from forecast_ledger.client.loads.series import upcoming
 from forecast_ledger.client.operations.organising import Organising, request_key
 from forecast_ledger.client.session import parameters, study_path
 from forecast_ledger.records.batches import RowKind
@@ -34,6 +36,15 @@ class Recording(Organising):
     def define_events(self, study: str, events: Rows, **options: Unpack[LoadOptions]) -> Load:
         """Records events. Exact repeats of stored ones are skipped."""
         return self._load(study, "events", events, {}, **options)
+
+    def schedule_events(
+        self, study: str, template: Mapping[str, Any], *, dry_run: bool = False
+    ) -> Load:
+        """Defines the coming events of a recurring series, and skips those that are stored.
+
+        `template` is its first event, with `every`, and perhaps `ahead`, `until` and `timezone`.
+        """
+        return self.define_events(study, upcoming(template, datetime.now(UTC)), dry_run=dry_run)
 
     def submit_forecasts(
         self,

@@ -16,6 +16,7 @@ from forecast_ledger.records import queries
 from forecast_ledger.records.receipts import Receipt
 from forecast_ledger.records.refusals import Conflict, Forbidden, TooLarge
 from forecast_ledger.records.results.listings import Page
+from forecast_ledger.records.results.registrations import Locked, Registered
 from forecast_ledger.records.sent.plans import LockedPlan, Plan
 from forecast_ledger.records.sent.studies import StudyCreate, StudyRead, StudySummary
 from forecast_ledger.service import studies
@@ -40,8 +41,11 @@ _STUDY = {
 @router.post(
     "/studies",
     status_code=201,
-    response_model=StudyRead,
-    responses={200: {"model": StudyRead, "description": "It was already registered."}, **_REFUSALS},
+    response_model=Registered,
+    responses={
+        200: {"model": Registered, "description": "It was already registered."},
+        **_REFUSALS,
+    },
     openapi_extra=openapi.json_body(StudyCreate, _STUDY),
 )
 async def register_study(request: Request) -> Response:
@@ -77,7 +81,7 @@ async def get_study(reader: Reader, query: Annotated[queries.Query, Query()]) ->
 @router.post(
     "/studies/{study}/plans",
     status_code=201,
-    response_model=LockedPlan,
+    response_model=Locked,
     responses={200: {"model": Receipt, "description": "It was a dry run."}, **_REFUSALS},
     openapi_extra={
         "parameters": [openapi.STUDY, openapi.DRY_RUN, openapi.IDEMPOTENCY_KEY],
@@ -89,8 +93,9 @@ async def lock_plan(request: Request) -> Response:
     opened, accepted = await submit(request, PlanWrite)
     if accepted.position is None:
         return receipt_reply(accepted)
-    plans = opened.ledger.plans
-    return json_reply(plans.locked[plans.count_through(accepted.position) - 1], 201)
+    plans, notes = opened.ledger.plans, Receipt.model_validate_json(accepted.receipt).notes
+    plan = plans.locked[plans.count_through(accepted.position) - 1]
+    return json_reply(Locked(**dict(plan), notes=notes), 201)
 
 
 @router.get("/studies/{study}/plans", response_model=Page[LockedPlan], responses=openapi.CSV)

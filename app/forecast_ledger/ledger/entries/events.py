@@ -10,9 +10,11 @@ import numpy as np
 import orjson
 
 from forecast_ledger.kinds.kind import Kind
+from forecast_ledger.ledger import regrets
 from forecast_ledger.ledger.columns import OBJECT_BYTES, Coded, Column, Rows
 from forecast_ledger.ledger.entries.open_write import OpenWrite, fingerprint
 from forecast_ledger.ledger.entries.rows import IdLookup, within_limits
+from forecast_ledger.ledger.entries.write import Admitted
 from forecast_ledger.ledger.schedule import Schedule
 from forecast_ledger.ledger.tables import LogTable
 from forecast_ledger.proofs import canonical
@@ -112,6 +114,12 @@ class EventWrite(OpenWrite):
             texts = within_limits(texts) if self.version > 1 else texts
             self.rows[name] = [text or None for text in texts]
         return _encoded(self.rows)
+
+    def admit(self, ledger: Ledger, now: int) -> Admitted:
+        admitted = super().admit(ledger, now)
+        closes_at = admitted.tables["events"]["closes_at"]
+        admitted.notes = list(regrets.of_events(ledger, closes_at, now))
+        return admitted
 
     def _new_rows(self, ledger: Ledger, now: int) -> list[int]:
         stored, rows, live = ledger.events, self.rows, ledger.study.live

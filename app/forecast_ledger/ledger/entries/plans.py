@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from forecast_ledger.kinds import kind_of
 from forecast_ledger.kinds.kind import Kind
+from forecast_ledger.ledger import regrets
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.entries.rows import IdLookup
 from forecast_ledger.ledger.entries.write import Admitted, Write
@@ -82,7 +83,8 @@ class PlanWrite(Write):
             raise TooLarge(f"A study has at most {limits.PLANS} plans. Register another study.")
         self._refuse_taken_ids(ledger)
         row = {"locked_at": [now], "document": [self.document]}
-        return Admitted(1, sha256(self.manifest()).digest(), {"plans": row})
+        notes = list(regrets.of_plan(ledger, self.plan, now))
+        return Admitted(1, sha256(self.manifest()).digest(), {"plans": row}, notes=notes)
 
     @classmethod
     def logged(cls, ids: IdLookup, rows: Rows) -> list[bytes]:
@@ -108,6 +110,15 @@ class StudyWrite(PlanWrite):
         self.study = Study(**{name: getattr(registration, name) for name in Study.model_fields})
         kind_of(self.study).check_study()
         super().__init__(self.study, registration.plan, prefix="plan.", logged=logged)
+
+    def repeats(self, study: Study, locked: LockedPlan) -> bool:
+        """Whether it asks for what is registered, perhaps by a release that had fewer fields."""
+        kind, sent = kind_of(study), self.plan
+        if "unsettled" not in locked.model_fields_set and "anytime" not in sent.model_fields_set:
+            sent = sent.model_copy(update={"anytime": "range_adaptive"})  # The default of 0.1.0.
+        stored = Plan.model_construct(**{name: getattr(locked, name) for name in Plan.model_fields})
+        documents = {_document(kind, plan, logged=False) for plan in (sent, stored)}
+        return study.model_dump() == self.study.model_dump() and len(documents) == 1
 
     def manifest(self) -> bytes:
         return array([_study_record(self.study, self.document)])

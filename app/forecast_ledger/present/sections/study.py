@@ -64,7 +64,7 @@ _CONVENTIONS = {
 
 
 def document(study: StudyRead) -> Document:
-    whole = study.model_dump(exclude={"title", "plan", "plans"})
+    whole = study.model_dump(exclude={"title", "plan", "plans", "notes"})
     rule, log, counts = (
         whole.pop(name, None) or {} for name in ("resolution_rule", "log", "counts")
     )
@@ -75,7 +75,9 @@ def document(study: StudyRead) -> Document:
 
 
 def plan(locked: LockedPlan) -> Document:
-    fields = locked.model_dump(exclude={"number", "position"}) | {"clip": locked.clip or "none"}
+    fields = locked.model_dump(exclude={"number", "position", "notes"}) | {
+        "clip": locked.clip or "none"
+    }
     return Document(f"Plan {locked.number}", [_facts(fields.items())])
 
 

@@ -50,11 +50,14 @@ def lock(
         plan = plan["plan"]
     with connect() as client:
         if dry_run:
-            client.check_plan(study, plan)
+            for remark in client.check_plan(study, plan):
+                note(remark)
             note(f"{file} is a valid plan. Nothing was locked.")
             return
         locked = client.lock_plan(study, plan, idempotency_key=idempotency_key)
     print_reply(locked, format)
+    for remark in locked.notes:
+        note(remark)
 
 
 @result_command(command, "list")

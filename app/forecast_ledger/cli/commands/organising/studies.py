@@ -1,6 +1,7 @@
 """`forecast-ledger studies`."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 from typing import TYPE_CHECKING, get_args
@@ -85,24 +86,32 @@ def register(file: Path, dry_run: bool, format: Format) -> None:
     """
     definition = read_definition(file)
     if dry_run:
-        _check(definition)
+        for remark in _check(definition):
+            note(remark)
         note(f"{file} is a valid study. Nothing was registered.")
         return
     with connect() as client:
         study = client.register_study(definition)
     print_reply(study, format)
+    for remark in study.notes:
+        note(remark)
 
 
-def _check(definition: object) -> None:
+def _check(definition: object) -> Sequence[str]:
+    """Refuses what a server would, and returns the notes that it would give."""
+    import time
+
     import orjson
 
     from forecast_ledger.client.session import document
     from forecast_ledger.ledger.entries.plans import StudyWrite
+    from forecast_ledger.ledger.state import Ledger
     from forecast_ledger.records.sent.studies import StudyCreate
     from forecast_ledger.records.validation import validate
 
     with clean_exit():
-        StudyWrite(validate(StudyCreate, orjson.loads(document(definition))))
+        write = StudyWrite(validate(StudyCreate, orjson.loads(document(definition))))
+        return write.admit(Ledger(write.study), time.time_ns() // 1000).notes
 
 
 @command.command("list")

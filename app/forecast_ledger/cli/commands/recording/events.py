@@ -1,10 +1,19 @@
 """`forecast-ledger events`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from forecast_ledger.cli.commands.recording.sending import file_arguments, send, sending_options
+from forecast_ledger.cli.commands.recording.sending import (
+    file_arguments,
+    print_load,
+    send,
+    sending_options,
+)
+from forecast_ledger.cli.connecting import connect, output_options
+from forecast_ledger.cli.documents import read_definition
+from forecast_ledger.cli.printing import Format
 from forecast_ledger.cli.queries import result_command
 
 if TYPE_CHECKING:
@@ -38,6 +47,32 @@ def define(**settings: Any) -> None:
       forecast-ledger events define rain events.xlsx --timezone Africa/Niamey --dry-run
     """
     send("events", **settings)
+
+
+@command.command("schedule")
+@file_arguments
+@click.option(
+    "--ahead",
+    metavar="DURATION",
+    help="Define those that close within this long.  [default: the file's `ahead`, or P14D]",
+)
+@click.option("--dry-run", is_flag=True, help="Check everything and store nothing.")
+@output_options
+def schedule(study: str, file: Path, ahead: str | None, dry_run: bool, format: Format) -> None:
+    """Define the coming events of a recurring series.
+
+    FILE is TOML or JSON with the fields of the first event, `every`, and perhaps `until` and
+    `timezone`. In a text, {closes_at} stands for each event's date, and {closes_at:%d %B} for
+    another format. Stored events are skipped, so cron can run this daily.
+
+    \b
+    Example:
+      forecast-ledger events schedule rain daily.toml --ahead P7D
+    """
+    template = read_definition(file) | ({"ahead": ahead} if ahead else {})
+    with connect() as client:
+        load = client.schedule_events(study, template, dry_run=dry_run)
+    print_load(load, format)
 
 
 @result_command(command, "list", "queries.EventsQuery")

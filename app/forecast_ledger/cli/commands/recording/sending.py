@@ -99,7 +99,7 @@ def send(
             except KeyboardInterrupt:
                 note(go_on)
                 raise
-    _print_load(load, format)
+    print_load(load, format)
 
 
 def _offering_options(refusal: "Invalid", fillable: Collection[str]) -> "Invalid":
@@ -164,7 +164,7 @@ def _send_unread(
         raise refusal.of([fault.renumbered(lambda _: None) for fault in refusal.faults]) from None
 
 
-def _print_load(load: "Load", format: Format) -> None:
+def print_load(load: "Load", format: Format) -> None:
     import json
 
     totals = {name: getattr(load, name) for name in ("study", "count", "skipped", "position")}
