@@ -1,6 +1,7 @@
 """Downloads that are slow, many, or taken while a study is being written to."""
 
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -41,6 +42,18 @@ def test_a_download_that_stands_still_is_given_up(site):
         eventually(lambda: logged(study.server, status=408) == ["export_study"])
         with pytest.raises(httpx.TransportError, match=r"incomplete|reset"):
             stalled.read()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="It depends on the size of Linux's queues.")
+def test_a_download_that_is_slow_but_steady_goes_on(site):
+    study = bulky(serve_with(site, STALL_SECONDS=2))
+    with study.server.http.stream("GET", f"/v1/studies/{study.id}/export") as reply:
+        for number, _ in enumerate(reply.iter_raw(48 * 1024)):
+            if number < 40:  # Well over the least allowed, and well under what the system queues.
+                time.sleep(1 / 8)
+    assert number > 400
+    assert logged(study.server, status=408) == []
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads the process's status file.")

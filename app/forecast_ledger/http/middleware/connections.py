@@ -4,6 +4,7 @@ This builds on uvicorn's internals, which is why `pyproject.toml` caps its versi
 """
 
 import asyncio
+import sys
 from typing import Any
 
 import httptools
@@ -122,7 +123,7 @@ class Connection(HttpToolsProtocol):
     def _check_for_stall(self) -> None:
         """Hangs up on a client that has kept the server waiting, and sent or read too little."""
         self._check_later()
-        unsent = self.transport.get_write_buffer_size()
+        unsent = _unsent_bytes(self.transport)
         self._bytes_moved += max(self._unsent_bytes - unsent, 0)
         self._unsent_bytes = unsent
         if self._bytes_moved >= limits.STALL_BYTES or not (unsent or self._awaits_request()):
@@ -154,3 +155,17 @@ class Connection(HttpToolsProtocol):
             end = b"connection: close\r\n\r\n"
             self.transport.writelines([STATUS_LINE[reply.status_code], *headers, end, reply.body])
             self.transport.close()
+
+
+def _unsent_bytes(transport: asyncio.Transport) -> int:
+    """How much of a reply is waiting for the client. It is 0 once the system has taken it all."""
+    waiting = transport.get_write_buffer_size()
+    if sys.platform == "linux" and waiting:
+        import fcntl
+        import termios
+
+        # Linux queues megabytes, and takes no more until a third of them have gone. Without its
+        # count, a client that reads slowly but steadily would seem not to read at all.
+        queued = fcntl.ioctl(transport.get_extra_info("socket"), termios.TIOCOUTQ, bytes(4))
+        waiting += int.from_bytes(queued, sys.byteorder)
+    return waiting
