@@ -1,6 +1,7 @@
-"""Large binary studies in memory, made from arrays without the cost of a record for each row."""
+"""Large studies in memory, made from arrays without the cost of a record for each row."""
 
 import numpy as np
+import orjson
 
 from forecast_ledger.analysis.board.leaderboard import leaderboard
 from forecast_ledger.analysis.comparison.pair import comparison
@@ -21,19 +22,29 @@ def instant(days):
     return _START + np.rint(np.multiply(days, _DAY)).astype(np.int64)
 
 
+def _stored(columns):
+    if columns[0].ndim == 1:
+        return {"probability": np.concatenate(columns)}
+    rows = (row[~np.isnan(row)].tolist() for column in columns for row in column)
+    return {"probabilities": [orjson.dumps(row).decode() for row in rows]}
+
+
 class ArrayStudy:
-    """Times are in days. Events and forecasts, of which NaN is a gap, are all there on day -1."""
+    """Times are in days. Events and forecasts, of which NaN is a gap, are all there on day -1.
+
+    A forecast of a quantity is a row, which NaN pads if it has fewer samples than the others.
+    """
 
     def __init__(
         self, days, models, plan=None, *, horizon=1, weights=1, mode="live", covariates=None
     ):
-        write = StudyWrite(StudyCreate(**registration(plan, id="arrays", mode=mode)))
+        write = StudyWrite(StudyCreate(**registration(plan, id="arrays", **fields)))
         self.ledger, count = Ledger(write.study), len(days)
         append(self.ledger, write, now=int(instant(-2)), sent_by="organiser")
         self.due = np.add(days, horizon)
         closes_at, blank = instant(days), [None] * count
         names, columns = list(models), [np.asarray(column, float) for column in models.values()]
-        stated = [np.flatnonzero(~np.isnan(column)) for column in columns]
+        stated = [np.flatnonzero(~np.isnan(own.reshape(count, -1)[:, 0])) for own in columns]
         events = np.concatenate(stated)
         self._enter(
             -1,
@@ -51,7 +62,7 @@ class ArrayStudy:
                 "event": events,
                 "version": np.repeat(np.arange(len(names)), list(map(len, stated))),
                 "issued_at": closes_at[events],
-                "probability": np.concatenate(list(map(np.take, columns, stated))),
+                **_stored([column[some] for column, some in zip(columns, stated, strict=True)]),
             },
         )
 

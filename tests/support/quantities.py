@@ -3,6 +3,7 @@
 from tests.support.studies import forecast
 
 LEVELS = [0.1, 0.25, 0.5, 0.75, 0.9]
+HUB_LEVELS = [0.01, 0.025, *(n / 20 for n in range(1, 20)), 0.975, 0.99]
 PRIMARY = {"quantile": "wis", "sample": "crps", "point": "squared_error"}
 FIELDS = {"quantile": "quantiles", "sample": "samples", "point": "value"}
 

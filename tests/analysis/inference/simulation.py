@@ -17,6 +17,7 @@ from forecast_ledger.analysis.inference.sequence_history import past_guarded, pa
 from forecast_ledger.analysis.inference.totals import Totals
 from forecast_ledger.records.sent.plans import Plan
 from forecast_ledger.scoring.inference.differences import OVERDUE, SETTLED, Differences
+from forecast_ledger.scoring.rules.quantity_rule import QuantityRule
 from tests.analysis.inference import worlds
 from tests.support.studies import PLAN
 
@@ -47,7 +48,9 @@ def differences(world, draw):
 
 
 def design(world, method):
-    return Design(method, Plan(**PLAN), max(world.windows), max(world.windows))
+    overlap, rule = max(world.windows), world.rule
+    scale = {"unbounded": rule.unbounded, "any_size": isinstance(rule, QuantityRule)}
+    return Design(method, Plan(**PLAN), overlap, overlap, **scale)
 
 
 @np.errstate(all="ignore")
@@ -76,7 +79,7 @@ def batches(world, runs, periods):
         yield differences(world, world.draw(random, min(most, runs - first), periods))
 
 
-def false_alarms(world, runs, *, exact_runs, periods=LOOKS):
+def false_alarms(world, runs, *, exact_runs, periods=LOOKS, batches=batches):
     """The shares of runs with a verdict: ever, by each sequence, and then by each final test."""
     exact, guarded, finals = [], [], []
     for cells in batches(world, runs, periods):

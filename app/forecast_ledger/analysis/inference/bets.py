@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from forecast_ledger.analysis.inference.design import Design
 from forecast_ledger.scoring.arrays import Floats, Mask, run_sums
 from forecast_ledger.scoring.inference import sequences
 from forecast_ledger.scoring.inference.differences import SEALED, SETTLED, Differences
@@ -30,16 +31,18 @@ class Bets(NamedTuple):
     units: Floats
 
     @classmethod
-    def of(cls, cells: Differences, units: Floats, overlap: int) -> Self:
-        """A pair whose unit is still 0 takes the weight of its first period.
+    def of(cls, cells: Differences, units: Floats, design: Design) -> Self:
+        """A pair whose unit is still 0 takes the weight of its first period. A quantity's losses
+        may be of any size, so there it takes the first range that is neither empty nor endless.
 
-        An origin that stays open for more than `overlap` periods is never taken as known, so that
-        one long event costs only its own range.
+        An origin that stays open for longer than the design's overlap is never taken as known, so
+        that one long event costs only its own range.
         """
-        weights = cells.by_period(cells.weights)
-        first = weights.sum(axis=1, where=(weights > 0).cumsum(axis=1) == 1)
+        sizes = cells.by_period(cells.highs - cells.lows if design.any_size else cells.weights)
+        usable = (sizes > 0) & (sizes < np.inf)
+        first = sizes.sum(axis=1, where=usable & (usable.cumsum(axis=1) == 1))
         units = np.where(units > 0, units, first)
-        known, ends = (cells.states == SETTLED) & (cells.windows <= overlap), cells[1:3]
+        known, ends = (cells.states == SETTLED) & (cells.windows <= design.overlap), cells[1:3]
         sums = np.stack(
             [
                 *(cells.by_period(np.where(known, cells.differences, end)) for end in ends),

@@ -9,6 +9,7 @@ from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.records.queries import Variance
 from forecast_ledger.records.sent.plans import AnytimeMethod, Plan
 from forecast_ledger.scoring.inference.sequences import Mixture
+from forecast_ledger.scoring.rules.quantity_rule import QuantityRule
 
 Method = AnytimeMethod | Variance
 
@@ -31,6 +32,8 @@ class Design(NamedTuple):
     """The most that a mean difference can be."""
     unbounded: bool = False
     """Whether the score never has a range, so that the guarded tests do without one."""
+    any_size: bool = False
+    """Whether losses are in the unit of a quantity, and so may be of any size."""
     proving: bool = True
     """Whether to check a guarded verdict against the range-adaptive sequence."""
 
@@ -47,6 +50,7 @@ class Design(NamedTuple):
             unit=(scope.plan.reference_weight or 0) * issued.scale,
             widest=max((rule.widest(width) for width, _ in by_width(widths)), default=0),
             unbounded=rule.unbounded,
+            any_size=isinstance(rule, QuantityRule),
             proving=issued.horizon is None,
         )
 

@@ -113,7 +113,7 @@ def past_wealth(cells: Differences, design: Design, opened: Ints) -> PastWealth:
 
     By then `opened` periods had opened, and the later ones count at their worst.
     """
-    bets = Bets.of(cells, np.full(len(cells.weights), design.unit), design.overlap)
+    bets = Bets.of(cells, np.full(len(cells.weights), design.unit), design)
     wealth, places = bets.gains().cumsum(axis=-1), np.arange(len(opened))
     lasts = np.clip(opened - 1, places, places + design.overlap - 1)
     if (lasts > places).any():

@@ -50,7 +50,7 @@ class Totals(NamedTuple):
         units = np.full(count, design.unit) if units is None else units
         moments, wealth, unbounded = Moments.by_period(cells), np.empty(0), np.zeros(count)
         if design.bets:
-            bets = Bets.of(cells, units, design.overlap)
+            bets = Bets.of(cells, units, design)
             wealth, unbounded, units = bets.wealth(), bets.unbounded.sum(axis=1), bets.units
         pending = cells.by_period(cells.origins, (states != SETTLED) & (states != FORFEITED))
         tally = Tally(

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 
 TIE = 1e-12
+_TIE_SHARE = 1e-6
+"""Of a score. A quantity may be so small that all its scores are within `TIE` of each other."""
 
 
 def ranks(scores: Mapping[str, float | None]) -> dict[str, int]:
@@ -11,7 +13,7 @@ def ranks(scores: Mapping[str, float | None]) -> dict[str, int]:
     ordered = sorted((score, model) for model, score in scores.items() if score is not None)
     ranked, rank, best_of_rank = {}, 0, -math.inf
     for place, (score, model) in enumerate(ordered, 1):
-        if score > best_of_rank + TIE:
+        if score > best_of_rank + min(TIE, _TIE_SHARE * score):
             rank, best_of_rank = place, score
         ranked[model] = rank
     return ranked

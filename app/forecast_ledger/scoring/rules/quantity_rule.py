@@ -40,9 +40,11 @@ class MeanQuantileScore(QuantityRule):
     def levels_of(self, width: int) -> Floats: ...
 
     def loss(self, forecasts: Floats, outcomes: Floats) -> Floats:
-        errors = self.scale(forecasts) - self.scale(outcomes)[:, None]
+        # Repeating is quicker than broadcasting over such short rows.
+        errors = self.scale(outcomes).repeat(width := forecasts.shape[1]).reshape(forecasts.shape)
+        np.subtract(self.scale(forecasts), errors, out=errors)
         slopes = (errors > 0).astype(np.float64)
-        slopes -= self.levels_of(width := forecasts.shape[1])
+        slopes -= self.levels_of(width)
         losses: Floats = np.einsum("ij,ij->i", slopes, errors) * (2 / width)
         return losses
 
