@@ -36,7 +36,7 @@ class ArrayStudy:
     """
 
     def __init__(
-        self, days, models, plan=None, *, horizon=1, weights=1, mode="live", covariates=None
+        self, days, models, plan=None, *, horizon=1, weights=1, covariates=None, tags=None, **fields
     ):
         write = StudyWrite(StudyCreate(**registration(plan, id="arrays", **fields)))
         self.ledger, count = Ledger(write.study), len(days)
@@ -55,7 +55,8 @@ class ArrayStudy:
                 "weight": np.broadcast_to(weights, count),
                 "fingerprint": np.zeros(count),
                 "covariates": covariates or blank,
-                **dict.fromkeys(("outcomes", "tags"), blank),
+                "tags": [orjson.dumps(own).decode() for own in tags] if tags else blank,
+                "outcomes": blank,
             },
             versions={"model": names, "model_version": names, "data_version": names},
             forecasts={

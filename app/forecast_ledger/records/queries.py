@@ -143,7 +143,7 @@ class PairsQuery(View, Tabular):
 class CalibrationQuery(View):
     model: Name = Field(description="A model, or `@benchmark`.")
     score: Score | None = Field(
-        None, description="By default the primary score in a binary study, otherwise `brier`."
+        None, description="By default `brier` in a study with labels, otherwise the primary score."
     )
     binning: Binning = "equal_width"
     bins: Bins | None = Field(None, description="By default, as many as the plan says.")

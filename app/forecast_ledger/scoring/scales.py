@@ -33,7 +33,7 @@ class Scale:
 
     @property
     def ends(self) -> Floats:
-        return self(np.array([self.least, self.most]))
+        return self(np.array([self.least, self.most], float))
 
     @property
     def length(self) -> float:

@@ -88,6 +88,7 @@ def test_a_live_study_is_sealed_amended_verified_and_audited(server, other_serve
     assert study.send("resolutions", correction(outcome("a", 20.0)))["count"] == 0
     listed = [row.get(field) for row in analyst.items("forecasts")]
     assert listed == [*(row[field] for row in sent[:3]), None, None]
+    assert [row["unit"] for row in analyst.items("events")] == ["cases", "cases", "cases", "beds"]
     assert study.send("events", event("a", start + DAY, unit="cases"))["count"] == 0
     board = analyst.board(min_coverage=0)
     assert (board["origins"]["scored"], board["origins"]["unmatched"]) == (2, 1)

@@ -38,9 +38,7 @@ def test_flusight_quantiles(server):
     expected = json.loads((folder / "expected-quantiles.json").read_text())
 
     def read(path):
-        rows = pd.read_csv(
-            path, dtype={"location": str, "output_type_id": str}
-        )
+        rows = pd.read_csv(path, dtype={"location": str, "output_type_id": str})
         return rows.query("target == 'wk inc flu hosp' and output_type == 'quantile'")
 
     rows = pd.concat(

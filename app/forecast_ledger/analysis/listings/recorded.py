@@ -57,7 +57,7 @@ def events(
     def columns(part: slice) -> Columns:
         rows = chosen[part]
         numbers, texts = rows.tolist(), amended_texts(snapshot, fetch, rows)
-        rules = texts["resolution_rule"]
+        rules, units = texts["resolution_rule"], [unit or study.unit for unit in texts["unit"]]
         return {
             "id": cells.lookup(stored.ids, rows),
             "question": texts["question"],
@@ -75,6 +75,7 @@ def events(
             **cells.entry_columns(snapshot, stored.position.values[rows]),
             "opens_at": cells.optional_instants(texts["opens_at"]),
             "notes": texts["notes"],
+            **({"unit": units} if "unit" in snapshot.kind.definition else {}),
         }
 
     return Selection(len(chosen), columns)
@@ -82,7 +83,7 @@ def events(
 
 def amended_texts(snapshot: Snapshot, fetch: Fetch, events: Ints) -> Columns:
     """What the state does not hold of some events, with their questions as amended and notes."""
-    texts = fetch("events", ["question", "resolution_rule", "opens_at"], events)
+    texts = fetch("events", ["question", "resolution_rule", "opens_at", "unit"], events)
     stored = snapshot.ledger.amendments
     amended = stored.event.values[: stored.count_through(snapshot.position)]
     rows = np.flatnonzero(np.isin(amended, events))
