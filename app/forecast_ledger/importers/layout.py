@@ -72,6 +72,11 @@ class Layout(BaseModel):
         return [*filter(None, named), *self.id, *self.tags, *self.covariates]
 
     @property
+    def is_long(self) -> bool:
+        """Whether an event may take several rows."""
+        return bool(self.model or self.label or self.issued)
+
+    @property
     def wanted_models(self) -> list[str]:
         """Empty if all are."""
         extra = [self.benchmark] if self.models and self.benchmark else []

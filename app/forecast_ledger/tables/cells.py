@@ -1,5 +1,6 @@
 """Reads a column of text as numbers, probabilities, yes and no, or names."""
 
+from dataclasses import replace
 from functools import cache, lru_cache
 
 import numpy as np
@@ -8,6 +9,7 @@ import polars as pl
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.scoring.arrays import Floats
 from forecast_ledger.tables import numerals
+from forecast_ledger.tables.spelling import as_text
 from forecast_ledger.tables.table import FileTable
 
 ODDS_ADVICE = (
@@ -62,6 +64,17 @@ def texts(table: FileTable, column: str) -> pl.Series:
     return cells
 
 
+def coded(table: FileTable, column: str, what: str) -> pl.Series:
+    """The `texts` of a column that every row needs, as an `Enum` in the order that they come."""
+    cells = required(table, column, table[column], what)
+    distinct = cells.unique(maintain_order=True)
+    codes = cells.cast(pl.Enum(distinct))
+    names = texts(replace(table, cells=distinct.to_frame()), column)
+    if names.equals(distinct):
+        return codes
+    return names.cast(pl.Enum(names.unique(maintain_order=True))).gather(codes.to_physical())
+
+
 def required(table: FileTable, column: str, values: pl.Series, what: str) -> pl.Series:
     table.refuse(values.is_null(), column, Code.MISSING, f", but every row needs {what}.")
     return values
@@ -71,15 +84,24 @@ def loose_numbers(
     table: FileTable, column: str, *, percent: bool = False
 ) -> tuple[pl.Series, pl.Series]:
     """A column's small numbers, and which cells are neither a number nor missing."""
-    cells = table[column]
-    plain = (cells + "e-2" if percent else cells).cast(pl.Float64, strict=False)
-    if not table.reading.missing and np.isfinite(plain.to_numpy()).sum() == cells.count():
-        return plain, pl.Series(np.zeros(len(cells), bool))
+    cells = table[column] + "e-2" if percent else table.cells[column]
+    plain = _cast(cells)
+    if _are_all(table, plain, cells):
+        return plain, pl.repeat(False, len(cells), eager=True)
     cells = stated(table, column)
     values = blank(plain, cells.is_null() | ~plain.is_finite())
     if len(odd := (values.is_null() & cells.is_not_null()).arg_true()):
         values = values.scatter(odd, numerals.parse(cells.gather(odd), percent=percent))
     return values, values.is_null() & cells.is_not_null()
+
+
+def _cast(cells: pl.Series) -> pl.Series:
+    return (cells if cells.dtype.is_numeric() else as_text(cells)).cast(pl.Float64, strict=False)
+
+
+def _are_all(table: FileTable, values: pl.Series, cells: pl.Series) -> bool:
+    """Whether a cast has read every cell, so that none needs a closer look."""
+    return not table.reading.missing and values.is_finite().sum() == cells.count()
 
 
 def _refuse_non_numbers(table: FileTable, column: str, at_fault: pl.Series) -> None:
@@ -92,7 +114,7 @@ def probabilities(table: FileTable, column: str) -> pl.Series:
     reading = table.reading
     values, unreadable = loose_numbers(table, column, percent=bool(reading.percent))
     _refuse_non_numbers(table, column, unreadable)
-    signed = table[column].str.ends_with("%")
+    signed = have_percent_signs(table, column)
     if reading.percent is None and ("%" in column or 2 * signed.sum() > values.count()):
         advice = (
             f" with no sign, where the heading or most cells have %. If such cells run to 100, use "
@@ -126,6 +148,12 @@ def probabilities(table: FileTable, column: str) -> pl.Series:
     return values.abs()  # -0.0 is zero.
 
 
+def have_percent_signs(table: FileTable, column: str) -> pl.Series:
+    if table.cells[column].dtype.is_numeric():
+        return pl.repeat(False, len(table), eager=True)
+    return table[column].str.ends_with("%")
+
+
 def like_odds(values: Floats) -> bool:
     """Whether numbers are likelier to be decimal odds than percentages."""
     if not len(values) or np.mean(values > 1) < 0.95:
@@ -141,6 +169,8 @@ def odds(table: FileTable, column: str) -> pl.Series:
 
 def numbers(table: FileTable, column: str) -> pl.Series:
     """Numbers of any size. The table's other numbers show whether 1,234 is over a thousand."""
+    if (held := table.cells[column]).dtype.is_numeric() and _are_all(table, _cast(held), held):
+        return _cast(held)
     cells, decimal = stated(table, column), table.reading.decimal
     doubtful = cells.str.contains(numerals.EITHER)
     grouping = decimal and _GROUPING[decimal]

@@ -4,8 +4,10 @@ polars parses every cell. It expects strict quoting, pads a short row in silence
 lines, so text that is not plainly one full row a line is first put in order, row by row.
 """
 
+import io
 import re
 from collections.abc import Sequence, Set
+from itertools import islice
 
 import polars as pl
 
@@ -21,43 +23,57 @@ _SEPARATORS = ",;\t|"
 _SAMPLE_LENGTH = 1 << 20
 _REGULAR_WIDTH = 100
 _EXCEL_BLOCK = 16
+_LIKE_ZLIB = (b"x^", b"x\x01")
+"""polars would try to expand a text that starts so."""
+_PADDING = b' \t\v\f"'
+"""In ASCII rows with none of these, no cell needs trimming."""
 _REQUEST_COLUMNS = limits.OUTCOMES + 200
 _LINE_END = r"\r\n?|\n"
 _ROW = r'[^"\r\n]*+(?:"[^"]*+"[^"\r\n]*+)*+(?:\r\n?|\n)'
 
 
-def read_delimited(text: str, reading: Reading, expected: Set[str]) -> FileTable:
-    separator, top = _find_header(text, expected)
+def read_delimited(data: bytes, reading: Reading, expected: Set[str]) -> FileTable:
+    """`data` is known to be UTF-8."""
+    separator, top = _find_header(data, expected)
     if len(header := top[-1][1]) == 1 and not reading.request and _is_spaced(header[0], expected):
-        text = re.sub(
-            r'(?m)("[^"\n]*")|^ +| +(?=\r?$)|( +)', lambda m: m[1] or "\t" * bool(m[2]), text
-        )
-        separator, top = _find_header(text, expected)
+        spaces = r'(?m)("[^"\n]*")|^ +| +(?=\r?$)|( +)'
+        data = re.sub(spaces, lambda m: m[1] or "\t" * bool(m[2]), _text(data)).encode()
+        separator, top = _find_header(data, expected)
     if reading.request:
-        _check_size(text, separator)
+        _check_size(data, separator)
     *above, (line, header) = top
     headers.check_width(len(header), _REQUEST_COLUMNS if reading.request else headers.COLUMNS)
     notes = headers.notes_on_title(above, header, "line")
 
     line += len(re.findall(_LINE_END, ",".join(filter(None, header))))
-    rest = "".join(re.split(_LINE_END, text, maxsplit=line)[line:])
-    if _is_regular(rest, separator, len(header)):
-        body = _parse(rest, separator, len(header))
+    if _is_regular(data, line, separator, len(header)):
+        body = pl.read_csv(
+            data, has_header=False, separator=separator, skip_lines=line, infer_schema=False
+        )
         lines = pl.int_range(line + 1, line + 1 + len(body), eager=True)
+        trim = not data.isascii() or any(m in data for m in _PADDING if m != ord(separator))
     else:
-        rows = _rows(_requoted(text, separator, strict=True), separator)
+        rows = _rows(_requoted(_text(data), separator, strict=True), separator)
         rows = _even(rows.filter(pl.col("line") > line), separator, header, notes, reading)
         header = header[: rows["width"][0]] if len(rows) else header
-        body, lines = _parse(_joined(rows), separator, len(header)), rows["line"]
+        body, lines, trim = _parse_rows(rows, separator, len(header)), rows["line"], True
     if reading.request and len(body) > limits.ROWS:
         raise TooLarge(f"The body has over {limits.ROWS:,} rows. Send less in one request.")
-    return FileTable(*headers.tidy(body, header, lines), reading, separator=separator, notes=notes)
+    cells = headers.tidy(body, header, lines, trim=trim)
+    return FileTable(*cells, reading, separator=separator, notes=notes)
 
 
-def _parse(text: str, separator: str, width: int) -> pl.DataFrame:
+def _text(data: bytes) -> str:
+    """It may be cut short within a character."""
+    return data.decode(errors="ignore").lstrip("\ufeff")
+
+
+def _parse_rows(rows: pl.DataFrame, separator: str, width: int) -> pl.DataFrame:
+    """The first `width` cells of each of `_rows`, and blanks for those that it lacks."""
     # The blank first row gives the width, and keeps polars from looking for a compressed file.
+    text = f'""{separator * (width - 1)}\n' + (rows["row"] + "\n").str.join("").item()
     return pl.read_csv(
-        f'""{separator * (width - 1)}\n{text}'.encode(),
+        text.encode(),
         has_header=False,
         separator=separator,
         infer_schema=False,
@@ -65,16 +81,16 @@ def _parse(text: str, separator: str, width: int) -> pl.DataFrame:
     ).slice(1)
 
 
-def _find_header(text: str, expected: Set[str]) -> tuple[str, Sequence[tuple[int, headers.Row]]]:
+def _find_header(data: bytes, expected: Set[str]) -> tuple[str, Sequence[tuple[int, headers.Row]]]:
     """The separator that gives the likeliest header, and the numbered rows down to that."""
-    sample, layouts = text[:_SAMPLE_LENGTH], []
+    sample, layouts = _text(data[:_SAMPLE_LENGTH]), []
     for separator in [mark for mark in _SEPARATORS if mark in sample] or ",":
         rows = _rows(_requoted(sample, separator), separator).head(headers.SEARCHED_ROWS)
         rows = rows.filter(pl.col("width").cum_sum() - pl.col("width") < headers.SCANNED_CELLS)
         widest = min(max(rows["width"]), headers.COLUMNS + 1)
         # polars 1.30 runs a short row that ends in a quotation mark into the next.
         padded = rows.with_columns(pl.col("row") + separator * (widest - 1))
-        cells = _parse(_joined(padded), separator, widest)
+        cells = _parse_rows(padded, separator, widest)
         top = [row[:width] for row, width in zip(cells.rows(), rows["width"], strict=True)]
         start = headers.find_header(top, expected)
         hits, width = headers.likeness(top[start], expected)
@@ -89,14 +105,24 @@ def _is_spaced(heading: str | None, expected: Set[str]) -> bool:
     return headers.likeness(split, expected)[0] > headers.likeness(whole, expected)[0]
 
 
-def _is_regular(text: str, separator: str, width: int) -> bool:
-    """Whether each line is one full row, strictly quoted."""
-    if not 1 < width <= _REGULAR_WIDTH:
+def _is_regular(data: bytes, skipped: int, separator: str, width: int) -> bool:
+    """Whether there are lines after those `skipped`, and each is one full row, strictly quoted."""
+    start = sum(map(len, islice(io.BytesIO(data), skipped)))
+    lone_returns = b"\r" in data and data.count(b"\r") != data.count(b"\r\n")
+    if width < 2 or start == len(data) or lone_returns or data.startswith(_LIKE_ZLIB):
+        return False
+    if data.find(b'"', start) < 0:  # Then only the order of separators and line ends matters.
+        others = bytes(set(range(256)) - {ord(separator), ord("\n")})
+        marks = data.translate(None, others)[len(data[:start].translate(None, others)) :]
+        marks += b"" if data.endswith(b"\n") else b"\n"
+        return marks == (separator.encode() * (width - 1) + b"\n") * (len(marks) // width)
+    if width > _REGULAR_WIDTH:
         return False
     between = rf"\x{ord(separator):02x}"
     cell = rf'(?:"(?:[^"\r\n]|"")*"|[^"\r\n{between}]*)'
     row = rf"{cell}(?:{between}{cell}){{{width - 1}}}"
-    return bool(pl.Series([text]).str.contains(rf"\A(?:{row}\r?\n)+(?:{row})?\z").item())
+    rest = pl.Series([data[start:]]).cast(pl.String)
+    return bool(rest.str.contains(rf"\A(?:{row}\r?\n)+(?:{row})?\z").item())
 
 
 def _requoted(text: str, separator: str, *, strict: bool = False) -> str:
@@ -126,10 +152,6 @@ def _rows(text: str, separator: str) -> pl.DataFrame:
         line=breaks.cum_sum() - breaks + 1,
         width=row.str.replace_all('"[^"]*"', "").str.count_matches(separator, literal=True) + 1,
     )
-
-
-def _joined(rows: pl.DataFrame) -> str:
-    return str((rows["row"] + "\n").str.join("").item())
 
 
 def _even(
@@ -176,11 +198,11 @@ def _even(
     return rows
 
 
-def _check_size(text: str, separator: str) -> None:
-    values = text.count(separator) + max(text.count("\n"), text.count("\r"))
+def _check_size(data: bytes, separator: str) -> None:
+    values = data.count(separator.encode()) + max(data.count(b"\n"), data.count(b"\r"))
     for count, limit, what in (
         (values, limits.CSV_VALUES, "values"),
-        (text.count("{") + text.count("["), limits.BODY_CONTAINERS, "objects and arrays"),
+        (data.count(b"{") + data.count(b"["), limits.BODY_CONTAINERS, "objects and arrays"),
     ):
         if count > limit:
             raise TooLarge(f"The body has over {limit:,} {what}. Send less in one request.")

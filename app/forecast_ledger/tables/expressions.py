@@ -12,8 +12,8 @@ import polars as pl
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.tables import cells, dates, numerals
+from forecast_ledger.tables.spelling import as_text
 from forecast_ledger.tables.table import FileTable, listed, quoted
-from forecast_ledger.tables.typed import as_text
 
 LENGTH = 2_000
 

@@ -70,9 +70,12 @@ def check_width(count: int, most: int = COLUMNS) -> None:
         raise TooLarge(f"The table has over {most:,} columns. Leave out those not needed.")
 
 
-def tidy(body: pl.DataFrame, header: Row, lines: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
+def tidy(
+    body: pl.DataFrame, header: Row, lines: pl.Series, *, trim: bool = True
+) -> tuple[pl.DataFrame, pl.Series]:
     """Trims cells, names columns, and drops blank rows and blank columns that have no name."""
-    body = body.select(pl.all().str.strip_chars().replace("", None))
+    if trim:
+        body = body.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
     columns = [
         column.alias((name or "").strip() or UNNAMED.format(number))
         for number, (name, column) in enumerate(zip(header, body, strict=True), 1)

@@ -52,6 +52,8 @@ def _steps(percent: bool, grouping: str | None) -> list[pl.Expr]:
 
 def decimal_marks(cells: pl.DataFrame) -> set[str]:
     """Which of `point` and `comma` some cell can only be read with."""
+    if cells.is_empty():
+        return set()
     by_point, by_comma = pl.all().str.contains(_WITH_POINT), pl.all().str.contains(_WITH_COMMA)
     only = {"point": by_point & ~by_comma, "comma": by_comma & ~by_point}
     return {mark for mark, sure in only.items() if any(cells.select(sure.any()).row(0))}

@@ -36,7 +36,10 @@ def read_table(source: Path | bytes, reading: Reading, expected: Collection[str]
     text = decode(data, reading)
     if not reading.request and _JSON.match(text):
         return typed.read_json(text, reading)
-    return read_delimited(text, reading, names)
+    if reading.encoding != "utf-8":
+        data = text.encode(errors="replace")
+    del text  # It is as large as the file.
+    return read_delimited(data, reading, names)
 
 
 def read_named(path: Path, reading: Reading, expected: Collection[str]) -> FileTable:

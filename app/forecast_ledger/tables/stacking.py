@@ -62,7 +62,7 @@ def stacked(tables: Sequence[FileTable]) -> FileTable:
                 f"{listed(first.columns)}. Files that are read together need one layout. "
                 "If one of them holds the events' times and outcomes, name it with --events.",
             )
-        parts.append(table.cells.rename(names))
+        parts.append(pl.DataFrame({name: table[column] for column, name in names.items()}))
     files = pl.concat([pl.repeat(table.name, len(table), eager=True) for table in tables])
     whole = replace(
         first,

@@ -14,6 +14,7 @@ from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import some_of
 from forecast_ledger.records.refusals import Fault, Invalid
 from forecast_ledger.tables import numerals
+from forecast_ledger.tables.spelling import as_text
 
 _QUOTED_LENGTH = 160
 _JOINERS = str.maketrans("", "", "_-")
@@ -36,9 +37,10 @@ def listed(names: Iterable[str], most: int = 20) -> str:
 
 @dataclass(frozen=True)
 class FileTable:
-    """Every cell is text with no space around it, or null if blank. No row is wholly blank."""
+    """`table[column]` is text with no space around it, or null if blank. No row is wholly blank."""
 
     cells: pl.DataFrame
+    """Text, or the numbers and times of a format that has types."""
     lines: pl.Series
     reading: Reading
     unit: str = "line"
@@ -62,7 +64,13 @@ class FileTable:
         return len(self.lines)
 
     def __getitem__(self, column: str) -> pl.Series:
-        return self.cells.get_column(column)
+        if column not in self._texts:
+            self._texts[column] = as_text(self.cells.get_column(column))
+        return self._texts[column]
+
+    @cached_property
+    def _texts(self) -> dict[str, pl.Series]:
+        return {}
 
     @cached_property
     def columns(self) -> list[str]:
@@ -70,7 +78,10 @@ class FileTable:
 
     @cached_property
     def decimal_marks(self) -> set[str]:
-        return numerals.decimal_marks(self.cells if self.unfiltered is None else self.unfiltered)
+        cells = self.cells if self.unfiltered is None else self.unfiltered
+        marks = numerals.decimal_marks(cells.select(pl.col(pl.String)))
+        has_fractions = any((floats % 1 > 0).any() for floats in cells.select(pl.col(pl.Float64)))
+        return marks | ({"point"} if has_fractions else set())
 
     @cached_property
     def _by_folded_name(self) -> dict[str, list[str]]:
@@ -115,7 +126,7 @@ class FileTable:
 
     def at(self, rows: pl.Series, column: str) -> Self:
         """A table of some cells of one column."""
-        cells = self[column].gather(rows).to_frame()
+        cells = self.cells[column].gather(rows).to_frame()
         files = None if self.files is None else self.files.gather(rows)
         return replace(self, cells=cells, lines=self.lines.gather(rows), files=files, joined=None)
 
@@ -129,7 +140,7 @@ class FileTable:
         if self.joined is not None and column in self.joined.columns:
             return self.joined.every_cell(column)
         if self.unfiltered is not None and column in self.unfiltered.columns:
-            return self.unfiltered[column]
+            return as_text(self.unfiltered[column])
         return self[column]
 
     def place(self, row: int, column: str | None = None) -> str:

@@ -1,10 +1,6 @@
-"""Reads the formats whose values have types: Parquet, Arrow, JSON Lines and data frames.
-
-Their values are written out as text, exactly, so that one set of rules reads every format.
-"""
+"""Reads the formats whose values have types: Parquet, Arrow, JSON Lines and data frames."""
 
 import io
-import json
 import re
 from collections.abc import Callable
 from typing import Any
@@ -17,6 +13,7 @@ from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.tables import headers
+from forecast_ledger.tables.spelling import as_text, spelled, without_midnight
 from forecast_ledger.tables.table import FileTable
 
 COLUMNAR: dict[bytes, tuple[str, Callable[[io.BytesIO], pl.DataFrame]]] = {
@@ -47,45 +44,30 @@ def read_frame(frame: Any, reading: Reading) -> FileTable:
         frame = pl.DataFrame(frame, strict=False, infer_schema_length=None)
         names, columns = frame.columns, frame.get_columns()
     headers.check_width(len(names))
-    body = pl.DataFrame([as_text(column).alias(str(n)) for n, column in enumerate(columns)])
+    body = pl.DataFrame([_as_held(column).alias(str(n)) for n, column in enumerate(columns)])
     lines = pl.int_range(1, len(body) + 1, eager=True)
     return FileTable(*headers.tidy(body, names, lines), reading, unit="row")
+
+
+def _as_held(column: pl.Series) -> pl.Series:
+    """Numbers and times keep their types, since most of them need never be spelled out."""
+    kind = column.dtype
+    if isinstance(kind, pl.Datetime):  # Dates that were stored as times may be ids.
+        timed = kind.time_zone or (column != column.dt.truncate("1d")).any()
+        return column if timed else column.dt.date()
+    return column if kind.is_integer() or kind in (pl.Float64, pl.Date) else as_text(column)
 
 
 def _of_pandas(column: Any) -> pl.Series:
     """polars' own conversion needs pyarrow."""
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
         return pl.Series(column.to_numpy(), nan_to_null=True)
-    values = column.astype(object).where(column.notna(), None)
-    return without_midnight(pl.Series(list(map(spelled, values)), dtype=pl.String))
-
-
-def as_text(column: pl.Series) -> pl.Series:
-    if column.dtype.is_nested() or column.dtype in (pl.Duration, pl.Binary):
-        return pl.Series([spelled(value) for value in column.to_list()], dtype=pl.String)
-    if column.dtype.is_float():
-        return column.cast(pl.String).str.strip_suffix(".0")
-    if column.dtype == pl.Datetime:
-        return without_midnight(
-            column.dt.to_string("iso").str.replace(".000000000", "", literal=True)
-        )
-    return column.cast(pl.String)
-
-
-def without_midnight(column: pl.Series) -> pl.Series:
-    """Dates that were stored as times, spelled as dates, since they may be ids."""
-    short = column.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00(\.0+)?$", "$1")
-    return column if short.str.contains(r"^\d{4}-\d\d-\d\d \d\d:").any() else short
-
-
-def spelled(value: object) -> str | None:
-    if value is None or isinstance(value, str):
-        return value
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    if isinstance(value, bool | list | dict):
-        return json.dumps(value, default=str)
-    return str(value)
+    if column.dtype == object:  # Its values may be lists, which cannot be told apart by a hash.
+        values = column.where(column.notna(), None)
+        return without_midnight(pl.Series(list(map(spelled, values)), dtype=pl.String))
+    codes, distinct = column.factorize()  # A missing value has the code -1.
+    texts = pl.Series([*map(spelled, distinct.astype(object)), None], dtype=pl.String)
+    return without_midnight(texts).gather(codes)
 
 
 def parse_json(text: str, place: str) -> Any:

@@ -22,8 +22,9 @@ from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.refusals import Invalid, TooLarge
 from forecast_ledger.tables import headers
 from forecast_ledger.tables.archives import check_members
+from forecast_ledger.tables.spelling import spelled, without_midnight
 from forecast_ledger.tables.table import FileTable, listed, quoted
-from forecast_ledger.tables.typed import damaged, spelled, without_midnight
+from forecast_ledger.tables.typed import damaged
 
 _CELLS = 50_000_000
 _DAMAGE = (BadZipFile, zlib.error, SyntaxError, LookupError, OSError, TypeError, ValueError)

@@ -5,7 +5,7 @@ import polars as pl
 
 from forecast_ledger.importers.history import places
 from forecast_ledger.importers.layout import Layout
-from forecast_ledger.importers.table.outcomes import VOID, as_labels, outcomes_of
+from forecast_ledger.importers.table.outcomes import VOID, outcomes_of
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.phrases import in_words
 from forecast_ledger.records.refusals import Invalid
@@ -15,24 +15,39 @@ from forecast_ledger.tables.stacking import FILE
 from forecast_ledger.tables.table import FileTable, quoted
 
 
-class TableEvents:
-    def __init__(self, table: FileTable, layout: Layout) -> None:
-        self._table, self._layout = table, layout
+def events_of(
+    table: FileTable, layout: Layout, labels: pl.Series | None, source: str
+) -> tuple[pl.DataFrame, pl.Series]:
+    """The events, and the id of each row's, coded as its row among them.
+
+    `labels` are those of the rows, if each label has one. A row that says of its event just what
+    the event's first row does is not read again.
+    """
+    keys = layout.id or [*filter(None, [layout.time])]
+    if not (keys and layout.is_long):
+        found = _Events(table, layout, labels)
+        return found.frame(source), found.ids
+    row = pl.int_range(pl.len(), dtype=pl.UInt32)
+    keyed = table.cells.select(row.alias("\0"), *keys)  # No heading can have that name.
+    firsts = keyed.select(pl.first().first().over(keys)).to_series()
+    single = (layout.time, layout.resolves, layout.question, layout.weight, layout.outcome)
+    about = {*filter(None, [*single, layout.label]), *layout.tags, *layout.covariates} - {*keys}
+    differing = (pl.col(name).ne_missing(pl.col(name).gather(firsts)) for name in about)
+    telling = table.cells.select(pl.any_horizontal(row == firsts, *differing)).to_series()
+    found = _Events(table.only(telling), layout, None if labels is None else labels.filter(telling))
+    return found.frame(source), found.ids.gather((telling.cum_sum() - 1).gather(firsts))
+
+
+class _Events:
+    def __init__(self, table: FileTable, layout: Layout, labels: pl.Series | None) -> None:
+        self._table, self._layout, self._labels = table, layout, labels
         self._times = self._instants(layout.time) if layout.time else None
         ids = self._ids().alias("event")
         self._firsts = ids.is_first_distinct()
         self._distinct = ids.filter(self._firsts)
         self.ids = ids.cast(pl.Enum(self._distinct))
         """The event of each row, coded as its row in `frame`."""
-        self.numbers = self.ids.to_physical().to_numpy()
-        self.labels: pl.Series | None = None
-        """The label of each row, if each label has a row."""
-        if layout.label:
-            written = cells.required(
-                table, layout.label, cells.texts(table, layout.label), "a label"
-            )
-            known = pl.Series(layout.labels)
-            self.labels = as_labels(table, layout.label, written, known) if len(known) else written
+        self._numbers = self.ids.to_physical().to_numpy()
 
     def frame(self, source: str) -> pl.DataFrame:
         table, layout = self._table, self._layout
@@ -55,7 +70,7 @@ class TableEvents:
         for column in layout.covariates:
             fields[f"covariates.{column}"] = self._shared(column, cells.numbers(table, column))
         if layout.outcome:
-            stated = outcomes_of(table, layout, layout.outcome, self.ids, self.labels)
+            stated = outcomes_of(table, layout, layout.outcome, self.ids, self._labels)
             outcomes = self._shared(layout.outcome, stated)
             fields["outcome"] = cells.blank(outcomes, void := outcomes == VOID)
             if void.any():
@@ -65,8 +80,8 @@ class TableEvents:
         events = events.with_columns(**fields, id=self._distinct, source=pl.lit(source))
         if layout.labels:
             return events.with_columns(outcomes=pl.lit(layout.labels))
-        if self.labels is not None:
-            listing = pl.DataFrame({"event": self.ids, "label": self.labels}).group_by(
+        if self._labels is not None:
+            listing = pl.DataFrame({"event": self.ids, "label": self._labels}).group_by(
                 "event", maintain_order=True
             )
             return events.with_columns(
@@ -87,7 +102,7 @@ class TableEvents:
             ids = pl.select(pl.concat_str(escaped, separator="/")).to_series()
             unnamed = cells.blank(ids, ids.str.len_bytes() < len(parts))
             return cells.required(table, layout.id[0], unnamed, "an event's id")
-        row_each = not (layout.model or layout.label or layout.issued)
+        row_each = not layout.is_long
         if self._times is None:
             if not row_each:
                 message = "Name the columns that tell one event from another, or use --time."
@@ -117,18 +132,18 @@ class TableEvents:
             return values
         stating = values.is_not_null().arg_true().to_numpy()
         first_of = np.full(len(self._distinct), len(values))
-        np.minimum.at(first_of, self.numbers[stating], stating)
+        np.minimum.at(first_of, self._numbers[stating], stating)
         firsts = cells.blank(pl.Series(first_of), pl.Series(first_of == len(values)))
         shared = values.gather(firsts)
 
         def disagreement(row: int) -> str:
-            first = self._table.place(firsts[int(self.numbers[row])], column)
+            first = self._table.place(firsts[int(self._numbers[row])], column)
             return (
                 f", at odds with {first}, which is also about the event {quoted(self.ids[row])}. "
                 f"If they are different events, tell them apart with --id COLUMN,COLUMN.{advice}"
             )
 
-        at_odds = values != shared.gather(self.numbers)
+        at_odds = values != shared.gather(self._numbers)
         self._table.refuse(at_odds, column, Code.INCONSISTENT_EVENT, disagreement)
         return shared
 

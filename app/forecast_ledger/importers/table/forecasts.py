@@ -11,10 +11,10 @@ from forecast_ledger.importers.history import History, place, places, refuse_row
 from forecast_ledger.importers.layout import Layout
 from forecast_ledger.importers.table import columns, values
 from forecast_ledger.importers.table.advice import advised
-from forecast_ledger.importers.table.events import TableEvents
+from forecast_ledger.importers.table.events import events_of
 from forecast_ledger.importers.table.joining import joined
 from forecast_ledger.importers.table.models import model_columns
-from forecast_ledger.importers.table.outcomes import with_outcome
+from forecast_ledger.importers.table.outcomes import labels_of, with_outcome
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
@@ -58,9 +58,9 @@ def _read(table: FileTable, layout: Layout, source: str) -> History:
     _check(layout, table)
     if layout.model and layout.models:
         table = _of_models(table, layout.model, layout.wanted_models)
-    found = TableEvents(table, layout)
-    events = found.frame(source)
-    stated = values.stated(table, _rows(table, layout, found), model_columns(table, layout))
+    labels = labels_of(table, layout)
+    events, ids = events_of(table, layout, labels, source)
+    stated = values.stated(table, _rows(table, layout, ids, labels), model_columns(table, layout))
     if layout.issued:
         stated = _in_time(stated, events, table.notes)
 
@@ -113,29 +113,30 @@ def _check(layout: Layout, table: FileTable) -> None:
 
 
 def _of_models(table: FileTable, column: str, names: list[str]) -> FileTable:
-    models = cells.required(table, column, cells.texts(table, column), "a model")
+    models = cells.coded(table, column, "a model")
     chosen = gathering.choose(names, models.unique(maintain_order=True), "--models", "model")
     kept = table.only(models.is_in(chosen))
     table.notes.append(f"Left out {counted(len(table) - len(kept), table.unit)} of other models.")
     return kept
 
 
-def _rows(table: FileTable, layout: Layout, events: TableEvents) -> pl.DataFrame:
+def _rows(
+    table: FileTable, layout: Layout, ids: pl.Series, labels: pl.Series | None
+) -> pl.DataFrame:
     """What each row says of all the forecasts on it."""
-    rows = places(table).with_columns(event=events.ids)
+    rows = places(table).with_columns(event=ids)
     if layout.issued:
         rows = rows.with_columns(issued_at=dates.instants(table, layout.issued))
-    if events.labels is not None:
-        rows = rows.with_columns(label=events.labels)
+    if labels is not None:
+        rows = rows.with_columns(label=labels)
     for version in columns.VERSIONS:
         if column := table.find(version):
             rows = rows.with_columns(cells.texts(table, column).alias(version))
     if layout.model:
-        models = cells.required(table, layout.model, cells.texts(table, layout.model), "a model")
-        names = models.unique(maintain_order=True)
+        models = cells.coded(table, layout.model, "a model")
         if not (layout.models or layout.exact_names):
-            _refuse_lookalikes(table, models, names)
-        rows = rows.with_columns(model=models.cast(pl.Enum(names)))
+            _refuse_lookalikes(table, models)
+        rows = rows.with_columns(model=models)
     return rows
 
 
@@ -150,10 +151,10 @@ def _in_time(stated: pl.DataFrame, events: pl.DataFrame, notes: list[str]) -> pl
     return stated.filter(~late)
 
 
-def _refuse_lookalikes(table: FileTable, models: pl.Series, names: pl.Series) -> None:
+def _refuse_lookalikes(table: FileTable, models: pl.Series) -> None:
     """A slip in one model's name would otherwise make a second model of it."""
     spellings: dict[str, list[str]] = {}
-    for name in names:
+    for name in (names := models.unique(maintain_order=True)):
         spellings.setdefault(folded(name).rstrip("."), []).append(name)
     if clashes := [alike for alike in spellings.values() if len(alike) > 1]:
         firsts = dict(zip(names, models.arg_unique(), strict=True))

@@ -43,6 +43,18 @@ def _from_flags(table: FileTable, layout: Layout, names: list[str]) -> pl.Series
     return labels.scatter(void.arg_true(), layout.void[0]) if layout.void else labels
 
 
+def labels_of(table: FileTable, layout: Layout) -> pl.Series | None:
+    """The label of each row, if each label has a row."""
+    if not layout.label:
+        return None
+    written = cells.required(table, layout.label, cells.texts(table, layout.label), "a label")
+    return (
+        as_labels(table, layout.label, written, pl.Series(layout.labels))
+        if layout.labels
+        else written
+    )
+
+
 def outcomes_of(
     table: FileTable, layout: Layout, column: str, events: pl.Series, labels: pl.Series | None
 ) -> pl.Series:

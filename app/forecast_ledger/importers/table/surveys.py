@@ -4,7 +4,6 @@ import re
 from typing import Literal, NamedTuple
 
 import numpy as np
-import polars as pl
 
 from forecast_ledger.tables import cells
 from forecast_ledger.tables.table import FileTable, folded, quoted
@@ -40,8 +39,8 @@ def survey(table: FileTable, column: str) -> Survey:
     """A column that mostly holds probabilities counts, so that its stray cells are refused."""
     if folded(column) in ("weight", "weights"):
         return Survey("weights", "name it with --weight to weigh by it")
-    written = np.flatnonzero(table[column].is_not_null().to_numpy())
-    sample = table.at(pl.Series(written[:: len(written) // _SAMPLED + 1]), column)
+    written = table.cells[column].is_not_null().arg_true()
+    sample = table.at(written.gather_every(len(written) // _SAMPLED + 1), column)
     values, unreadable = cells.loose_numbers(sample, column, percent=bool(table.reading.percent))
     numbers = values.drop_nulls().to_numpy()
     distinct = np.unique(numbers)

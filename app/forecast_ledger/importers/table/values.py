@@ -85,7 +85,9 @@ def _refuse_mixed_scales(table: FileTable, models: ModelColumns, forecasts: pl.D
         most=value.max(), fractions=value.is_between(0, 0.01, closed="none").any()
     )
     low = highest.filter("fractions", pl.col("most") <= 0.01)["model"]
-    signed = any(table[c].str.ends_with("%").any() for of in models.values() for c in of.values())
+    signed = any(
+        cells.have_percent_signs(table, c).any() for of in models.values() for c in of.values()
+    )
     if len(low) and not signed and (highest["most"] > 0.1).any():
         message = (
             f"has nothing over 1 for {listed(low)}, which --percent would read as under 1%, but "
