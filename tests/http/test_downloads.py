@@ -14,6 +14,10 @@ from tests.support.proofs import download, faults, key_of, verify
 from tests.support.studies import DAY, Study, event, forecast
 
 
+def streamed(server, path):
+    return server.http.stream("GET", path, headers={"Accept-Encoding": "identity"})
+
+
 def bulky(server):
     """Its events are more than a page, and more than the buffers of a connection hold."""
     study, question = Study(server, visibility="public"), "?" * 2000
@@ -26,7 +30,7 @@ def test_a_reader_who_stalls_holds_two_downloads_and_keeps_no_one_else_waiting(s
     study = bulky(server)
     paths = [f"/v1/studies/{study.id}/{path}" for path in ("export", *["events?format=csv"] * 2)]
     with ExitStack() as stalled:
-        replies = [stalled.enter_context(server.http.stream("GET", path)) for path in paths]
+        replies = [stalled.enter_context(streamed(server, path)) for path in paths]
         assert [reply.status_code for reply in replies] == [200, 200, 503]
         assert "retry-after" in replies[2].headers
         study.send("forecasts", forecast("e0", "m", 0.5))
@@ -38,7 +42,7 @@ def test_a_reader_who_stalls_holds_two_downloads_and_keeps_no_one_else_waiting(s
 
 def test_a_download_that_stands_still_is_given_up(site):
     study = bulky(serve_with(site, STALL_SECONDS=1))
-    with study.server.http.stream("GET", f"/v1/studies/{study.id}/export") as stalled:
+    with streamed(study.server, f"/v1/studies/{study.id}/export") as stalled:
         eventually(lambda: logged(study.server, status=408) == ["export_study"])
         with pytest.raises(httpx.TransportError, match=r"incomplete|reset"):
             stalled.read()
@@ -62,7 +66,7 @@ def test_downloads_that_are_abandoned_give_their_memory_back(site):
     study.server.stop()
     server = site.serve()
     for _ in range(12):
-        with server.http.stream("GET", f"/v1/studies/{study.id}/export") as reply:
+        with streamed(server, f"/v1/studies/{study.id}/export") as reply:
             next(chunk for chunk in reply.iter_raw() if b"question" in chunk)
         held.append(memory_of(server, "VmRSS") >> 20)
     assert held[-1] - held[2] < 80, held

@@ -36,6 +36,8 @@ class Connection:
             timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT)),
             # A proxy named by the environment would be handed the keys of a local server.
             trust_env=not destination.is_local,
+            # On one machine, compressing an export takes longer than sending it whole.
+            headers={"Accept-Encoding": "identity"} if destination.is_local else None,
         )
 
     def close(self) -> None:
