@@ -154,6 +154,10 @@ BROKEN_RULES = {
         lambda f: f.edit(3, "0.93", '{"probability":0.93,"probability":0.1}'),
         *("rows_altered", 3, "uplicate"),
     ),
+    "a salt that is no text": (
+        lambda f: f.append("forecasts", ["z", "emos", "1", "1", 0.5, 7]),
+        *("rows_altered", 8, "salt"),
+    ),
     "two forecasts at once": (add_row, "rule_broken", 3, "same time"),
     "two models in a row": (
         lambda f: f.edit(3, "0.93", '{"model":"naive","probability":0.93}'),
@@ -183,6 +187,11 @@ def test_not_even_the_key_can_sign_away_a_rule(study, forgery, name):
     report = verify(bytes(forgery.recommit().sign(study.signing_key)), study.verifier_key)
     assert faults(report) == [(code, position)]
     assert words in report["problems"][0]["message"]
+
+
+def test_a_sealed_forecast_has_one_spelling(study, forgery):
+    forgery.edit(7, '["z",', '["z", ')
+    assert faults(verify(bytes(forgery), study.verifier_key)) == [("rows_altered", 7)]
 
 
 def test_a_plan_from_before_a_field_existed_still_verifies(study, forgery):

@@ -111,20 +111,31 @@ def joined(parts: Sequence[Columns]) -> Columns:
 def _parsed(lines: Sequence[bytes]) -> tuple[bytes, list[Any], list[tuple[str, str]]]:
     """Some lines as the manifest lists them, those that are opened, and the sealed ones."""
     try:
-        rows = [jiter.from_json(line, catch_duplicate_keys=True) for line in lines]
+        opened = rows = _loaded(lines)
         if set(map(type, rows)) != {list}:
             raise ValueError("it is not an array")
-        opened = [row for row in rows if len(row) == _OPENED_LENGTH]
-        sealed = [row for row in rows if len(row) != _OPENED_LENGTH]
-        if any(list(map(type, row)) != [str] * 3 for row in sealed):
-            raise ValueError("it is neither an opened nor a sealed one")
-        listed = [
-            (row[0], row[1], sha256(line).hexdigest()) if len(row) == _OPENED_LENGTH else row
-            for row, line in zip(rows, lines, strict=True)
-        ]
-        return orjson.dumps(listed), opened, [(event, model) for event, model, _ in sealed]
+        digests, sealed = [sha256(line).hexdigest() for line in lines], []
+        if set(map(len, rows)) != {_OPENED_LENGTH}:
+            opened = [row for row in rows if len(row) == _OPENED_LENGTH]
+            for place, row in enumerate(rows):
+                if len(row) != _OPENED_LENGTH:
+                    if list(map(type, row)) != [str] * 3 or orjson.dumps(row) != lines[place]:
+                        raise ValueError("it is neither an opened nor a sealed one")
+                    sealed.append((row[0], row[1]))
+                    digests[place] = row[2]
+        if set(map(type, map(itemgetter(-1), opened))) - {str}:
+            raise ValueError("its salt is not text")
+        listed = zip(map(itemgetter(0), rows), map(itemgetter(1), rows), digests, strict=True)
+        return orjson.dumps(list(listed)), opened, sealed
     except (ValueError, TypeError) as error:
         raise Unsound("rows_altered", f"A row is no forecast: {str(error)[:200]}.") from None
+
+
+def _loaded(lines: Sequence[bytes]) -> list[Any]:
+    """Only jiter refuses a repeated key. Where there is no object, orjson takes half the time."""
+    if b"{" in b"".join(lines):
+        return [jiter.from_json(line, catch_duplicate_keys=True) for line in lines]
+    return list(map(orjson.loads, lines))
 
 
 def _valid(rows: list[Any], first: int) -> Columns:
