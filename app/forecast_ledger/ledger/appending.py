@@ -59,7 +59,7 @@ def append(
     subtrees = frontier.append(leaf)
 
     counts = {**head.rows, "entries": position + 1}
-    tables: dict[TableName, Rows] = {"entries": _entry_row(entry, leaf, write.seed)}
+    tables: dict[TableName, Rows] = {"entries": _entry_row(entry, leaf, admitted.seed)}
     for name, rows in admitted.tables.items():
         numbers = range(counts[name], counts[name] + len(next(iter(rows.values()))))
         tables[name] = {"number": numbers, "position": [position] * len(numbers), **rows}

@@ -1,6 +1,6 @@
 """Submitting forecasts."""
 
-import secrets
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count, islice
@@ -67,12 +67,13 @@ class ForecastWrite(BatchWrite):
             self._versions += [(model, "", "") for model in committed.sealed_models]
             self._events = self._events + event_numbers(ledger, committed.sealed_events, faults)
         faults.refuse_if_any()
+        self._seed = None
         if not committed:
-            self.size, self.seed = len(self._events), secrets.token_bytes(SEED_BYTES)
-            self._manifest = self._commit(ledger, self.seed)
+            self.size, self._seed = len(self._events), os.urandom(SEED_BYTES)
+            self._manifest = self._commit(ledger, self._seed)
         self._distinct = dict.fromkeys(self._versions)
         self._deadline, self._deadline_as_of = NEVER, (ledger.amendments, -1)
-        if ledger.study.live:
+        if ledger.study.live and self.size > 1:
             self._first_deadline(ledger)
 
     @classmethod
@@ -104,14 +105,15 @@ class ForecastWrite(BatchWrite):
         tables["forecasts"] = {**rows, "version": numbers[: len(rows["event"])]}
         is_usual = ledger.plans.open_to_all and "versions" not in tables
         notes = () if is_usual else list(islice(self._notes(ledger), limits.FAULTS_SHOWN))
-        return Admitted(self.size, self._manifest, tables, self._events, notes=notes)
+        return Admitted(self.size, self._manifest, tables, self._events, self._seed, notes=notes)
 
     def _first_deadline(self, ledger: Ledger) -> int:
         """Found before the lock is taken, and again under it if an event has been moved since."""
-        if self._deadline_as_of != (ledger.amendments, ledger.amendments.moves_through(None)):
-            schedule = Schedule(ledger)
-            self._deadline = min(map(schedule.closes_at.item, self._events), default=NEVER)
-            self._deadline_as_of = ledger.amendments, schedule.revision
+        as_of = ledger.amendments, len(ledger.amendments.move_positions)
+        if self._deadline_as_of != as_of:
+            closes_at = Schedule(ledger).closes_at.item
+            self._deadline = min(map(closes_at, self._events), default=NEVER)
+            self._deadline_as_of = as_of
         return self._deadline
 
     def _late_rows(self, ledger: Ledger, now: int) -> list[LateRow]:
@@ -132,9 +134,7 @@ class ForecastWrite(BatchWrite):
     def _admit_punctual(self, ledger: Ledger, now: int, late: list[LateRow]) -> Admitted:
         kept = sorted(set(range(self.size)) - {row.row for row in late})
         sent = {name: [column[row] for row in kept] for name, column in self._sent.items()}
-        punctual = ForecastWrite(ledger, sent)
-        self.seed = punctual.seed
-        return replace(punctual.admit(ledger, now), late=late)
+        return replace(ForecastWrite(ledger, sent).admit(ledger, now), late=late)
 
     def _refuse_models(self, ledger: Ledger) -> None:
         models, pools = {model for model, _, _ in self._distinct}, ledger.plans.pool_ids

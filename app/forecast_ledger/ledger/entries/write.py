@@ -32,6 +32,8 @@ class Admitted:
     tables: dict[TableName, Rows]
     forecast_events: Sequence[int] = ()
     """The events that it forecasts, sealed or not."""
+    seed: bytes | None = None
+    """That of the manifest's salts."""
     late: Sequence[LateRow] = ()
     notes: Sequence[str] = ()
     """Both are for the receipt."""
@@ -55,7 +57,6 @@ class Write(ABC):
 
     size: int
     """How many records were sent."""
-    seed: bytes | None = None
     version: int = VERSION
     """That of its entry. Only a replay sets an earlier one, so that a rule which came with a later
     version can leave alone what was admitted before it."""

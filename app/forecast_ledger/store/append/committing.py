@@ -136,8 +136,8 @@ def _accepted(
     if entry:
         receipt["position"] = entry.position
         receipt["recorded_at"] = from_micros(entry.recorded_at)
-        if write.seed:
-            receipt["seed"] = write.seed.hex()
+        if admitted.seed:
+            receipt["seed"] = admitted.seed.hex()
     position = entry.position if entry else None
     return Accepted(position, orjson.dumps(receipt, option=orjson.OPT_UTC_Z))
 
