@@ -65,11 +65,11 @@ def test_faults_anywhere_are_found_first_and_counted_in_the_callers_rows(client,
     assert stored(study) == []
 
 
-def test_an_invalid_row_outranks_a_conflict_in_an_earlier_part(client, study):
+def test_an_invalid_row_is_listed_with_a_conflict_in_an_earlier_part(client, study):
     study.send("resolutions", void("e1"))
     with pytest.raises(Invalid) as caught:
         client.submit_forecasts(study.id, changed(r9={"event": "x"}))
-    assert faults_of(caught) == [(9, "event", "unknown_event")]
+    assert faults_of(caught) == [(1, "event", "event_void"), (9, "event", "unknown_event")]
 
 
 def test_duplicates_in_different_parts_are_refused(client, study):

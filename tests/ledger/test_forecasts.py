@@ -4,6 +4,14 @@ import json
 
 import pytest
 
+from forecast_ledger.ledger.appending import append
+from forecast_ledger.ledger.entries.forecasts import ForecastWrite
+from forecast_ledger.proofs.sent_forecasts import check_forecasts
+from forecast_ledger.records.receipts import Receipt
+from forecast_ledger.records.sent.forecasts import Forecast
+from forecast_ledger.records.times import to_micros
+from forecast_ledger.records.validation import validate_rows
+from tests.support.memory_studies import MemoryStudy, day
 from tests.support.proofs import audit, download, faults, key_of, saved, verify
 from tests.support.studies import (
     DAY,
@@ -144,9 +152,10 @@ def test_a_receipt_points_out_a_model_id_that_looks_mistyped(server, roster, mod
 
 
 @pytest.mark.parametrize("padding", [0, 12_000], ids=["short", "parsed in parts"])
-def test_a_bad_batch_lists_all_that_is_invalid(server, padding):
+def test_a_bad_batch_lists_all_its_faults(server, padding):
     study = Study(server)
-    study.send("events", event("e", study.start + DAY))
+    study.send("events", event("e", study.start + DAY), event("void", study.start + DAY))
+    study.send("resolutions", void("void"))
     rows = [
         forecast("e", "a", 7),
         forecast("nope", "a", 0.5),
@@ -154,6 +163,8 @@ def test_a_bad_batch_lists_all_that_is_invalid(server, padding):
         *(forecast("e", f"m{number}", 0.5) for number in range(padding)),
         forecast("e", "b", {"x": 0.5, "y": 0.5}),
         *[forecast("e", "c", 0.5)] * 2,
+        forecast("void", "a", 0.5),
+        forecast("e", "d", 0.5, data_cutoff=iso(study.start + DAY)),
     ]
     response = study.post("forecasts", rows)
     assert refused(response, 422) == [
@@ -164,5 +175,24 @@ def test_a_bad_batch_lists_all_that_is_invalid(server, padding):
         (padding + 3, "probability", "missing"),
         (padding + 4, "event", "duplicate_row"),
         (padding + 5, "event", "duplicate_row"),
+        (padding + 6, "event", "event_void"),
+        (padding + 7, "data_cutoff", "cutoff_after_forecast"),
     ]
-    assert response.json()["errors"][-1]["other_row"] == padding + 4
+    assert response.json()["errors"][-3]["other_row"] == padding + 4
+    assert study.counts()["forecasts"] == 0
+
+
+def test_a_write_that_is_tried_again_keeps_the_seed_of_its_manifest():
+    """What made a row late may be undone, when a shared transaction fails."""
+    failed, stored = MemoryStudy(), MemoryStudy()
+    for study in (failed, stored):
+        study.send(0, "events", event("a", day(9)), event("b", day(9)))
+    failed.send(1, "resolutions", void("a"))
+    sent = [forecast("a", "m", 0.5), forecast("b", "m", 0.5)]
+    write, now = ForecastWrite(failed.ledger, validate_rows(Forecast, sent)), to_micros(day(2))
+    write.skips_late = True
+    assert append(failed.ledger, write, now=now, sent_by="m").entry.count == 1
+
+    again = append(stored.ledger, write, now=now, sent_by="m")
+    receipt = Receipt(study="s", count=2, seed=again.tables["entries"]["seed"][0].hex())
+    check_forecasts(again.entry, receipt, sent, closes_at=dict.fromkeys("ab", day(9)), model=None)

@@ -1,7 +1,10 @@
 """From a parsed body to a write. A long one is refused without all of it being held."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import count
 
 from forecast_ledger.ledger.entries.rows import add_unknown_event
 from forecast_ledger.ledger.entries.write import BatchWrite
@@ -38,12 +41,36 @@ def batch_write(
         raise
 
 
+def without_rows(parse: Callable[[], object], left_out: Collection[int | None]) -> Parts:
+    """A batch less some of its rows. If it does not parse, or has no others, nothing is named."""
+
+    def lists() -> Iterator[list[object]]:
+        numbers, kept = count(), 0
+        with suppress(Invalid):
+            parsed = parse()
+            whole = parsed if isinstance(parsed, list) else [parsed]
+            for rows in parsed.lists if isinstance(parsed, Parts) else [whole]:
+                yield (rest := [row for row in rows if next(numbers) not in left_out])
+                kept += len(rest)
+            if kept:
+                return
+        raise Invalid("No other row can be checked.")
+
+    return Parts(lists())
+
+
+def number_among_all(row: int, left_out: Collection[int | None]) -> int:
+    """The number that a row of `without_rows` had before."""
+    for number in sorted(each for each in left_out if each is not None):
+        row += number <= row
+    return row
+
+
 def _valid_columns(entry_type: type[BatchWrite], ledger: Ledger, lists: _Lists) -> Columns:
     """If any row is malformed, the refusal also lists what else is invalid in the batch."""
     columns: Columns = defaultdict(list)
-    faults, malformed, count = Faults(Invalid), set[int | None](), 0
+    faults, malformed = Faults(Invalid), set[int | None]()
     for first, rows in lists:
-        count += len(rows)
         try:
             valid = validate_rows(entry_type.record, rows, first=first)
         except Invalid as refusal:
@@ -51,17 +78,17 @@ def _valid_columns(entry_type: type[BatchWrite], ledger: Ledger, lists: _Lists) 
                 faults.refuse_if_any()
             malformed |= {fault.row for fault in refusal.faults}
             _add_unknown_events(ledger, rows, first, refusal.faults, faults)
-            rest = [row for number, row in enumerate(rows, first) if number not in malformed]
+            rest = [row for n, row in enumerate(rows, first) if n not in malformed]
             valid = validate_rows(entry_type.record, rest)
         for name, values in valid.items():
             columns[name] += values
     if malformed:
-        numbers, of_rest = [n for n in range(count) if n not in malformed], Faults(Invalid)
+        number, of_rest = partial(number_among_all, left_out=malformed), Faults(Invalid)
         try:
             entry_type.checked(ledger, dict(columns), of_rest)
             of_rest.refuse_if_any()
         except Invalid as refusal:
-            faults.extend([fault.renumbered(numbers.__getitem__) for fault in refusal.faults])
+            faults.extend([fault.renumbered(number) for fault in refusal.faults])
         faults.refuse_if_any()
     return dict(columns)
 

@@ -1,21 +1,23 @@
 """Appending to a study: the one operation behind every route and form that does."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import Self, TypeVar
 
 from forecast_ledger.ledger.entries.forecasts import ForecastWrite
 from forecast_ledger.ledger.entries.plans import PlanWrite
 from forecast_ledger.ledger.entries.write import BatchWrite, Write
+from forecast_ledger.records import limits
 from forecast_ledger.records.batches import BatchOptions
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.refusals import Invalid
+from forecast_ledger.records.refusals import Conflict, Fault, Invalid, Refusal
 from forecast_ledger.records.sent.keys import Key
 from forecast_ledger.records.sent.plans import Plan
 from forecast_ledger.records.validation import validate
 from forecast_ledger.service import permissions
-from forecast_ledger.service.batches import batch_write
+from forecast_ledger.service.batches import batch_write, number_among_all, without_rows
 from forecast_ledger.service.context import Effort, Service
 from forecast_ledger.service.parsing import Parts
 from forecast_ledger.store.append.committing import Submission
@@ -55,28 +57,56 @@ class StudyWriter:
         `parse` gives them, and may run on another thread. `body` is the bytes that they came from,
         which say how long that takes and whether a retry is the same request.
         """
-        service, opened, key = self.service, self.opened, self.key
         effort, options = Effort.of(body), options or _NO_OPTIONS
-        is_bulk = effort is Effort.BULK
 
-        def make() -> Submission:
-            parsed = parse()
-            if is_bulk and isinstance(parsed, Parts):
-                parsed = Parts(service.parsing.between(parsed.lists))
+        def make(without: Collection[int | None] = ()) -> Submission:
+            """With some rows left out, it is a dry run."""
+            parsed = without_rows(parse, without) if without else parse()
+            if effort is Effort.BULK and isinstance(parsed, Parts):
+                parsed = Parts(self.service.parsing.between(parsed.lists))
             write, attempt = self._write(parsed, options), None
             if idempotency_key:
                 attempt = IdempotencyRecord.of(
-                    sent_by=key.id, path=write.kind, idempotency_key=idempotency_key, body=body
+                    sent_by=self.key.id, path=write.kind, idempotency_key=idempotency_key, body=body
                 )
-            return Submission(write, key.id, options.dry_run, attempt)
+            return Submission(write, self.key.id, options.dry_run or bool(without), attempt)
 
+        try:
+            return await self._carry_out(effort, make)
+        except Invalid as refusal:
+            others = await self._other_faults(effort, make, refusal.faults)
+            if not others:
+                raise
+            raise Invalid.of(sorted(refusal.faults + others, key=lambda f: f.row or 0)) from None
+
+    async def _other_faults(
+        self, effort: Effort, make: Callable[..., Submission], found: list[Fault]
+    ) -> list[Fault]:
+        """What only the study's lock can show of a batch's other rows, such as that one is late."""
+        at_fault = {fault.row for fault in found}
+        if None in at_fault or not 0 < len(found) < limits.FAULTS_SHOWN:
+            return []
+        try:
+            await self._carry_out(effort, partial(make, at_fault))
+        except (Invalid, Conflict) as refusal:
+            number = partial(number_among_all, left_out=at_fault)
+            more = [fault.renumbered(number) for fault in refusal.faults if fault.row is not None]
+            if more and isinstance(refusal, Invalid):
+                more += await self._other_faults(effort, make, found + more)
+            return more
+        except Refusal:
+            pass  # The faults that are known still stand.
+        return []
+
+    async def _carry_out(self, effort: Effort, make: Callable[[], Submission]) -> Accepted:
+        opened = self.opened
         if not opened.ledger.head.size:
             await opened.head()
         while True:
             ledger = opened.ledger
             submission = await self.parse(effort, make)
             try:
-                with nullcontext() if is_bulk else service.writers:
+                with nullcontext() if effort is Effort.BULK else self.service.writers:
                     return await opened.submit(submission, checked_against=ledger)
             except Outdated:
                 continue

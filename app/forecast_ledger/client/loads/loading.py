@@ -57,7 +57,8 @@ class Loader:
                     break
         for kind in _WORST_FIRST:
             if found := [refusal for refusal in refusals if isinstance(refusal, kind)]:
-                faults = [fault for refusal in found for fault in refusal.faults]
+                listed = found if kind is Forbidden else refusals
+                faults = [fault for refusal in listed for fault in refusal.faults]
                 raise kind.of(faults) if faults else found[0]
         self._report("Checking", self.parts[-1].stop)
         return Load(self.study, self.kind, tuple(receipts), dry_run=True)
