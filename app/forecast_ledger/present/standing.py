@@ -33,6 +33,8 @@ def terms(result: Result) -> str:
     said = [next(_MEANINGS[stamp] for stamp in stamps(result) if stamp in _MEANINGS)]
     if result.plans_tried > 1:
         said.append(f"Plan {result.plan.number} of {result.plans_tried}.")
+    if result.plan.time_averaged:
+        said.append("Losses are averaged over the time that each event was open.")
     if result.lead_time:
         said.append(f"Lead time {span(result.lead_time)}.")
     for name, values in result.filters.items():

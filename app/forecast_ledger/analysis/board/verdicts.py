@@ -165,7 +165,7 @@ def _headline(tests: BoardTests, rows: Sequence[ModelRow]) -> Claim:
         wins = list(map(claims.claim, tests.meetings(best).values()))
         return Claim(
             better=rows[best].model,
-            proven=all(win.proven for win in wins) if claims.design.anytime else None,
+            proven=all(win.proven for win in wins) if claims.design.bets else None,
             rests_on_corrections=any(win.rests_on_corrections for win in wins),
         )
     ranked = sorted((row.rank, place) for place, row in enumerate(rows) if row.rank)

@@ -26,7 +26,7 @@ def calibration(
     scope: Scope, query: CalibrationQuery, panel: Panel | None = None, *, curves: bool = True
 ) -> Calibration:
     """Give the scope's `panel` if it is at hand. The curves' random draws take most of the time."""
-    panel, snapshot, plan = panel or Panel(scope), scope.snapshot, scope.plan
+    panel, snapshot, plan = (panel or Panel(scope)).unaveraged(), scope.snapshot, scope.plan
     panel.forecasters.require(query.model, "model")
     by_label = snapshot.study.outcome_form == "label"
     score = panel.scorer.chosen(query.score or ("brier" if by_label else None))

@@ -45,7 +45,7 @@ def base_rate(scope: Scope, benchmark: BaseRateBenchmark) -> BaseRates:
     snapshot = scope.snapshot
     closed = np.flatnonzero(snapshot.closed)
     return snapshot.remembered(
-        ("base rate", benchmark.model_dump_json(), scope.plan.corrections, scope.lead_time),
+        ("base rate", benchmark.model_dump_json(), scope.plan.corrections, scope.origins_name),
         lambda: _base_rates(scope, benchmark, closed),
         reads=["events", "resolutions"],
         given=len(closed),

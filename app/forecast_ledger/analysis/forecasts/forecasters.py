@@ -9,6 +9,7 @@ from forecast_ledger.analysis.forecasts import benchmarks
 from forecast_ledger.analysis.forecasts.at_origin import AtOrigin, forecasts_at_origin
 from forecast_ledger.analysis.forecasts.margins import shin_track
 from forecast_ledger.analysis.forecasts.past_outcomes import learned_track
+from forecast_ledger.analysis.forecasts.scorer import Scorer
 from forecast_ledger.analysis.forecasts.series import Shape, Track
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.kinds.quantity_kind import QuantityKind
@@ -24,7 +25,7 @@ from forecast_ledger.records.sent.plans import (
     NoBenchmark,
     PersistenceBenchmark,
 )
-from forecast_ledger.scoring.arrays import Mask, alike
+from forecast_ledger.scoring.arrays import Ints, Mask, alike
 
 _LEARNING = (BaseRateBenchmark, PersistenceBenchmark)
 _NUMBERS_POOLED = 2**20
@@ -60,6 +61,15 @@ class Forecasters:
         if len(own) == np.count_nonzero(origins):
             return own, own.take(slice(0))
         return own, self.track(BENCHMARK).where(origins & ~own.covers(len(origins)))
+
+    def scorer(self) -> Scorer:
+        """What gives the losses of these tracks."""
+        return Scorer(self._scope.snapshot.kind, self._scope.plan)
+
+    def rows(self, model: str, origins: Mask) -> Ints:
+        """The numbers of a model's forecasts that count at some closed origins."""
+        picks = self._pick(model, self._versions)
+        return picks.rows[origins.take(picks.events)]
 
     def reads(self, *, benchmark: bool = True) -> list[TableName]:
         """The tables whose new rows can change the forecasts at a closed event.

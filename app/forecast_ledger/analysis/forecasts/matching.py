@@ -1,6 +1,7 @@
 """Decides who is ranked, and on which origins."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property, reduce
 from itertools import compress
 
@@ -9,6 +10,7 @@ import numpy as np
 from forecast_ledger.analysis.forecasts.finder import Finder
 from forecast_ledger.analysis.forecasts.forecasters import Forecasters
 from forecast_ledger.analysis.forecasts.scorer import Scorer
+from forecast_ledger.analysis.forecasts.time_averaged import PathForecasters
 from forecast_ledger.analysis.sample.origins import Origins, OtherOutcomes
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.records.fields import BENCHMARK
@@ -29,8 +31,9 @@ class Panel:
     ) -> None:
         self.scope = scope
         self.origins = Origins(scope, other_outcomes)
-        self.forecasters = forecasters or Forecasters(scope)
-        self.scorer = Scorer(scope.snapshot.kind, scope.plan)
+        timed = PathForecasters if scope.plan.time_averaged else Forecasters
+        self.forecasters = forecasters or timed(scope)
+        self.scorer = self.forecasters.scorer()
         self.benchmarks = [BENCHMARK] if scope.plan.has_benchmark else []
         """The benchmark's name, if the plan has one."""
         self.pairwise = scope.plan.matching == "pairwise"
@@ -47,6 +50,12 @@ class Panel:
         """The same forecasts, under another reading of what happened."""
         return Panel(self.scope, other_outcomes, self.forecasters)
 
+    def unaveraged(self) -> "Panel":
+        """The same, but that each forecast of a track is scored for itself alone."""
+        panel = copy(self)
+        panel.scorer = Scorer(self.scope.snapshot.kind, self.scope.plan)
+        return panel
+
     def count(self, name: str, origins: Mask) -> int:
         """At how many of some closed origins a forecaster has a forecast of its own."""
         track = self.forecasters.track(name)
@@ -55,6 +64,8 @@ class Panel:
 
     def coverage(self, name: str) -> float | None:
         """Its share of the resolved origins. With a filter on versions, of those in their span."""
+        if isinstance(self.forecasters, PathForecasters):
+            return self.forecasters.coverage(name, self.origins.resolved)
         resolved = self.resolved_count
         present = resolved - self.missing(name)
         if present and self.scope.view.model_version:

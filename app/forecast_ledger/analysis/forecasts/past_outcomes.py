@@ -20,7 +20,7 @@ def learned_track(scope: Scope, kind: QuantityKind, benchmark: _Benchmark) -> Tr
     """It has no forecast at an origin with too little history."""
     snapshot, plan, closed = scope.snapshot, scope.plan, np.flatnonzero(scope.snapshot.closed)
     return snapshot.remembered(
-        ("learned", benchmark, plan.primary_score, plan.corrections, scope.lead_time),
+        ("learned", benchmark, plan.primary_score, plan.corrections, scope.origins_name),
         lambda: _learn(scope, kind, benchmark, closed),
         # In a live study, nothing that is recorded later was known at a closed origin.
         reads=[] if snapshot.study.live else ["events", "resolutions"],

@@ -78,7 +78,7 @@ class Claims:
         uncorrected = self._uncorrected
         return Claim(
             better=better,
-            proven=bool(self.found.proven[place]) if self.design.anytime else None,
+            proven=bool(self.found.proven[place]) if self.design.bets else None,
             rests_on_corrections=bool(uncorrected and uncorrected.better(place) != better),
         )
 

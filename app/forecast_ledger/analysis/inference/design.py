@@ -51,7 +51,8 @@ class Design(NamedTuple):
             widest=max((rule.widest(width) for width, _ in by_width(widths)), default=0),
             unbounded=rule.unbounded,
             any_size=isinstance(rule, QuantityRule),
-            proving=issued.horizon is None,
+            # The proof needs each range at the origin, and a time-averaged one is known only later.
+            proving=issued.horizon is None and not scope.plan.time_averaged,
         )
 
     @property

@@ -15,6 +15,7 @@ import numpy as np
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.losses.pair_differences import EventGroup, Filling, Pair
 from forecast_ledger.analysis.losses.pair_sums import add_pair_sums
+from forecast_ledger.analysis.losses.time_averaged import add_averaged_sums
 from forecast_ledger.analysis.losses.widths import width_groups
 from forecast_ledger.analysis.sample.periods import Periods
 from forecast_ledger.records.scores import Score
@@ -148,6 +149,10 @@ class IssuedOrigins:
         weights = snapshot.weights.take(events) * self.scale
         sums = np.zeros((6, len(pairs), cells.max(initial=-1) + 1))
         if not sums.size:
+            return sums
+        if self.panel.scope.plan.time_averaged:
+            group = EventGroup(events, weights, states, cells, widths=())
+            add_averaged_sums(sums, self.panel, self.score, pairs, group)
             return sums
         for some, alike, widths in width_groups(self.panel, pairs, filling, events):
             most = max(_LOSSES_AT_ONCE // sum(widths), 1)

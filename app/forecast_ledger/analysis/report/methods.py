@@ -49,6 +49,11 @@ def _benchmark(scope: Scope) -> str:
     match benchmark := scope.plan.benchmark:
         case ModelBenchmark() if benchmark.model in scope.plan.pool_ids:
             return f"The benchmark is the plan's pool '{benchmark.model}'."
+        case ModelBenchmark() if scope.plan.time_averaged:
+            return (
+                f"The benchmark is the model '{benchmark.model}': the forecast that it had "
+                "standing at each instant. Time for which it had none is a loss of 0 for everyone."
+            )
         case ModelBenchmark():
             return (
                 f"The benchmark is the model '{benchmark.model}': its latest forecast at or before "

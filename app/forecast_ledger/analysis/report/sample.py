@@ -85,7 +85,7 @@ def _provenance(panel: Panel, model: str, role: Role, track: Track) -> Provenanc
         model_versions=commonest(model_versions),
         data_versions=commonest(data_versions),
         keys=senders(snapshot, stored.position.values.take(rows)),
-        age=spread(panel.origins.times.take(track.events) - snapshot.issued_at(rows)),
+        age=spread(panel.scope.deadlines.take(track.events) - snapshot.issued_at(rows)),
     )
 
 

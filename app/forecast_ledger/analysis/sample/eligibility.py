@@ -6,6 +6,7 @@ from functools import reduce
 import numpy as np
 
 from forecast_ledger.analysis.sample.tags import tagged
+from forecast_ledger.analysis.sample.windows import opening_times
 from forecast_ledger.ledger.entries.resolutions import VOID
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.results.common import Exclusion
@@ -15,7 +16,9 @@ from forecast_ledger.scoring.arrays import Ints, Mask
 
 
 def origins_of(snapshot: Snapshot, plan: LockedPlan, lead_time: timedelta) -> Ints:
-    """The origin of each event."""
+    """The origin of each event. Under a time-averaged plan, that is when it opens."""
+    if plan.time_averaged:
+        return opening_times(snapshot)
     return snapshot.closes_at - to_micros(lead_time)
 
 
@@ -93,4 +96,6 @@ def _first_horizons(snapshot: Snapshot, plan: LockedPlan, lead_time: timedelta) 
     """From origin to due, as each event was defined, so no amendment moves one in or out."""
     events, count = snapshot.ledger.events, snapshot.event_count
     origins = events.closes_at.values[:count] - to_micros(lead_time)
+    if plan.time_averaged:
+        origins = opening_times(snapshot)
     return events.resolves_at.values[:count] - origins

@@ -35,7 +35,7 @@ def calendar(scope: Scope) -> Calendar:
         return Calendar(since_epoch * length, of_event, of_event.argsort(kind="stable"))
 
     return scope.snapshot.remembered(
-        ("calendar", scope.lead_time, length),
+        ("calendar", scope.origins_name, length),
         compute,
         reads=["events"],
         size=lambda made: sum(part.nbytes for part in made),

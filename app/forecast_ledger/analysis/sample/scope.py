@@ -46,6 +46,9 @@ class Scope:
             raise Invalid.about("plan", Code.NO_SUCH_PLAN, message)
         plan = snapshot.plans[view.plan - 1]
         lead_time = plan.lead_times[0] if view.lead_time is None else view.lead_time
+        if lead_time and plan.time_averaged:
+            message = "The plan averages over time, so it has no lead time. Leave this out."
+            raise Invalid.about("lead_time", Code.NOT_ALLOWED, message)
         exploratory = (
             view.exploratory
             or bool(_filters(view))
@@ -91,6 +94,18 @@ class Scope:
     def origins(self) -> Ints:
         """The origin of each event."""
         return eligibility.origins_of(self.snapshot, self.plan, self.lead_time)
+
+    @property
+    def origins_name(self) -> Hashable:
+        """Equal for scopes that give the same events the same origins."""
+        if not self.plan.time_averaged:
+            return self.lead_time
+        return "opening", self.snapshot.study.live or self.snapshot.forecast_count
+
+    @cached_property
+    def deadlines(self) -> Ints:
+        """For each event, the last instant at which a forecast can be made and count."""
+        return self.snapshot.closes_at - to_micros(self.lead_time)
 
     @cached_property
     def filters(self) -> dict[str, list[str]]:

@@ -28,7 +28,7 @@ def changes(snapshot: Snapshot, plan: LockedPlan, view: View) -> dict[str, Chang
         asked["clip"] = None
     if view.benchmark is not None:
         asked["benchmark"] = _benchmark_fields(view.benchmark, models)
-    other = validate(Plan, plan.model_dump(include=set(FIELDS)) | asked)
+    other = validate(Plan, plan.model_dump(include={*FIELDS, "timing"}) | asked)
     PlanWrite(snapshot.study, other)
     if view.benchmark is not None:
         _require_known(snapshot, other.benchmark, models)

@@ -24,7 +24,7 @@ from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Conflict, Faults
 from forecast_ledger.records.sent.events import Event
 from forecast_ledger.records.sent.studies import ResolutionRule
-from forecast_ledger.records.times import format_instant
+from forecast_ledger.records.times import NEVER, format_instant
 
 if TYPE_CHECKING:
     from forecast_ledger.ledger.state import Ledger
@@ -41,7 +41,7 @@ _SPELLINGS: dict[str, Callable[[Any], canonical.Form]] = {
 
 class Events(LogTable):
     COLUMNS = (
-        *("position", "id", "closes_at", "resolves_at", "weight"),
+        *("position", "id", "opens_at", "closes_at", "resolves_at", "weight"),
         *("outcomes", "tags", "covariates", "fingerprint"),
     )
 
@@ -53,6 +53,8 @@ class Events(LogTable):
         self.number_of: dict[str, int] = {}
         self.numbers = Column(np.int32)
         """0, 1, 2 and so on, for all who have something at every event to share."""
+        self.opens_at = Column(np.int64)
+        """`NEVER` where it was not stated."""
         self.closes_at = Column(np.int64)
         self.resolves_at = Column(np.int64)
         """Both as first defined. Read them through a `Schedule`."""
@@ -70,11 +72,13 @@ class Events(LogTable):
     @property
     def nbytes(self) -> int:
         coded = self.labels.nbytes + self.tags.nbytes + self.covariates.nbytes
-        return (44 + OBJECT_BYTES) * len(self) + self._characters + coded
+        return (52 + OBJECT_BYTES) * len(self) + self._characters + coded
 
     def _extend(self, rows: Rows) -> None:
         start = len(self)
         self.numbers.extend(np.arange(start, start + len(rows["id"])))
+        stated = rows.get("opens_at", [None] * len(rows["id"]))
+        self.opens_at.extend([NEVER if at is None else at for at in stated])
         self.closes_at.extend(rows["closes_at"])
         self.resolves_at.extend(rows["resolves_at"])
         self.weight.extend(rows["weight"])

@@ -30,6 +30,7 @@ def document(found: Calibration, query: Mapping[str, object] = {}) -> Document:
     whose = "the board's" if found.scope == "board" else "all that it forecast"
     notes = [
         f"This describes {counted(found.origins, 'origin')} ({whose}), and confirms nothing.",
+        *["It is of the first forecast of each event."] * found.plan.time_averaged,
         *(
             f"No {_MISSING[n]}: {words.why(why)}."
             for n, why in found.reasons.items()

@@ -33,7 +33,7 @@ class Claim(Reply):
     proven: bool | None = Field(
         None,
         description="The range-adaptive sequence, which has a proof, agrees. Null if there is no "
-        "verdict, or the sample is fixed.",
+        "verdict, the sample is fixed, or the plan is time-averaged.",
     )
     rests_on_corrections: bool = Field(
         False, description="The verdict would not hold under each event's first outcome."

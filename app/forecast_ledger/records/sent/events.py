@@ -31,7 +31,9 @@ class Event(Record):
     question: Text
     closes_at: Instant = Field(description="The last moment to forecast.")
     resolves_at: Instant = Field(description="When the outcome is due.")
-    opens_at: Instant | None = Field(None, description="When the question was first put.")
+    opens_at: Instant | None = Field(
+        None, description="When the question was first put. Time-averaged scores run from then."
+    )
     outcomes: Outcomes | None = Field(None, description="By default, the study's.")
     unit: Name | None = Field(None, description="Of a quantity. By default, the study's.")
     resolution_rule: ResolutionRule | None = Field(None, description="By default, the study's.")

@@ -131,6 +131,17 @@ class Combination(Record):
         return self
 
 
+_IF_TIME_AVERAGED: dict[str, tuple[object, str]] = {
+    "lead_times": ([timedelta(0)], "it has no lead time"),
+    "matching": ("benchmark_fill", "every gap takes the benchmark's loss"),
+    "anytime": ("asymptotic", "the range that this test needs is not known at the origin"),
+    "combinations": ([], "it cannot pool models"),
+    "margin_removal": ("proportional", "it takes margins out only in proportion"),
+    "decision_rules": ([], "it has no one instant at which to trade"),
+}
+"""The one value that each of these fields may then have, and why."""
+
+
 class Plan(Record):
     """The score, the benchmark and every convention, fixed before the outcomes."""
 
@@ -158,6 +169,11 @@ class Plan(Record):
     models: Roster | None = Field(None, description="By default, every model that forecasts.")
     matching: Matching = "intersection"
     min_coverage: Probability = 0.8
+    timing: Literal["at_origin", "time_averaged"] = Field(
+        "at_origin",
+        description="Whether to score one forecast of each event, or all that stood while it was "
+        "open. The latter makes `benchmark_fill` and a `min_coverage` of 0 the defaults.",
+    )
     lead_times: Annotated[list[Duration], Distinct] = Field(
         default=[timedelta(0)],
         min_length=1,
@@ -239,6 +255,10 @@ class Plan(Record):
         return min(self.alpha, self.set_alpha)
 
     @property
+    def time_averaged(self) -> bool:
+        return self.timing == "time_averaged"
+
+    @property
     def has_benchmark(self) -> bool:
         return self.benchmark.kind != "none"
 
@@ -268,6 +288,21 @@ class Plan(Record):
         if len(set(pools)) < len(pools) or not models.isdisjoint(pools):
             message = "Give each pool an id of its own. A pool cannot be a member of a pool."
             raise fault("combinations", Code.ID_TAKEN, message)
+        return self
+
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_of_its_timing(cls, sent: object) -> object:
+        if isinstance(sent, dict) and sent.get("timing") == "time_averaged":
+            return {"matching": "benchmark_fill", "min_coverage": 0} | sent
+        return sent
+
+    @model_validator(mode="after")
+    def _suits_its_timing(self) -> Self:
+        for field, (allowed, why) in _IF_TIME_AVERAGED.items() if self.time_averaged else ():
+            if getattr(self, field) != allowed:
+                message = f"The plan averages over time, so {why}. Leave this out."
+                raise fault(field, Code.NOT_ALLOWED, message)
         return self
 
     @model_validator(mode="after")
