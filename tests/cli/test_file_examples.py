@@ -41,7 +41,7 @@ def test_the_guide_prints_what_it_shows(own_server, tmp_path, monkeypatch):
     for name, content in re.findall(r"```csv (\S+)\n(.*?)```", GUIDE, re.S):
         write(tmp_path, name, content)
     steps = list(commands())
-    assert len(steps) == 8
+    assert len(steps) == 10
     for arguments, shown in steps:
         result = run(*arguments)
         assert result.exit_code == 0, result.output
@@ -109,6 +109,55 @@ def test_published_data_gives_the_expected_scores(name, step, sample, monkeypatc
     assert scores(board).keys() == expected["models"].keys()
     for row in board["models"]:
         assert_matches(row, expected["models"][row["model"]])
+
+
+@pytest.mark.parametrize(
+    ("step", "form", "target"),
+    [
+        (0, "point", "Cases"),
+        (1, "point", "Deaths"),
+        (2, "samples", "Cases"),
+        (3, "samples", "Deaths"),
+    ],
+)
+def test_european_points_and_samples_give_the_expected_scores(
+    own_server, step, form, target, monkeypatch
+):
+    name, study = "euro-covid-2021", f"{form}-{step}"
+    expected = json.loads((data_set(name) / "expected.json").read_text())[form][target]
+    board = scored_and_imported(own_server, study, documented(name, monkeypatch)[step])
+    assert board["origins"]["scored"] == expected["n"]
+    assert {row["model"] for row in board["models"]} == expected["models"].keys()
+    for row in board["models"]:
+        wanted = expected["models"][row["model"]]
+        if line := wanted.pop("mincer_zarnowitz", None):
+            fit = ok(own_server.get(f"/v1/studies/{study}/calibration?model={row['model']}"))
+            assert {part: fit["mincer_zarnowitz"][part] for part in line} == approx(line, rel=1e-9)
+        assert {score: row["scores"][score] for score in wanted} == approx(wanted, rel=1e-9)
+
+
+def test_flusight_quantiles_give_the_expected_scores(own_server, monkeypatch):
+    name = "flusight-rate-change"
+    expected = json.loads((data_set(name) / "expected-quantiles.json").read_text())
+    plain, logged = documented(name, monkeypatch)[2:]
+    board, logged = scored_and_imported(own_server, "quantiles", plain), succeeds(*logged)
+    assert board["origins"]["scored"] == expected["n"]
+    assert scores(board, "wis").keys() == expected["models"].keys()
+    for row in board["models"]:
+        model = row["model"]
+        found = ok(own_server.get(f"/v1/studies/quantiles/calibration?model={model}"))
+        inside = {interval["level"]: interval["inside"] for interval in found["intervals"]}
+        figures = {"inside_50": inside[0.5], "inside_90": inside[0.9], **found["parts"]}
+        figures |= {"wis_log1p": scores(logged, "wis")[model], **row["scores"]}
+        assert figures == approx(expected["models"][model], rel=1e-9)
+
+
+def scored_and_imported(server, study, arguments):
+    """The board of `score`, which a server must also give once it has the same files."""
+    board = succeeds(*arguments)
+    succeeds(*importing(server, study, *arguments[1:], "--create"))
+    assert substance(ok(server.get(f"/v1/studies/{study}/leaderboard"))) == substance(board)
+    return board
 
 
 def test_forecastbench_gives_the_baselines_and_a_persons_own_score(monkeypatch):

@@ -137,8 +137,9 @@ def test_a_sparse_crowd_gets_one_line_of_advice_that_works():
         "p": draw.random(600),
         "outcome": asked % 2,
     }
-    with pytest.raises(Refusal, match=r"^The 200 .* --matching benchmark_fill --min-coverage 0\.$"):
+    with pytest.raises(Refusal, match=r"^The 200 .* --matching pairwise --min-coverage 0\.057$"):
         score(crowd)
+    assert len(score(crowd, matching="pairwise", min_coverage=0.057).models) == 200
     assert len(score(crowd, matching="benchmark_fill", min_coverage=0).models) == 200
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import polars as pl
@@ -19,6 +20,7 @@ from pydantic_core import SchemaValidator, ValidationError, core_schema
 from forecast_ledger.importers import stored_rows
 from forecast_ledger.importers.history import (
     BATCH,
+    OUTCOMES,
     PRICED,
     History,
     Record,
@@ -45,7 +47,15 @@ from forecast_ledger.records.validation import validate_rows
 
 SENDER = "file"
 
-_OF_WHOLE_ROWS = ("event", "model", "probabilities", "outcome", *PRICE_FIELDS)
+_OF_WHOLE_ROWS = (
+    "event",
+    "model",
+    "probabilities",
+    "quantiles",
+    "samples",
+    "outcome",
+    *PRICE_FIELDS,
+)
 _SENDING = 1_000_000
 """Microseconds, which is time enough for every entry to have an instant of its own."""
 _LATEST = to_micros(datetime(9999, 1, 1, tzinfo=UTC))
@@ -86,7 +96,7 @@ def checked_events(history: History, registration: StudyCreate, at: int) -> Ledg
             _some(_after("issued_at", "closes_at")),
             _some(pl.col("issued_at").is_not_null()),
         ]
-    if history.kind != "binary":
+    if forecasts["probabilities"].count():
         forecasts = forecasts.with_columns(events["outcomes"].gather(numbers))
         stated = pl.col("probabilities").list
         telling += [
@@ -94,10 +104,14 @@ def checked_events(history: History, registration: StudyCreate, at: int) -> Ledg
             _some(pl.col("labels") != pl.col("outcomes")),
         ]
     if len(forecasts):
-        offer(ForecastWrite, forecasts, forecast_records, *telling)
+        offer(ForecastWrite, forecasts, forecast_records, *telling, *_odd_quantities(forecasts))
     if len(resolved := history.resolved):
         known = pl.col("outcomes").list.contains(pl.col("outcome")) | pl.col("outcome").is_null()
-        telling = [] if history.kind == "binary" else [_some(~known)]
+        telling = {
+            "yes_or_no": [],
+            "label": [_some(~known)],
+            "number": [_greatest(OUTCOMES["number"].abs())],
+        }[registration.outcome_form]
         offer(ResolutionWrite, resolved, lambda r: resolution_records(r, history.kind), *telling)
     return ledger
 
@@ -134,13 +148,34 @@ def _some(wanted: pl.Expr) -> pl.Expr:
     return wanted & (wanted.cum_sum() <= limits.FAULTS_SHOWN)
 
 
+def _greatest(measure: pl.Expr) -> pl.Expr:
+    """The rows that a rule which bounds this measure would be first to refuse."""
+    beyond_the_rest = measure > measure.top_k(limits.FAULTS_SHOWN).min()
+    return beyond_the_rest | (pl.int_range(pl.len()) == measure.arg_max())
+
+
+def _odd_quantities(forecasts: pl.DataFrame) -> list[pl.Expr]:
+    if forecasts["samples"].count():
+        samples = pl.col("samples").list
+        sizes = samples.len().cast(pl.Int64)
+        return list(map(_greatest, (sizes, -sizes, samples.max(), -samples.min())))
+    if not forecasts["quantiles"].count():
+        return []
+    levels = list(map(pl.col("quantiles").struct.field, forecasts["quantiles"].struct.fields))
+    falls = [lower - higher for lower, higher in pairwise(levels)]
+    given = pl.struct(level.is_null() for level in levels)
+    measures = (pl.max_horizontal(falls or 0), levels[-1], -levels[0])
+    return [_some(given.is_first_distinct()), *map(_greatest, measures)]
+
+
 def _refused_values(record: type[BaseModel], rows: pl.DataFrame) -> list[pl.Expr]:
     """The rows with a value that its field refuses. A number's only rules are its bounds."""
     found = []
-    for column in rows:
-        field, _, key = column.name.partition(".")
-        if field not in record.model_fields or field in _OF_WHOLE_ROWS or not column.count():
+    for name in rows.columns:
+        field, _, key = name.partition(".")
+        if field not in record.model_fields or field in _OF_WHOLE_ROWS or not rows[name].count():
             continue
+        column = rows[name]
         if column.dtype.is_numeric():
             values = pl.Series([column.min(), column.max()])
         else:

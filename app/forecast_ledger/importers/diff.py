@@ -13,6 +13,7 @@ from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Conflict, Invalid
 from forecast_ledger.records.sent.forecasts import VALUE_FIELDS
 from forecast_ledger.records.sent.studies import Study
+from forecast_ledger.records.study_kinds import OUTCOME_FORMS
 from forecast_ledger.tables.table import listed
 
 _EVENTS = {
@@ -57,9 +58,13 @@ def novelty(
     correct: bool,
 ) -> Novelty:
     """The stored rows are as the listings give them."""
-    if study.binary != (history.kind == "binary"):
+    if (
+        study.kind != history.kind
+        and not study.outcome_form == OUTCOME_FORMS[history.kind] == "label"
+    ):
         message = f"The study is {study.kind}, but the files were read as {history.kind}."
-        raise Invalid.about("--labels", Code.NOT_ALLOWED, message)
+        of_numbers = "number" in (study.outcome_form, OUTCOME_FORMS[history.kind])
+        raise Invalid.about("--kind" if of_numbers else "--labels", Code.NOT_ALLOWED, message)
     notes: list[str] = []
     events = _beside_stored(_under_study_labels(history, study), stored_events, study)
     if history.named_by_time:
@@ -103,6 +108,8 @@ def _micros(texts: pl.Series) -> pl.Series:
 def _beside_stored(events: pl.DataFrame, listing: Columns, study: Study) -> pl.DataFrame:
     stored = pl.DataFrame({name: listing[name] for name in _EVENTS}, _EVENTS, strict=False)
     stored = stored.with_columns(_micros(stored["closes_at"]), _micros(stored["resolves_at"]))
+    if study.outcome_form == "number":  # Spelled as ours are.
+        stored = stored.with_columns(pl.col("outcome").cast(pl.Float64).cast(pl.String))
     stored = stored.rename(lambda name: name if name == "id" else f"stored_{name}")
     events = events.join(stored, on="id", how="left", maintain_order="left")
     defined = events.filter(pl.col("closes_at").is_not_null())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 import polars as pl
 
 from forecast_ledger.importers.history import PLACE, fault_at, place, refuse_rows
@@ -12,7 +13,11 @@ from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.sent.prices import PRICE_FIELDS
+from forecast_ledger.records.sent.quantities import LEVEL_DECIMALS, level_name
+from forecast_ledger.records.study_kinds import StudyKind
+from forecast_ledger.scoring.arrays import Floats
 from forecast_ledger.tables import expressions
+from forecast_ledger.tables.cells import mapped, probabilities, required
 from forecast_ledger.tables.table import FileTable, folded, listed, quoted
 
 _SQL = re.compile(
@@ -125,17 +130,53 @@ def distributions(cells: pl.DataFrame, events: pl.DataFrame) -> pl.DataFrame:
         .explode("label")
         .with_columns(rank=pl.int_range(pl.len()))
     )
-    key = [name for name in ("event", "model", "issued_at") if name in cells.columns]
-    rest = [name for name in (*PLACE, "model_version", "data_version") if name in cells.columns]
-    values = [name for name in ("probability", *PRICE_FIELDS) if name in cells.columns]
-    forecasts = (
-        cells.join(order, on=["event", "label"], how="left", maintain_order="left")
-        .sort("rank", nulls_last=True, maintain_order=True)
-        .group_by(key, maintain_order=True)
-        .agg(pl.col(rest).first(), *values, labels="label")
-        .rename({"probability": "probabilities"}, strict=False)
-    )
+    ranked = cells.join(order, on=["event", "label"], how="left", maintain_order="left")
+    forecasts = _by_forecast(ranked.sort("rank", nulls_last=True, maintain_order=True))
+    forecasts = forecasts.rename({"probability": "probabilities"}, strict=False)
     lone = forecasts.filter(pl.col("labels").list.len() == 1)
     message = "{model} gives only {label} a probability for the event {event}. Give each label one."
     refuse_rows(lone.with_columns(label=pl.col("labels").list.first()), Code.MISSING_LABEL, message)
     return forecasts
+
+
+def quantities(cells: pl.DataFrame, kind: StudyKind) -> pl.DataFrame:
+    """One forecast from the rows of its levels or draws, each of which is a `label`."""
+    forecasts = _by_forecast(cells)
+    if kind == "sample":
+        return forecasts.drop("labels").rename({"value": "samples"})
+    names = sorted(cells["label"].unique(), key=float)
+    if len(names) > limits.LEVELS:
+        message = f"There are {len(names):,} levels. Keep at most {limits.LEVELS}, with --where."
+        raise Invalid.about(None, Code.UNKNOWN_LEVEL, message)
+    if not names:
+        return forecasts.drop("labels", "value")
+    labels, block = forecasts["labels"], np.full((len(forecasts), len(names)), np.nan)
+    rows = np.repeat(np.arange(len(forecasts)), labels.list.len())
+    levels = labels.explode().cast(pl.String).cast(pl.Enum(names)).to_physical()
+    block[rows, levels] = forecasts["value"].explode()
+    return forecasts.drop("labels", "value").with_columns(as_quantiles(block, names))
+
+
+def as_quantiles(block: Floats, levels: Sequence[str]) -> pl.Series:
+    """A column for each level, with NaN for a blank, as the `quantiles` of a history."""
+    columns = (pl.Series(n, q, nan_to_null=True) for n, q in zip(levels, block.T, strict=True))
+    return pl.DataFrame(columns).to_struct("quantiles")
+
+
+def levels_of(table: FileTable, column: str) -> pl.Series:
+    """Each row's level, in the one spelling that a study has for it."""
+    levels = required(table, column, probabilities(table, column), "a level")
+    advice = ", but a level lies between 0 and 1. Leave such rows out with --where."
+    ends = levels.round(LEVEL_DECIMALS).is_in([0.0, 1.0])
+    table.refuse(ends, column, Code.UNKNOWN_LEVEL, advice)
+    distinct = levels.unique()
+    return mapped(levels, distinct, pl.Series(list(map(level_name, distinct)), dtype=pl.String))
+
+
+def _by_forecast(cells: pl.DataFrame) -> pl.DataFrame:
+    key = [name for name in ("event", "model", "issued_at") if name in cells]
+    rest = [name for name in (*PLACE, "model_version", "data_version") if name in cells]
+    values = [name for name in ("probability", "value", *PRICE_FIELDS) if name in cells]
+    return cells.group_by(key, maintain_order=True).agg(
+        pl.col(rest).first(), *values, labels="label"
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,10 +13,10 @@ from forecast_ledger.records import limits
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Fault, Invalid, Refusal
 from forecast_ledger.records.sent.prices import PRICE_FIELDS
-from forecast_ledger.records.study_kinds import StudyKind
+from forecast_ledger.records.study_kinds import OUTCOME_FORMS, OutcomeForm, StudyKind
 from forecast_ledger.scoring.arrays import Ints
 from forecast_ledger.tables.dates import spell_instants
-from forecast_ledger.tables.table import FileTable, quoted
+from forecast_ledger.tables.table import FileTable, listed, quoted
 
 Record = dict[str, Any]
 
@@ -46,13 +46,21 @@ _FORECASTS = {
     "issued_at": pl.Int64(),
     "probability": pl.Float64(),
     "labels": pl.List(pl.String),
-    **dict.fromkeys(_BY_LABEL, pl.List(pl.Float64)),
+    **dict.fromkeys((*_BY_LABEL, "samples"), pl.List(pl.Float64)),
+    "quantiles": None,
+    "value": pl.Float64(),
     "model_version": pl.String(),
     "data_version": pl.String(),
     **_PLACE,
 }
 SETTLED = pl.col("outcome").is_not_null() | pl.col("reason").is_not_null()
 PRICED = pl.col("odds").is_not_null() | pl.col("bid").is_not_null()
+OUTCOMES: dict[OutcomeForm, pl.Expr] = {
+    "yes_or_no": pl.col("outcome") == "true",
+    "label": pl.col("outcome"),
+    "number": pl.col("outcome").cast(pl.Float64),
+}
+"""An event's outcome as it is sent."""
 _SENT = [name for name in _FORECASTS if name not in PLACE]
 
 
@@ -60,10 +68,11 @@ _SENT = [name for name in _FORECASTS if name not in PLACE]
 class History:
     """Times are in microseconds, and null where the files do not give them.
 
-    An event's `outcome` is a label, or `true` or `false`, or null, and a void event has a `reason`.
+    An event's `outcome` is text: a label, a number, `true` or `false`. A void event has a `reason`.
     Beside the columns that `of` ensures, events may have those of `tags.NAME`, `covariates.NAME`
     and `resolution_rule.FIELD`. A forecast's lists are in the order of its `labels`, but a binary
-    quote has none. Its `event` and `model` may be text, or an `Enum` of it.
+    quote has none, and its `quantiles` are a struct with a field for each level. Its texts may be
+    an `Enum`, and a column that no forecast has is of type `Null`, which takes no memory.
     """
 
     kind: StudyKind
@@ -74,16 +83,24 @@ class History:
     """The files do not identify events, so each is named for its time and its turn at that time."""
     at: int | None = None
     """When the files were made, if that can be told from them."""
+    levels: list[float] | None = None
+    """Those that a study of these quantiles should have."""
+    output_type: str | None = None
+    """That of the rows which were read from a hub."""
 
     @classmethod
     def of(
         cls, kind: StudyKind, events: pl.DataFrame, forecasts: pl.DataFrame, notes: list[str]
     ) -> "History":
-        events = _completed(events, _EVENTS).with_columns(pl.col("weight").fill_null(1))
-        forecasts = _completed(forecasts, _FORECASTS).with_columns(
-            pl.col("model_version", "data_version").fill_null(UNKNOWN_VERSION)
-        )
-        return cls(kind, events, forecasts, notes)
+        events = _completed(events, _EVENTS).cast(pl.Schema(_EVENTS))
+        events = events.with_columns(pl.col("weight").fill_null(1))
+        unknown = pl.lit(UNKNOWN_VERSION, pl.Enum([UNKNOWN_VERSION]))
+        versions = {
+            name: pl.col(name).fill_null(UNKNOWN_VERSION) if name in forecasts else unknown
+            for name in ("model_version", "data_version")
+        }
+        forecasts = _completed(forecasts.with_columns(**versions), _FORECASTS)
+        return cls(kind, events, forecasts, notes, levels=_usual_levels(forecasts["quantiles"]))
 
     @property
     def has_horizon(self) -> bool:
@@ -98,6 +115,19 @@ class History:
             named = named.cast(pl.String).cast(pl.Enum(ids))
         return named.to_physical().to_numpy()
 
+    def at_levels(self, levels: list[float]) -> "History":
+        """Without the quantiles at other levels, which a hub lets its teams add."""
+        quantiles = self.forecasts["quantiles"]
+        given = quantiles.struct.fields if quantiles.count() else []
+        kept = [name for name in given if float(name) in levels]
+        forecasts = self.forecasts
+        if 0 < len(kept) < len(given):
+            self.notes.append(f"Left out the levels {listed(sorted({*given} - {*kept}))}.")
+            forecasts = forecasts.with_columns(
+                quantiles.struct.unnest()[kept].to_struct("quantiles")
+            )
+        return replace(self, forecasts=forecasts, levels=levels)
+
     @property
     def resolved(self) -> pl.DataFrame:
         """The events that have an outcome or are void."""
@@ -105,14 +135,21 @@ class History:
 
 
 def _completed(frame: pl.DataFrame, schema: dict[str, Any]) -> pl.DataFrame:
-    present = set(frame.columns)
+    held = frame.schema
     return frame.with_columns(
-        pl.col(name).cast(kind)
-        if name in present
-        else pl.repeat(None, len(frame), dtype=kind).alias(name)
+        pl.col(name).cast(kind) if name in held else pl.lit(None).alias(name)
         for name, kind in schema.items()
-        if not isinstance(frame.schema.get(name), pl.Enum)
+        if not isinstance(held.get(name), pl.Enum | pl.Struct)
     )
+
+
+def _usual_levels(quantiles: pl.Series) -> list[float] | None:
+    """Those that half of the forecasts give, so that it is the odd ones out that are refused."""
+    if not quantiles.count():
+        return None
+    levels = quantiles.struct.unnest()
+    usual = [level.name for level in levels if 2 * level.count() >= len(level)]
+    return list(map(float, usual or levels.columns))
 
 
 def places(table: FileTable) -> pl.DataFrame:
@@ -181,9 +218,9 @@ def event_records(events: pl.DataFrame) -> list[Record]:
 
 
 def encoded_forecasts(forecasts: pl.DataFrame) -> Iterator[bytes]:
-    """Each of `forecast_records` as JSON, which polars can write itself if it holds no list."""
+    """Each of `forecast_records` as JSON, which polars can write itself if it has no labels."""
     for rows in forecasts.iter_slices(BATCH):
-        if any(rows[name].count() for name in _BY_LABEL):
+        if any(rows[name].count() for name in _BY_LABEL) or _lack_levels(rows["quantiles"]):
             yield from map(orjson.dumps, forecast_records(rows))
         else:
             yield from _spelt(rows.select(_SENT)).write_ndjson().encode().splitlines()
@@ -196,14 +233,21 @@ def forecast_records(forecasts: pl.DataFrame) -> list[Record]:
         for name in record.keys() & _BY_LABEL:
             values = record[name]
             record[name] = dict(zip(labels, values, strict=True)) if labels else values[0]
+        if quantiles := record.get("quantiles"):
+            record["quantiles"] = {level: q for level, q in quantiles.items() if q is not None}
     return records
 
 
+def _lack_levels(quantiles: pl.Series) -> bool:
+    return bool(quantiles.count()) and any(level.has_nulls() for level in quantiles.struct.unnest())
+
+
 def resolution_records(resolved: pl.DataFrame, kind: StudyKind) -> list[Record]:
-    outcome = pl.col("outcome") == "true" if kind == "binary" else pl.col("outcome")
     status = pl.when(pl.col("reason").is_not_null()).then(pl.lit("void"))
     fields = ("source", "data_version", "reason")
-    return _records(resolved.select(outcome, *fields, event="id", status=status))
+    return _records(
+        resolved.select(OUTCOMES[OUTCOME_FORMS[kind]], *fields, event="id", status=status)
+    )
 
 
 def _records(frame: pl.DataFrame) -> list[Record]:

@@ -7,6 +7,7 @@ from pydantic_core import PydanticCustomError
 
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Distinct, ModelId, Name
+from forecast_ledger.records.file_options import OutputType, QuantityKind
 from forecast_ledger.records.times import Duration
 
 
@@ -51,6 +52,10 @@ class Layout(BaseModel):
     void: list[str] = []
     events: Any = Field(None, description="A path or a data frame.")
     exact_names: bool = False
+    kind: QuantityKind | None = None
+    value: str | None = None
+    level: str | None = None
+    sample: str | None = None
 
     models: Names = []
     where: list[str] = []
@@ -59,6 +64,7 @@ class Layout(BaseModel):
     model_version: Name | None = None
     data_version: Name | None = None
     round: list[str] = []
+    output_type: OutputType | None = None
     market: bool = False
 
     benchmark: str | None = Field(None, description="A model to read even if `models` lacks it.")
@@ -68,13 +74,21 @@ class Layout(BaseModel):
     def named(self) -> list[str]:
         """The columns that were named, other than those of models."""
         single = (self.outcome, self.time, self.resolves, self.issued, self.question, self.weight)
-        named = (*single, self.model, self.probability, self.label)
+        named = (
+            *single,
+            self.model,
+            self.probability,
+            self.label,
+            self.value,
+            self.level,
+            self.sample,
+        )
         return [*filter(None, named), *self.id, *self.tags, *self.covariates]
 
     @property
     def is_long(self) -> bool:
         """Whether an event may take several rows."""
-        return bool(self.model or self.label or self.issued)
+        return bool(self.model or self.label or self.level or self.sample or self.issued)
 
     @property
     def wanted_models(self) -> list[str]:

@@ -15,18 +15,24 @@ from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.sent.studies import StudyCreate
+from forecast_ledger.records.study_kinds import OUTCOME_FORMS, StudyKind
 from forecast_ledger.records.validation import validate
 
 Options = dict[str, Any]
 
 PLAN = {
     *("score", "benchmark", "base_rate_window", "base_rate_by", "clip", "brier_scale", "log_base"),
-    *("matching", "min_coverage", "lead_time", "max_age", "period", "alpha"),
+    *("matching", "min_coverage", "lead_time", "max_age", "period", "alpha", "transform"),
 }
 NAMES = {*Layout.model_fields, *Reading.model_fields, *PLAN} - {"needs_outcomes", "request"}
 """Every option, as a keyword."""
 
 _RULE = {"source": "The imported files", "criteria": "The outcome is as the files record it."}
+_FROM_OUTCOMES = ("base_rate", "persistence")
+_SCORES = {"quantile": "wis", "sample": "fair_crps", "point": "squared_error"}
+_SCORES |= {"median": "absolute_error", "cdf": "rps"}
+"""The default score of a kind of study or, ahead of that, of a hub's output type."""
+_CONSTANTS = {"probability": "value", "probabilities": "quantiles"}
 _OPTION_OF = {"primary_score": "score", "lead_times": "lead-time"}
 
 
@@ -52,7 +58,10 @@ def read_history(
         for names in (Layout.model_fields, Reading.model_fields, PLAN)
     )
     with naming_options():
-        layout["benchmark"] = _benchmark(plan).get("model")
+        layout["benchmark"] = _benchmark(plan, "binary").get("model")
+        for option, kind in (("level", "quantile"), ("sample", "sample")):
+            if option in layout:
+                layout.setdefault("kind", kind)
         settled = validate(Layout, layout), validate(Reading, reading)
     return sources.read_history(files, *settled, progress), plan
 
@@ -60,24 +69,32 @@ def read_history(
 def registration(study: str, history: History, plan: Options) -> StudyCreate:
     """A retrospective study of a history, with the plan that the options describe."""
     fields = {name: value for name, value in plan.items() if not name.startswith("base_rate_")}
-    fields["primary_score"] = fields.pop("score", "brier")
+    usual_score = _SCORES.get(history.output_type or "") or _SCORES.get(history.kind, "brier")
+    fields["primary_score"] = fields.pop("score", usual_score)
     fields["clip"] = None if plan.get("clip", "none") == "none" else plan["clip"]
     if lead_time := fields.pop("lead_time", None):
         fields["lead_times"] = [lead_time]
-    fields["benchmark"] = benchmark = _benchmark(plan)
+    fields["benchmark"] = benchmark = _benchmark(plan, history.kind)
     if "model" in benchmark:
         models = history.forecasts["model"].unique(maintain_order=True)
         [benchmark["model"]] = choose([benchmark["model"]], models, "--benchmark", "model")
     if "by" in benchmark:
         tags = [name[5:] for name in history.events.columns if name.startswith("tags.")]
         [benchmark["by"]] = choose([benchmark["by"]], tags, "--base-rate-by", "tag (see --tags)")
-    if benchmark["kind"] == "base_rate" and not history.has_horizon:
-        message = "A base rate uses only outcomes that were due. Say when with --horizon."
+    if benchmark["kind"] in _FROM_OUTCOMES and not history.has_horizon:
+        message = "It uses only outcomes that were due. Say when with --horizon."
+        raise Invalid.about("--benchmark", Code.MISSING, message)
+    if benchmark == {"kind": "persistence"} and _has_several_series(history):
+        message = (
+            "Several outcomes fall due at once, so the latest could be another series'. Name the "
+            "column that tells series apart with --tags COLUMN --base-rate-by COLUMN."
+        )
         raise Invalid.about("--benchmark", Code.MISSING, message)
     if fields["primary_score"] == "rps" and history.kind != "ordinal":
         message = "rps needs outcomes that are in order. Give them with --labels and --ordinal."
         raise Invalid.about("--score", Code.NOT_ALLOWED, message)
     about: Options = {"id": study, "title": study, "kind": history.kind, "mode": "retrospective"}
+    about["levels"] = history.levels
     labels = history.events["outcomes"]
     if "probabilities" in benchmark and labels.count():
         about["outcomes"] = labels[0].to_list()
@@ -85,11 +102,21 @@ def registration(study: str, history: History, plan: Options) -> StudyCreate:
         return validate(StudyCreate, {**about, "resolution_rule": _RULE, "plan": fields})
 
 
-def _benchmark(plan: Options) -> Options:
-    text = str(plan.get("benchmark", "uniform"))
+def _has_several_series(history: History) -> bool:
+    outcomes = history.resolved.select("resolves_at", "outcome").drop_nulls().unique()
+    return bool(outcomes["resolves_at"].is_duplicated().any())
+
+
+def _benchmark(plan: Options, kind: StudyKind) -> Options:
+    of_numbers = OUTCOME_FORMS[kind] == "number"
+    text = str(plan.get("benchmark", "none" if of_numbers else "uniform"))
     benchmark = built_in_benchmark(text) or {"kind": "model", "model": text}
+    if text == "none":
+        benchmark = {"kind": "none"}
+    elif of_numbers:
+        benchmark = {_CONSTANTS.get(name, name): value for name, value in benchmark.items()}
     of_rate = {name[10:]: value for name, value in plan.items() if name.startswith("base_rate_")}
-    if of_rate and benchmark["kind"] != "base_rate":
+    if of_rate and benchmark["kind"] not in _FROM_OUTCOMES:
         raise Invalid.about(
             f"--base-rate-{min(of_rate)}", Code.NOT_ALLOWED, "Add --benchmark base-rate."
         )

@@ -21,6 +21,7 @@ from forecast_ledger.importers.options import (
     read_history,
     registration,
 )
+from forecast_ledger.importers.table.advice import Unsettled
 from forecast_ledger.present.document import Document
 from forecast_ledger.present.sections.board import document as board_document
 from forecast_ledger.present.terminal import printable, text
@@ -36,9 +37,9 @@ from forecast_ledger.records.validation import validate
 Reply = TypeVar("Reply", bound=BaseModel)
 
 _REPEATABLE = ("where", "void", "missing", "round", "columns")
-_CROWD = 20
+_CROWD, _FEW_EVENTS = 20, 10
 _NO_HORIZON = "For verdicts, say when outcomes fell due: --horizon, such as P1D, or --resolves."
-_GAPS = "To rank models with gaps, lower --min-coverage, or add --matching benchmark_fill too."
+_GAPS = "To rank models with gaps, lower --min-coverage, and perhaps add --matching pairwise."
 
 
 class ScoredFiles(replies.Leaderboard):
@@ -128,15 +129,22 @@ def score(
     sparse = sum(row.reason == "low_coverage" for row in board.unranked)
     unmatched = board.origins["unmatched"] and not board.origins["scored"]
     if (sparse > _CROWD and not board.models) or (unmatched and len(board.models) > _CROWD):
-        message = (
-            f"The {len(board.models) + sparse:,} models share too few events to be compared on one "
-            "sample. To rank all, with the benchmark's forecast in each gap, add --matching "
-            "benchmark_fill --min-coverage 0. To compare each two on the events that they share, "
-            "add --matching pairwise --min-coverage 0."
-        )
-        raise Invalid.about(None, Code.NOT_RANKED, message)
+        raise _too_sparse(board, len(board.models) + sparse)
     notes += [_NO_HORIZON] * (not history.has_horizon) + [_GAPS] * bool(sparse)
     return board
+
+
+def _too_sparse(board: ScoredFiles, count: int) -> Invalid:
+    """Advises a coverage at which one lucky answer cannot top the board."""
+    events = board.origins["scored"] + board.origins["unmatched"]
+    shares = sorted(row.coverage or 0 for row in (*board.models, *board.unranked))
+    least = min((_FEW_EVENTS - 0.5) / max(events, 1), 0.95 * shares[-_CROWD])
+    options = {"matching": "pairwise", "min_coverage": f"{least:.2g}"}
+    message = (
+        f"The {count:,} models share too few events to be compared on one sample. To compare each "
+        f"two on the events that they share, add --matching pairwise --min-coverage {least:.2g}"
+    )
+    return Unsettled.with_options(Code.NOT_RANKED, message, options)
 
 
 def _as(reply: type[Reply], result: BaseModel) -> Reply:

@@ -28,7 +28,8 @@ from forecast_ledger.tables.table import listed
 from forecast_ledger.tables.typed import read_frame
 
 _ANYWHERE = {"where", "model_id", "model_version", "data_version", "benchmark", "needs_outcomes"}
-_OF_TABLES = set(Layout.model_fields) - {"round", "market"}
+_OF_TABLES = set(Layout.model_fields) - {"round", "market", "output_type"}
+_OF_HUBS = {*_ANYWHERE, "kind", "output_type"}
 _SECOND_OBJECT = re.compile(rb"\}[ \t]*[\r\n]\s*\{")
 
 
@@ -80,7 +81,7 @@ def _read(
 
     paths = [unpacked(path) for path in dict.fromkeys(sources)]
     if len(paths) == 1 and hub.is_hub(paths[0]):
-        _allow(layout, _ANYWHERE | {"models", "horizon", "round"}, "a hubverse hub")
+        _allow(layout, _OF_HUBS | {"models", "horizon", "round"}, "a hubverse hub")
         return hub.read_hub(paths[0], layout, reading, progress)
     if any(path.is_dir() for path in paths) or all(map(_is_one_object, paths)):
         documents, others = _documents(paths, reading)
@@ -104,7 +105,7 @@ def _read(
             for path in progress(list(files))
         }
     if not layout.named and all(map(hub_files.is_model_output, tables.values())):
-        _allow(layout, _ANYWHERE, "a model's hubverse files")
+        _allow(layout, _OF_HUBS, "a model's hubverse files")
         return hub.read_submission({p: replace(t, name=p.name) for p, t in tables.items()}, layout)
     _allow(layout, _OF_TABLES, "a table")
     table = stacked(list(tables.values()))

@@ -1,15 +1,16 @@
 """A checked history as the columns that a ledger stores."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 
-from forecast_ledger.importers.history import SETTLED, History
+from forecast_ledger.importers.history import OUTCOMES, SETTLED, History
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.entries.write import Admitted, Write
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.ledger.tables import TableName
+from forecast_ledger.records.sent.quantities import level_name
+from forecast_ledger.records.study_kinds import OUTCOME_FORMS
+from forecast_ledger.scoring.arrays import Ints
 
 
 class _Checked(Write):
@@ -72,32 +73,49 @@ def _objects(events: pl.DataFrame, prefix: str) -> list[str | None]:
 
 
 def forecasts(history: History) -> Write:
-    events, numbers = history.events, history.event_numbers
-    forecasts, names = history.forecasts, ["model", "model_version", "data_version"]
-    varying = [name for name in names if (forecasts[name] != forecasts[name].head(1)).any()]
-    firsts = pl.col("row").min().over(varying or "model")
-    first_rows = forecasts.with_row_index("row").select(firsts).to_series().to_numpy()
-    is_first = first_rows == np.arange(len(forecasts))
-    rows: dict[str, Any] = {
+    forecasts, numbers = history.forecasts, history.event_numbers
+    if forecasts.is_empty():
+        return _Forecasts(0, {})
+    issued_at = history.events["closes_at"].gather(numbers)
+    if forecasts["issued_at"].count():
+        issued_at = forecasts["issued_at"].fill_null(issued_at)
+    versions, of_row = _versions(forecasts.select("model", "model_version", "data_version"))
+    rows = {
         "event": numbers,
-        "version": (np.cumsum(is_first) - 1)[first_rows],
-        "issued_at": forecasts["issued_at"]
-        .fill_null(events["closes_at"].gather(numbers))
-        .to_numpy(),
+        "version": of_row,
+        "issued_at": issued_at.to_numpy(),
+        **_values(history),
     }
-    if history.kind == "binary":
-        rows["probability"] = forecasts["probability"].to_numpy()
-    else:
-        texts = forecasts["probabilities"].cast(pl.List(pl.String)).list.join(",")
-        rows["probabilities"] = ("[" + texts + "]").to_list()
-    versions = forecasts.select(names).filter(is_first).to_dict(as_series=False)
     return _Forecasts(len(forecasts), {"versions": versions, "forecasts": rows})
+
+
+def _versions(names: pl.DataFrame) -> tuple[Rows, Ints]:
+    """The distinct rows, and the number of each row among them."""
+    varying = [column.name for column in names if (column != column[0]).any()]
+    firsts = names.with_row_index().select(pl.first().first().over(varying or "model")).to_series()
+    distinct = firsts.unique().sort()
+    return names[distinct].to_dict(as_series=False), distinct.search_sorted(firsts).to_numpy()
+
+
+def _values(history: History) -> Rows:
+    forecasts = history.forecasts
+    if history.kind == "binary":
+        return {"probability": forecasts["probability"].to_numpy()}
+    if history.kind == "point":
+        return {"numbers": forecasts["value"].to_numpy()}
+    if history.kind == "quantile":
+        levels = (
+            forecasts["quantiles"].struct.unnest().select(map(level_name, history.levels or ()))
+        )
+        return {"numbers": levels.to_numpy(order="c").ravel()}
+    lists = forecasts["samples" if history.kind == "sample" else "probabilities"]
+    return {"numbers": lists.explode().to_numpy(), "sizes": lists.list.len().to_numpy()}
 
 
 def resolutions(history: History) -> Write:
     resolved = history.events.with_row_index("number").filter(SETTLED)
-    if history.kind == "binary":
-        outcomes = (resolved["outcome"] == "true").cast(pl.Int16)
+    if (form := OUTCOME_FORMS[history.kind]) != "label":
+        outcomes = resolved.select(OUTCOMES[form].cast(pl.Float64)).to_series()
     else:
         labels = resolved.select("number", "outcome", "outcomes").explode("outcomes")
         occurred = (pl.col("outcome") == pl.col("outcomes")).arg_true().first()
@@ -105,7 +123,7 @@ def resolutions(history: History) -> Write:
     count = len(resolved)
     rows = {
         "event": resolved["number"].to_numpy(),
-        "status": np.where(outcomes.is_null(), "void", "resolved").tolist(),
+        "status": ["void" if void else "resolved" for void in outcomes.is_null().to_list()],
         "outcome": outcomes.to_list(),
         "known_at": [None] * count,
         "fingerprint": np.zeros(count, np.int64),

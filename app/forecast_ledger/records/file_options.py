@@ -11,6 +11,9 @@ from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.queries import Query
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
+QuantityKind = Literal["quantile", "sample", "point"]
+OutputType = Literal["pmf", "quantile", "cdf", "mean", "median", "sample"]
+"""What a row of a hubverse hub holds."""
 
 
 def _known_zone(name: str) -> str:

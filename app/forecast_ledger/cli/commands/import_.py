@@ -56,9 +56,13 @@ def command(
         raise click.UsageError(f"A study's plan is locked, so {option} needs --create.")
     with connect() as client:
         stored = _find(client, study, create=create)
-        zone = {} if stored and stored.live else {"timezone": "UTC"}
+        usual = {} if stored and stored.live else {"timezone": "UTC"}
+        if stored and stored.outcome_form == "number":
+            usual["kind"] = stored.kind
         with reading_files() as progress:
-            history, _ = read_history(files, zone | reading | layout | plan, progress)
+            history, _ = read_history(files, usual | reading | layout | plan, progress)
+        if stored and stored.levels and history.output_type:
+            history = history.at_levels(stored.levels)
         for remark in history.notes:
             printing.note(remark)
         target = registration(study, history, plan) if create or not stored else stored

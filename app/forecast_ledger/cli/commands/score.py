@@ -45,6 +45,8 @@ def command(
       forecast-ledger score matches.xlsx --outcome result --time day --labels home,draw,away
       forecast-ledger score games.csv --outcome 'score1 > score2' --models elo_prob1
       forecast-ledger score FluSight-forecast-hub --score rps --where horizon=0
+      forecast-ledger score FluSight-forecast-hub --output-type quantile --transform log1p
+      forecast-ledger score backtest.csv --kind point --score absolute_error
     """
     from forecast_ledger.importers.scoring import score
     from forecast_ledger.present.terminal import text

@@ -52,27 +52,37 @@ _LAYOUT = {
     "--odds": _flag("Read decimal odds, and remove their margin."),
     "--exact-names": _flag("Models whose names differ only in case or spacing are different."),
     "--ordinal": _flag("The labels are in order."),
+    "--kind": _choice(["quantile", "sample", "point"], "The forecasts are of a quantity."),
+    "--value": _takes("COLUMN", "In a long table of quantities: the forecast."),
+    "--level": _takes("COLUMN", "If each quantile has a row: its level."),
+    "--sample": _takes("COLUMN", "If each draw has a row: its number."),
     "--weight": _takes("COLUMN|SQL", "Each event's weight."),
     "--question": _takes("COLUMN", "Each event's question."),
     "--tags": _takes("COLUMN,...", "Columns to keep as tags."),
     "--covariates": _takes("COLUMN,...", "Columns to keep as covariates."),
     "--where": _takes("COLUMN=A,B|SQL", "Only these rows; or != for the rest.", multiple=True),
     "--round": _takes("ID", "In a hub: only this round, with all its tasks.", multiple=True),
+    "--output-type": _choice(
+        ["pmf", "cdf", "quantile", "sample", "mean", "median"], "In a hub: the rows to read."
+    ),
     "--market": _flag("In ForecastBench files: add the markets' prices as the model `market`."),
     "--model-id": _takes("ID", "The id to give the files' one model."),
     "--model-version": _takes("TEXT", "The version of every forecast's model."),
     "--data-version": _takes("TEXT", "The version of every forecast's data."),
 }
 _PLAN = {
-    "--score": _choice(list(SCORES), "The score that ranks.  [default: brier]"),
+    "--score": _choice(list(SCORES), "The score that ranks.  [default: brier, or the kind's own]"),
     "--benchmark": _takes(
-        "WHAT", "uniform, base-rate, a probability, A=0.2,B=0.8, or a model.  [default: uniform]"
+        "WHAT",
+        "uniform, base-rate, persistence, a number, A=0.2,B=0.8, or a model.  "
+        "[default: uniform; for a quantity, none]",
     ),
     "--base-rate-window": _takes("N", "Use only the latest N outcomes.", type=int),
-    "--base-rate-by": _takes("TAG", "Keep a base rate for each value of this tag."),
+    "--base-rate-by": _takes("TAG", "Keep a base rate or a series for each value of this tag."),
     "--clip": _takes(
         "P", "For log loss, hold probabilities within P of 0 and 1.  [default: none]", type=_clip
     ),
+    "--transform": _choice(["none", "log1p", "sqrt"], "Score a quantity on this scale."),
     "--brier-scale": _choice(["half", "sum", "mean"], "[default: half if binary, else sum]"),
     "--log-base": _choice(["e", "2"], "[default: e]"),
     "--matching": _choice(

@@ -1,4 +1,4 @@
-"""What a hubverse hub's `tasks.json` and `admin.json` say about its `pmf` targets."""
+"""What a hubverse hub's `tasks.json` and `admin.json` say about its targets."""
 
 import re
 from calendar import monthrange
@@ -15,6 +15,7 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel
 
 from forecast_ledger.importers.documents import read_document
+from forecast_ledger.importers.hubverse.bins import bin_labels
 from forecast_ledger.records.file_options import Reading, Zone
 from forecast_ledger.records.times import to_micros
 
@@ -66,12 +67,8 @@ def _as_read(name: str, value: str) -> str:
     return f"{value}-01" if is_month else value
 
 
-class _Pmf(BaseModel):
-    output_type_id: _Values
-
-
-class _OutputTypes(BaseModel):
-    pmf: _Pmf | None = None
+class _Output(BaseModel):
+    output_type_id: _Values = _Values()
 
 
 class _Target(BaseModel):
@@ -84,7 +81,7 @@ class _Target(BaseModel):
 
 class _ModelTask(BaseModel):
     task_ids: dict[str, _Values]
-    output_type: _OutputTypes
+    output_type: dict[str, _Output | None]
     target_metadata: list[_Target]
 
     @cached_property
@@ -120,13 +117,20 @@ class Admin(BaseModel):
 
 @dataclass(frozen=True)
 class Target:
-    """One `pmf` target in one kind of round."""
+    """One target, as one output type, in one kind of round."""
 
     round: _Round
     task: _ModelTask
     about: _Target
-    labels: list[str]
+    output_type: str
+    ids: _Values
     zone: ZoneInfo
+
+    @cached_property
+    def labels(self) -> list[str] | None:
+        if self.output_type == "cdf":
+            return bin_labels(list(self.ids.all))
+        return list(self.ids.all) if self.output_type == "pmf" else None
 
     @cached_property
     def allowed(self) -> dict[str, dict[str, None]]:
@@ -165,7 +169,7 @@ class Target:
         if day and self.about.time_unit == "month" and (day.day == 1 or not _stated_day(task)):
             day = _last_of_month(day)
         if day is None and self.about.target_type == "date":
-            day = max(filter(None, map(_date, self.labels)), default=None)
+            day = max(filter(None, map(_date, self.ids.all)), default=None)
         return self._end_of(day) if day else None
 
     def tasks(self, round_id: str) -> Iterator[Task]:
@@ -202,9 +206,10 @@ def read_config(hub: Path, reading: Reading) -> tuple[Admin, list[Target]]:
     admin = read_document(hub / "hub-config" / "admin.json", Admin, reading)
     tasks = read_document(hub / "hub-config" / "tasks.json", _Tasks, reading)
     return admin, [
-        Target(round, task, about, list(pmf.output_type_id.all), ZoneInfo(admin.timezone))
+        Target(round, task, about, name, output.output_type_id, ZoneInfo(admin.timezone))
         for round in tasks.rounds
         for task in round.model_tasks
-        if (pmf := task.output_type.pmf)
+        for name, output in task.output_type.items()
+        if output
         for about in task.target_metadata
     ]

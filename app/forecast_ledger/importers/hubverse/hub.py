@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import polars as pl
 from forecast_ledger.importers import gathering
 from forecast_ledger.importers.history import PLACE, History, refuse_rows
 from forecast_ledger.importers.hubverse import files as hub_files
+from forecast_ledger.importers.hubverse.bins import as_bins, bin_labels
 from forecast_ledger.importers.hubverse.config import Target, Task, read_config
 from forecast_ledger.importers.hubverse.files import TASK
 from forecast_ledger.importers.hubverse.outcomes import add_outcomes
@@ -18,7 +20,7 @@ from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
-from forecast_ledger.records.study_kinds import StudyKind
+from forecast_ledger.records.sent.quantities import level_name
 from forecast_ledger.records.times import to_micros
 from forecast_ledger.tables.reader import read_named
 from forecast_ledger.tables.table import FileTable, listed
@@ -36,28 +38,39 @@ def is_hub(path: Path) -> bool:
 def read_submission(tables: dict[Path, FileTable], layout: Layout) -> History:
     """Forecasts alone. Their events have ids and labels, and nothing else."""
     notes: list[str] = []
-    stated = _stated(tables.items(), layout, notes)
-    events = _wanted(_distinct_events(stated), layout, notes)
-    labels = stated.group_by(id="event").agg(outcomes=pl.col("label").unique(maintain_order=True))
-    events = events.join(labels, on="id", maintain_order="left")
-    return _history("categorical", events, stated, notes)
+    output_type = hub_files.choose_output_type(layout, hub_files.KINDS, tables.values())
+    stated = _stated(tables.items(), output_type, layout, notes)
+    events = _wanted(_distinct_events(stated), output_type, layout, notes)
+    if output_type in hub_files.OF_CHANCES:
+        ids = pl.col("label").unique(maintain_order=True)
+        labels = stated.group_by(id="event").agg(outcomes=ids)
+        if output_type == "cdf":
+            labels = labels.with_columns(
+                outcomes=pl.Series(list(map(bin_labels, labels["outcomes"].to_list())))
+            )
+        events = events.join(labels, on="id", maintain_order="left")
+    return _history(output_type, events, stated, notes)
 
 
 def read_hub(hub: Path, layout: Layout, reading: Reading, progress: Progress) -> History:
     admin, targets = read_config(hub, reading)
-    if not targets:
-        raise Invalid.about(
-            None, Code.NO_PROBABILITIES, "The hub has no target of output type pmf."
-        )
     notes: list[str] = []
     paths = _output_files(hub / admin.model_output_dir, layout, notes)
-    tables = (
-        (path, read_named(path, reading, hub_files.OUTPUT_COLUMNS)) for path in progress(paths)
-    )
-    stated = _stated(tables, layout, notes, {name for one in targets for name in one.allowed})
+
+    def read(path: Path) -> FileTable:
+        return read_named(path, reading, hub_files.OUTPUT_COLUMNS)
+
+    offered = {target.output_type for target in targets}
+    output_type = hub_files.choose_output_type(layout, offered, map(read, paths))
+    targets = [target for target in targets if target.output_type == output_type]
+    tables = ((path, read(path)) for path in progress(paths))
+    task_ids = {name for target in targets for name in target.allowed}
+    stated = _stated(tables, output_type, layout, notes, task_ids)
     parts = [_round_events(targets, round_id) for round_id in layout.round]
     events = pl.concat([_distinct_events(stated), *parts], how="diagonal_relaxed")
-    events = _wanted(events.unique("id", keep="first", maintain_order=True), layout, notes)
+    events = _wanted(
+        events.unique("id", keep="first", maintain_order=True), output_type, layout, notes
+    )
 
     tasks = _tasks(events)
     chosen = [min(targets, key=lambda target: len(target.misfits(task))) for task in tasks]
@@ -67,8 +80,8 @@ def read_hub(hub: Path, layout: Layout, reading: Reading, progress: Progress) ->
             pl.col("names") != ""
         ),
         Code.UNKNOWN_EVENT,
-        "tasks.json has no pmf task with this {names}. Check the value, a leading zero, and that "
-        "the file is named for the round of its rows.",
+        f"tasks.json has no {output_type} task with this {{names}}. Check the value, a leading "
+        "zero, and that the file is named for the round of its rows.",
     )
     described = [
         _describe(target, task, layout) for target, task in zip(chosen, tasks, strict=True)
@@ -76,12 +89,23 @@ def read_hub(hub: Path, layout: Layout, reading: Reading, progress: Progress) ->
     events = events.hstack(pl.DataFrame(described, infer_schema_length=None)).with_columns(
         pl.lit(f"The oracle output of {admin.name}").alias("resolution_rule.source")
     )
-    ordered = all(target.about.target_type in _ORDERED for target in chosen)
     days = [target.day(task) for target, task in zip(chosen, tasks, strict=True)]
     events = add_outcomes(
-        events, pl.Series(days, dtype=pl.Date).cast(pl.String), hub, reading, notes
+        events, pl.Series(days, dtype=pl.Date).cast(pl.String), hub, output_type, reading, notes
     )
-    return _history("ordinal" if ordered else "categorical", events, stated, notes)
+    history = _history(output_type, events, stated, notes)
+    if output_type == "pmf" and all(target.about.target_type in _ORDERED for target in chosen):
+        return replace(history, kind="ordinal")
+    levels = _required_levels(chosen) if output_type == "quantile" else None
+    return history.at_levels(levels) if levels else history
+
+
+def _required_levels(targets: list[Target]) -> list[float]:
+    """Those that every forecast must have, since scores over other levels cannot be compared."""
+    distinct = {tuple(target.ids.required or ()) for target in targets}
+    return sorted(
+        set.intersection(*({float(level_name(level)) for level in of} for of in distinct))
+    )
 
 
 def _output_files(folder: Path, layout: Layout, notes: list[str]) -> list[Path]:
@@ -116,24 +140,30 @@ def _output_files(folder: Path, layout: Layout, notes: list[str]) -> list[Path]:
 
 def _stated(
     tables: Iterable[tuple[Path, FileTable]],
+    output_type: str,
     layout: Layout,
     notes: list[str],
     task_ids: set[str] | None = None,
 ) -> pl.DataFrame:
-    """A row for each probability, with its event's id. By default any column is a task id."""
+    """A row for each number, with its event's id. By default any column is a task id."""
     skipped, texts = Counter[str](), dict.fromkeys(("unit", "file", "model", "label"), pl.String)
-    parts = [pl.DataFrame(schema={**texts, "line": pl.Int64, "probability": pl.Float64})]
+    number = "probability" if output_type in hub_files.OF_CHANCES else "value"
+    parts = [pl.DataFrame(schema={**texts, "line": pl.Int64, number: pl.Float64})]
     for path, table in tables:
         round_id, model = hub_files.split_name(path)
         if not (model := model or layout.model_id):
             message = "is not named ROUND-MODEL.csv. Rename it, or name its model with --model-id."
             table.refuse_whole(Code.MISSING, message)
-        parts.append(hub_files.read_output(table, round_id=round_id, model=model, skipped=skipped))
+        parts.append(
+            hub_files.read_output(
+                table, output_type, round_id=round_id, model=model, skipped=skipped
+            )
+        )
         notes += table.notes
     notes += [f"Left out {counted(count, 'row')} {why}." for why, count in skipped.items() if count]
     stated = pl.concat(parts, how="diagonal")
     if task_ids and (extra := sorted(set(_task_ids(stated).columns) - task_ids - {"round"})):
-        notes.append(f"Left out {listed(extra)}: not task ids of a pmf target.")
+        notes.append(f"Left out {listed(extra)}: not task ids of a {output_type} target.")
         stated = stated.drop(TASK + name for name in extra)
     return stated.with_columns(event=hub_files.event_ids(stated.columns))
 
@@ -161,12 +191,15 @@ def _tasks(events: pl.DataFrame) -> list[Task]:
     return [{name: value for name, value in row.items() if value is not None} for row in rows]
 
 
-def _wanted(events: pl.DataFrame, layout: Layout, notes: list[str]) -> pl.DataFrame:
+def _wanted(
+    events: pl.DataFrame, output_type: str, layout: Layout, notes: list[str]
+) -> pl.DataFrame:
     if events.is_empty() or not _task_ids(events).width:
-        message = "No file has rows of output type pmf with task ids. To define a hub's events "
-        raise Invalid.about(
-            None, Code.NO_PROBABILITIES, f"{message}before any forecast, use --round."
+        message = (
+            f"No file has rows of output type {output_type} with task ids. To define a hub's "
+            "events before any forecast, use --round."
         )
+        raise Invalid.about(None, Code.NO_PROBABILITIES, message)
     return events.filter(gathering.events_meeting(_task_ids(events), layout.where, notes))
 
 
@@ -188,10 +221,17 @@ def _describe(target: Target, task: Task, layout: Layout) -> dict[str, Any]:
 
 
 def _history(
-    kind: StudyKind, events: pl.DataFrame, stated: pl.DataFrame, notes: list[str]
+    output_type: str, events: pl.DataFrame, stated: pl.DataFrame, notes: list[str]
 ) -> History:
     stated = stated.filter(pl.col("event").is_in(events["id"].implode()))
     stated = gathering.without_repeats(
         stated, ["event", "model", "label"], "Remove one.", notes, "row"
     )
-    return History.of(kind, events, gathering.distributions(stated, events), notes)
+    kind = hub_files.KINDS[output_type]
+    if output_type == "cdf":
+        stated = as_bins(stated, ["event", "model"])
+    if output_type in hub_files.OF_CHANCES:
+        stated = gathering.distributions(stated, events)
+    elif kind != "point":
+        stated = gathering.quantities(stated, kind)
+    return replace(History.of(kind, events, stated, notes), output_type=output_type)

@@ -8,6 +8,7 @@ import polars as pl
 from forecast_ledger.importers.gathering import whole
 from forecast_ledger.importers.history import places, refuse_rows
 from forecast_ledger.importers.hubverse import files
+from forecast_ledger.importers.hubverse.bins import as_bins
 from forecast_ledger.importers.hubverse.files import TASK
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
@@ -21,7 +22,12 @@ _BIN = r"^([\[(])\s*(.+?)\s*,\s*(.+?)\s*([\])])$"
 
 
 def add_outcomes(
-    events: pl.DataFrame, days: pl.Series, hub: Path, reading: Reading, notes: list[str]
+    events: pl.DataFrame,
+    days: pl.Series,
+    hub: Path,
+    output_type: str,
+    reading: Reading,
+    notes: list[str],
 ) -> pl.DataFrame:
     """The events with what the hub says of them, as of its latest date for each.
 
@@ -30,7 +36,7 @@ def add_outcomes(
     folder = hub / "target-data"
     oracle = sorted(folder.glob("oracle-output*"))
     parts = [
-        _read(path, path.relative_to(folder), reading, notes, is_oracle=bool(oracle))
+        _read(path, path.relative_to(folder), output_type, reading, notes, is_oracle=bool(oracle))
         for each in oracle or sorted(folder.glob("time-series*"))
         for path in (table_files(each, notes) if each.is_dir() else [each])
     ]
@@ -46,7 +52,15 @@ def add_outcomes(
     if found.is_empty():
         notes.append("The hub's target data has no outcome of these events.")
         return events
-    occurred = found.filter("occurred") if oracle else _observed(found, events, notes)
+    if output_type not in files.OF_CHANCES:
+        occurred = found.drop_nulls("outcome")
+    elif not oracle:
+        occurred = _observed(found, events, notes)
+    else:
+        found = found.drop_nulls("probability")
+        if output_type == "cdf":
+            found = as_bins(found.unique(["id", "label", "probability"]), ["id"])
+        occurred = found.filter(probability=1).rename({"label": "outcome"})
     occurred = occurred.unique(["id", "outcome"], maintain_order=True)
     message = "The target data gives the event {id} more than one outcome. Leave just one."
     refuse_rows(occurred.filter(pl.col("id").is_duplicated()), Code.INVALID_OUTCOME, message)
@@ -95,15 +109,27 @@ def _refuse_lost_zeros(data: pl.DataFrame, name: str, values: pl.Series) -> None
 
 
 def _read(
-    path: Path, within: Path, reading: Reading, notes: list[str], *, is_oracle: bool
+    path: Path,
+    within: Path,
+    output_type: str,
+    reading: Reading,
+    notes: list[str],
+    *,
+    is_oracle: bool,
 ) -> pl.DataFrame:
     table = read_named(path, reading, ["oracle_value", "observation", *files.OUTPUT_COLUMNS])
     table = with_partitions(table, within)
     notes += table.notes
-    if is_oracle:
-        table = files.pmf_rows(table, Counter())
+    if output_type not in files.OF_CHANCES:
+        if is_oracle and table.find("output_type"):  # Each of these has the observation itself.
+            types = [name for name in files.KINDS if name not in files.OF_CHANCES]
+            table = files.rows_of(table, types, Counter())
+        column = table.column("oracle_value" if is_oracle else "observation")
+        said = {"outcome": cells.numbers(table, column).cast(pl.String)}
+    elif is_oracle:
+        table = files.rows_of(table, [output_type], Counter())
         occurred = cells.truths(table, table.column("oracle_value"))
-        said = {"outcome": files.labels_of(table), "occurred": occurred}
+        said = {"label": files.labels_of(table), "probability": occurred.cast(pl.Float64)}
     else:
         said = {"observation": whole(cells.stated(table, table.column("observation")))}
     as_of = table.find("as_of")

@@ -48,7 +48,7 @@ class Unsettled(Invalid):
         """The options as they are typed in a shell."""
         typed = []
         for name, value in self.options.items():
-            flag = f"--{name}"
+            flag = "--" + name.replace("_", "-")
             if name == "void":
                 typed += [word for each in value for word in (flag, each)]
             else:
@@ -97,7 +97,9 @@ def _remedies(refusal: Refusal, table: FileTable, layout: Layout) -> Iterator[Op
     """Only what the headings bear out, since any column of 0 and 1 would give some board."""
     code = refusal.faults[0].code if refusal.faults else None
     outcome = table.find(layout.outcome or "outcome")
-    if isinstance(refusal, Unsettled):
+    if not layout.kind and (kind := _kind_by_headings(table)):
+        yield {"kind": kind}
+    elif isinstance(refusal, Unsettled):
         yield from filter(None, [refusal.options])
     elif code == Code.MISSING and not outcome:
         yield from [{"outcome": name} for name in table.columns if words(name) & _OUTCOME][:5]
@@ -130,6 +132,18 @@ def _remedies(refusal: Refusal, table: FileTable, layout: Layout) -> Iterator[Op
             yield {"percent": True} | ({} if layout.model else {"models": named})
 
 
+def _kind_by_headings(table: FileTable) -> str | None:
+    """That of a table from scoringutils or statsforecast, unless its outcomes are yes and no."""
+    outcome = table.find("observed", "y")
+    if not outcome or not table.find("predicted", "unique_id"):
+        return None
+    if cells.loose_numbers(table, outcome)[0].drop_nulls().n_unique() <= 3:
+        return None
+    if table.find("quantile_level", "quantile") or any("-lo-" in name for name in table.columns):
+        return "quantile"
+    return "sample" if table.find("sample_id", "sample") else "point"
+
+
 def _label_sets(table: FileTable, seen: list[str]) -> Iterator[list[str]]:
     """The outcomes that occurred, and then with those that the headings have beside them."""
     yield seen
@@ -142,6 +156,7 @@ def _label_sets(table: FileTable, seen: list[str]) -> Iterator[list[str]]:
 
 def _has_every_label(forecasts: pl.DataFrame) -> bool:
     """If a label were missing, the chances of the rest would fall short of 1."""
-    chances = pl.coalesce("probabilities", pl.col("odds").list.eval(1 / pl.element()))
+    stated, odds = (pl.col(name).cast(pl.List(pl.Float64)) for name in ("probabilities", "odds"))
+    chances = pl.coalesce(stated, odds.list.eval(1 / pl.element()))
     totals = forecasts.select(chances.list.sum()).to_series().drop_nulls()
     return bool(2 * (totals < 1 - MOST_SLACK).sum() <= len(totals))

@@ -3,9 +3,11 @@
 from itertools import chain
 
 from forecast_ledger.importers.layout import Layout
-from forecast_ledger.importers.table.surveys import survey
+from forecast_ledger.importers.table.surveys import NUMERIC, survey
 from forecast_ledger.records.sent.forecasts import VALUE_FIELDS
 from forecast_ledger.records.sent.prices import BINARY_SIDES
+from forecast_ledger.tables import cells, dates
+from forecast_ledger.tables.record_columns import is_row_count
 from forecast_ledger.tables.table import FileTable, folded, quoted
 
 USUAL_NAMES = {
@@ -16,13 +18,23 @@ USUAL_NAMES = {
     "question": ("question",),
     "model": ("model", "model_id", "forecaster"),
 }
+USUAL_FOR_QUANTITIES = {
+    **USUAL_NAMES,
+    "outcome": ("outcome", "observed", "y"),
+    "time": ("closes_at", "forecast_date", "cutoff", "date", "time", "timestamp"),
+    "resolves": ("resolves_at", "target_end_date", "ds"),
+    "level": ("quantile_level", "quantile"),
+    "sample": ("sample_id", "sample"),
+    "value": ("predicted", "value"),
+}
+"""With those of scoringutils and statsforecast."""
 VERSIONS = ("model_version", "data_version")
 
 
 def settle(table: FileTable, layout: Layout) -> Layout:
     """The layout with each column as the table spells it, and with those that have usual names."""
     found: dict[str, object] = {}
-    for part in (*USUAL_NAMES, "weight", "probability", "label"):
+    for part in (*USUAL_FOR_QUANTITIES, "weight", "probability", "label"):
         if name := getattr(layout, part):
             found[part] = table.column(name)
     for part in ("id", "tags", "covariates"):
@@ -30,24 +42,63 @@ def settle(table: FileTable, layout: Layout) -> Layout:
     # A column that names or tags an event may play another part too.
     alone = set(layout.named) - {*layout.id, *layout.tags}
     taken = set(map(folded, [*alone, *layout.wanted_models, *chain(*layout.columns.values())]))
-    usual = {part: names for part, names in USUAL_NAMES.items() if part not in found}
-    if layout.horizon is not None:
-        usual.pop("resolves", None)
     assumed = {}
-    for part, names in usual.items():
-        column = table.find(*(name for name in names if folded(name) not in taken))
-        if column and not (part == "model" and survey(table, column).holds == "probabilities"):
+    for part, names in (USUAL_FOR_QUANTITIES if layout.kind else USUAL_NAMES).items():
+        free = () if part in found else (name for name in names if folded(name) not in taken)
+        column = table.find(*free)
+        if column and _could_be(part, table, column, layout.model_copy(update=found)):
             found[part] = assumed[part] = column
-    is_long = "model" in found or layout.label or "issued" in found
-    names = ("event", "event_id") if is_long else ("event", "event_id", "id")
-    if not layout.id and (column := table.find(*(n for n in names if folded(n) not in taken))):
-        found["id"], assumed["id"] = [column], column
-    if not (layout.labels or layout.label) and (labels := _labels_in_headings(table)):
+    settled = layout.model_copy(update=found)
+    names = ("event", "event_id") if settled.is_long else ("event", "event_id", "id")
+    if not layout.id:
+        column = table.find(*(name for name in names if folded(name) not in taken))
+        if ids := [column] if column else _unit(table, settled):
+            found["id"], assumed["id"] = ids, ",".join(ids)
+    if not (layout.labels or layout.label or layout.kind) and (
+        labels := _labels_in_headings(table)
+    ):
         found["labels"] = labels
     if assumed:
         options = ", ".join(f"{quoted(column)} as --{part}" for part, column in assumed.items())
         table.notes.append(f"Took {options}.")
     return layout.model_copy(update=found)
+
+
+def _could_be(part: str, table: FileTable, column: str, layout: Layout) -> bool:
+    """Whether a column with the usual name for a part can play it, beside those found so far."""
+    if part == "model":
+        return not _holds_forecasts(table, column, layout)
+    if part == "resolves" and layout.horizon is not None:
+        return False
+    if part in ("time", "resolves") and folded(column) not in map(folded, USUAL_NAMES[part]):
+        some = cells.stated(table, column).drop_nulls().head(20)  # `ds` may count steps.
+        return (part == "time" or bool(layout.time)) and dates.are_times(some)
+    if part == "value":  # Elsewhere it is one model among others.
+        named = layout.columns or (layout.models and not layout.model)
+        return layout.is_long and not named
+    return {"level": "quantile", "sample": "sample"}.get(part, layout.kind) == layout.kind
+
+
+def _holds_forecasts(table: FileTable, column: str, layout: Layout) -> bool:
+    holds = survey(table, column).holds
+    is_wide = holds in NUMERIC and not table.find(
+        *USUAL_FOR_QUANTITIES["value"], layout.value or ""
+    )
+    return holds == "probabilities" or bool(layout.kind and is_wide)
+
+
+def _unit(table: FileTable, layout: Layout) -> list[str]:
+    """What identifies an event in statsforecast's tables, or else in scoringutils'."""
+    if not layout.kind:
+        return []
+    if table.find("unique_id") and table.find("ds"):
+        return list(filter(None, map(table.find, ("unique_id", "cutoff", "ds"))))
+    if layout.value != table.find("predicted") or not layout.value:
+        return []
+    parts = (*USUAL_FOR_QUANTITIES["level"], *USUAL_FOR_QUANTITIES["sample"], *VERSIONS)
+    others = {layout.model, layout.outcome, layout.issued, layout.weight, *map(table.find, parts)}
+    others |= {layout.value, layout.level, layout.sample, *layout.covariates, *table.auxiliary}
+    return [name for name in table.columns if name not in others and not is_row_count(table, name)]
 
 
 def _labels_in_headings(table: FileTable) -> list[str]:

@@ -11,10 +11,12 @@ from forecast_ledger.importers.history import History, place, places, refuse_row
 from forecast_ledger.importers.layout import Layout
 from forecast_ledger.importers.table import columns, values
 from forecast_ledger.importers.table.advice import advised
+from forecast_ledger.importers.table.conflicts import refuse_conflicts
 from forecast_ledger.importers.table.events import events_of
 from forecast_ledger.importers.table.joining import joined
 from forecast_ledger.importers.table.models import model_columns
 from forecast_ledger.importers.table.outcomes import labels_of, with_outcome
+from forecast_ledger.importers.table.quantities import quantity_columns
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
@@ -30,7 +32,11 @@ _REPEATED = (
 
 
 def expected_columns(layout: Layout) -> list[str]:
-    usual = [name for names in columns.USUAL_NAMES.values() for name in names]
+    usual = [
+        name
+        for names in (columns.USUAL_FOR_QUANTITIES if layout.kind else columns.USUAL_NAMES).values()
+        for name in names
+    ]
     return [*layout.named, *layout.models, *chain(*layout.columns.values()), *usual]
 
 
@@ -55,61 +61,42 @@ def _read(table: FileTable, layout: Layout, source: str) -> History:
     if (weight := layout.weight) and not (table.find(weight) or expressions.is_name(weight)):
         table = expressions.with_column(table, weight, "--weight")
     layout = columns.settle(table, layout)
-    _check(layout, table)
+    refuse_conflicts(layout, table)
+    if layout.value and layout.is_long:
+        table = _with_forecasts(table, layout.value)
     if layout.model and layout.models:
         table = _of_models(table, layout.model, layout.wanted_models)
     labels = labels_of(table, layout)
     events, ids = events_of(table, layout, labels, source)
-    stated = values.stated(table, _rows(table, layout, ids, labels), model_columns(table, layout))
+    rows = _rows(table, layout, ids, labels)
+    stated = values.stated(
+        table, rows, (quantity_columns if layout.kind else model_columns)(table, layout)
+    )
     if layout.issued:
         stated = _in_time(stated, events, table.notes)
 
     key = [name for name in ("event", "model", "issued_at", "label") if name in stated.columns]
     if len(events) < len(table) or (layout.model and len(stated) > len(table)):
-        noun = table.unit if layout.label else "forecast"
+        noun = table.unit if "label" in stated else "forecast"
         stated = gathering.without_repeats(stated, key, _REPEATED, table.notes, noun)
     if layout.label:
         stated = gathering.distributions(stated, events)
-    kind: StudyKind = "binary"
+    kind: StudyKind = layout.kind or "binary"
+    if layout.level or layout.sample:
+        stated = gathering.quantities(stated, kind)
     if layout.labels or layout.label:
         kind = "ordinal" if layout.ordinal else "categorical"
     return replace(History.of(kind, events, stated, table.notes), named_by_time=not layout.id)
 
 
-def _check(layout: Layout, table: FileTable) -> None:
-    if not layout.outcome and (layout.needs_outcomes or layout.void):
-        message = (
-            "has no outcomes. Name their column or write an expression with --outcome, or name a "
-            "table of them with --events."
-        )
-        table.refuse_whole(Code.MISSING, message)
-    for option, wrong, message in (
-        ("--odds", layout.odds and table.reading.percent, "Use this or --percent."),
-        (
-            "--columns",
-            layout.columns and (layout.probability or (layout.models and not layout.model)),
-            "This names the models and their columns, so leave out --models and --probability.",
-        ),
-        ("--ordinal", layout.ordinal and not layout.labels, "Give their order with --labels."),
-        ("--resolves", layout.resolves and layout.horizon is not None, "Use this or --horizon."),
-        (
-            "--time",
-            not layout.time and (layout.resolves or layout.issued or layout.horizon is not None),
-            "Name the column that holds each event's origin, from which other times are reckoned.",
-        ),
-        (
-            "--probability",
-            layout.probability and layout.labels and not layout.label,
-            "One column holds one label's probability. Name the column of labels with --label.",
-        ),
-        (
-            "--models",
-            layout.probability and layout.models and not layout.model,
-            "Name the column that holds these ids with --model, or leave out --probability.",
-        ),
-    ):
-        if wrong:
-            raise Invalid.about(option, Code.NOT_ALLOWED, message)
+def _with_forecasts(table: FileTable, column: str) -> FileTable:
+    """scoringutils also has rows that hold an observation alone, with no model and no origin."""
+    kept = table.only(cells.stated(table, column).is_not_null())
+    if not len(kept):
+        table.refuse_whole(Code.NO_PROBABILITIES, f"has no forecast in {quoted(column)}.")
+    if left := len(table) - len(kept):
+        table.notes.append(f"Left out {counted(left, table.unit)} with no forecast.")
+    return kept
 
 
 def _of_models(table: FileTable, column: str, names: list[str]) -> FileTable:
@@ -129,6 +116,10 @@ def _rows(
         rows = rows.with_columns(issued_at=dates.instants(table, layout.issued))
     if labels is not None:
         rows = rows.with_columns(label=labels)
+    elif layout.level:
+        rows = rows.with_columns(label=gathering.levels_of(table, layout.level))
+    elif layout.sample:
+        rows = rows.with_columns(label=cells.coded(table, layout.sample, "the number of its draw"))
     for version in columns.VERSIONS:
         if column := table.find(version):
             rows = rows.with_columns(cells.texts(table, column).alias(version))

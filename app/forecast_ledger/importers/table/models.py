@@ -32,11 +32,7 @@ def model_columns(table: FileTable, layout: Layout) -> ModelColumns:
     if name := layout.probability:
         return {name: _given(table, layout, name, [name], labels)}
 
-    used = {*layout.named, *filter(None, map(table.find, VERSIONS))}
-    free = [name for name in table.columns if name not in used and not is_row_count(table, name)]
-    named = layout.models and not layout.model
-    if not named:
-        free = [name for name in free if name not in table.auxiliary]
+    free, named = free_columns(table, layout), layout.models and not layout.model
     priced = _priced(table, free, labels, label_rows=bool(layout.label))
     rest = free if named else [name for name in free if name not in _columns_of(priced)]
     found = {name: [name] for name in rest}
@@ -70,6 +66,14 @@ def model_columns(table: FileTable, layout: Layout) -> ModelColumns:
     what = "forecasts" if priced or layout.odds else "probabilities"
     table.notes.append(f"Took {listed(read)} as {what}. {_left_out(left)}".strip())
     return taken
+
+
+def free_columns(table: FileTable, layout: Layout) -> list[str]:
+    """Those that play no other part. Only the user can make a model of an auxiliary one."""
+    used = {*layout.named, *filter(None, map(table.find, VERSIONS))}
+    if layout.model or not layout.models:
+        used |= table.auxiliary
+    return [name for name in table.columns if name not in used and not is_row_count(table, name)]
 
 
 def _columns_of(models: ModelColumns) -> dict[str, None]:

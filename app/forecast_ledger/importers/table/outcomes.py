@@ -1,4 +1,4 @@
-"""The outcome on each row of a table: yes or no, a label, or void."""
+"""The outcome on each row of a table: yes or no, a label, a number, or void."""
 
 import polars as pl
 
@@ -62,7 +62,9 @@ def outcomes_of(
     _refuse_ties_as_gaps(table, column)
     void = _void(table, column, layout.void)
     table = _without(table, [column], void)
-    if layout.labels or labels is not None:
+    if layout.kind:
+        found = cells.numbers(table, column).cast(pl.String)
+    elif layout.labels or labels is not None:
         marked = None if labels is None else _marked(table, column, events, labels)
         known = pl.Series(layout.labels or labels)
         written = cells.texts(table, column)

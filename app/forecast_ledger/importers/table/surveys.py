@@ -9,6 +9,7 @@ from forecast_ledger.tables import cells
 from forecast_ledger.tables.table import FileTable, folded, quoted
 
 Holding = Literal["probabilities", "percentages", "odds", "numbers", "flags", "weights", "other"]
+NUMERIC = ("probabilities", "percentages", "odds", "numbers", "flags")
 
 FORECAST_WORDS = {
     "p",

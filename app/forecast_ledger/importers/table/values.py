@@ -1,17 +1,22 @@
 """Reads the cells of the models' columns, and gives a row for each forecast."""
 
 from collections.abc import Sequence
-from itertools import compress
+from itertools import compress, islice
 
 import numpy as np
 import polars as pl
 
+from forecast_ledger.importers.gathering import as_quantiles
 from forecast_ledger.importers.table.models import ModelColumns, Part
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.phrases import counted
+from forecast_ledger.records.sent.prices import PRICE_FIELDS
+from forecast_ledger.records.sent.quantities import QUANTITY_FIELDS
 from forecast_ledger.scoring.arrays import Floats, Mask
 from forecast_ledger.tables import cells
-from forecast_ledger.tables.table import FileTable, listed
+from forecast_ledger.tables.table import FileTable, listed, quoted
+
+_READERS = {"odds": cells.odds, **dict.fromkeys(QUANTITY_FIELDS, cells.numbers)}
 
 
 def stated(table: FileTable, rows: pl.DataFrame, models: ModelColumns) -> pl.DataFrame:
@@ -19,6 +24,10 @@ def stated(table: FileTable, rows: pl.DataFrame, models: ModelColumns) -> pl.Dat
     alike: dict[tuple[Part, ...], ModelColumns] = {}
     for model, columns in models.items():
         alike.setdefault(tuple(columns), {})[model] = columns
+    if len(alike) > 1 and next(iter(alike))[0][0] == "quantiles":
+        one, other = (next(iter(group)) for group in islice(alike.values(), 2))
+        message = f"has other levels for {quoted(one)} than for {quoted(other)}. Give all the same."
+        table.refuse_whole(Code.MISSING_LEVEL, f"{message} Or choose with --models.")
     names = pl.Enum(list(models))
     frames = [_of_form(table, rows, form, group, names) for form, group in alike.items()]
     forecasts = pl.concat(frames, how="diagonal")
@@ -31,17 +40,16 @@ def _of_form(
     table: FileTable, rows: pl.DataFrame, form: Sequence[Part], models: ModelColumns, names: pl.Enum
 ) -> pl.DataFrame:
     """The forecasts of models that all have a column for each part of this form."""
-
-    def read(part: Part) -> Floats:
-        reader = cells.odds if part[0] == "odds" else cells.probabilities
-        return np.concatenate([reader(table, of[part]).to_numpy() for of in models.values()])
-
-    values = np.stack(list(map(read, form)), axis=1)
+    values = np.empty((len(models) * len(table), len(form)))
+    for block, columns in zip(np.split(values, len(models)), models.values(), strict=True):
+        for place, part in enumerate(form):
+            block[:, place] = _READERS.get(part[0], cells.probabilities)(table, columns[part])
     blanks = np.isnan(values)
     absent = blanks.all(axis=1)
-    for place in np.flatnonzero(blanks.any(axis=1) & ~absent)[:1]:
-        model, row = divmod(int(place), len(table))
-        column = list(models.values())[model][form[blanks[place].argmax()]]
+    may_be_fewer = form[0][0] == "samples"
+    for partial in () if may_be_fewer else np.flatnonzero(blanks.any(axis=1) & ~absent)[:1]:
+        model, row = divmod(int(partial), len(table))
+        column = list(models.values())[model][form[blanks[partial].argmax()]]
         advice = ", but the model's other columns are filled. Fill in all of them, or none."
         table.refuse(
             pl.int_range(len(table), eager=True) == row, column, Code.MISSING_LABEL, advice
@@ -50,15 +58,24 @@ def _of_form(
 
     if absent.any() or len(models) > 1:
         of_model, of_row = np.divmod(np.flatnonzero(~absent), len(table))
-        rows, values = rows[of_row], values[~absent]
+        rows, values = rows[of_row], values[~absent] if absent.any() else values
     else:
         of_model = np.zeros(len(table), np.int64)
     if "model" not in rows.columns:
         rows = rows.with_columns(model=pl.Series(list(models), dtype=names).gather(of_model))
+    return _with_values(rows, form, values)
+
+
+def _with_values(rows: pl.DataFrame, form: Sequence[Part], values: Floats) -> pl.DataFrame:
     labels = list(dict.fromkeys(label for _, label in form if label is not None))
     fields = list(dict.fromkeys(field for field, _ in form))
+    if fields == ["quantiles"]:
+        return rows.with_columns(as_quantiles(values, labels))
+    if fields == ["samples"]:
+        draws = pl.Series(values.ravel(), nan_to_null=True).reshape(values.shape)
+        return rows.with_columns(samples=draws.arr.to_list().list.drop_nulls())
     for field, block in zip(fields, np.split(values, len(fields), axis=1), strict=True):
-        if labels or (field != "probability" and "label" not in rows.columns):
+        if labels or (field in PRICE_FIELDS and "label" not in rows.columns):
             name = "probabilities" if field == "probability" else field
             rows = rows.with_columns(pl.Series(name, np.ascontiguousarray(block)).arr.to_list())
         else:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import orjson
+from numpy.typing import ArrayLike
 
 from forecast_ledger.kinds.kind import Kind
 from forecast_ledger.ledger.columns import OBJECT_BYTES, Coded, Column, Rows
@@ -91,6 +92,9 @@ class Forecasts(LogTable):
             self.withdrawals.extend([n for n, text in enumerate(texts, first) if text == WITHDRAWN])
         if self._kind.scalar:
             self._extend_scalars(first, rows)
+        elif "numbers" in rows:  # From a file that is scored in memory, and so never was text.
+            self._lay_out(first, rows.get("sizes", ()))
+            self.probabilities.extend(rows["numbers"])
         else:
             self._extend_rows(first, rows["probabilities"])
         self._index_by_model(first)
@@ -101,14 +105,20 @@ class Forecasts(LogTable):
             for places, implied in self.prices.extend(first, texts):
                 self.probabilities.values[first + places] = implied[:, 0]
 
-    def _extend_rows(self, first: int, texts: list[str]) -> None:
+    def _lay_out(self, first: int, sizes: ArrayLike) -> tuple[Ints, Ints]:
+        """Where the new forecasts' numbers start, and how many each has: `sizes`, if ragged."""
         if self._kind.ragged:
-            self.size.extend([text.count(",") + 1 for text in texts])
+            self.size.extend(sizes)
             widths: Ints = self.size.values[first:]
         else:
             widths = self._events.width.values[self.event.values[first:]]
         starts = len(self.probabilities) + np.cumsum(widths) - widths
         self.start.extend(starts)
+        return starts, widths
+
+    def _extend_rows(self, first: int, texts: list[str]) -> None:
+        sizes = [text.count(",") + 1 for text in texts] if self._kind.ragged else []
+        starts, widths = self._lay_out(first, sizes)
         joined = ",".join(text[1:-1] for text in texts)
         if (priced := ":" in joined) or WITHDRAWN in texts:
             joined = ",".join(
