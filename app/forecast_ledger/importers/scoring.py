@@ -137,7 +137,9 @@ def score(
 def _too_sparse(board: ScoredFiles, count: int) -> Invalid:
     """Advises a coverage at which one lucky answer cannot top the board."""
     events = board.origins["scored"] + board.origins["unmatched"]
-    shares = sorted(row.coverage or 0 for row in (*board.models, *board.unranked))
+    shares = sorted(
+        [m.coverage or 0 for m in board.models] + [m.coverage or 0 for m in board.unranked]
+    )
     least = min((_FEW_EVENTS - 0.5) / max(events, 1), 0.95 * shares[-_CROWD])
     options = {"matching": "pairwise", "min_coverage": f"{least:.2g}"}
     message = (
