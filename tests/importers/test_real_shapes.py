@@ -136,12 +136,19 @@ def test_a_refusal_names_the_cause_and_gives_no_advice_that_misleads(command, sa
     [
         ("late-prices.csv --id market --time known --issued at", "Left out 1 late forecast"),
         ("repeated-row.csv --issued at", "Left out 1 repeated forecast"),
+        ("updates.csv --timing time_averaged", "when outcomes became known"),
         ("short-rows.csv", "the last column, 'density'"),
         ("comment.csv", "Left out 1 comment line"),
     ],
 )
 def test_what_is_left_out_is_counted(command, said):
     assert said in succeeds("score", *shlex.split(command))["stderr"]
+
+
+def test_updates_are_averaged_over_time():
+    board = succeeds("score", "updates.csv", "--timing", "time_averaged")
+    scored = {row["model"]: row["scores"]["brier"] for row in board["models"]}
+    assert scored == pytest.approx({"steady": 0.04, "late": 0.72901})
 
 
 def test_a_tie_is_void():

@@ -22,7 +22,7 @@ Options = dict[str, Any]
 
 PLAN = {
     *("score", "benchmark", "base_rate_window", "base_rate_by", "clip", "brier_scale", "log_base"),
-    *("matching", "min_coverage", "lead_time", "max_age", "period", "alpha", "transform"),
+    *("matching", "min_coverage", "lead_time", "max_age", "period", "alpha", "transform", "timing"),
 }
 NAMES = {*Layout.model_fields, *Reading.model_fields, *PLAN} - {"needs_outcomes", "request"}
 """Every option, as a keyword."""

@@ -40,6 +40,10 @@ _REPEATABLE = ("where", "void", "missing", "round", "columns")
 _CROWD, _FEW_EVENTS = 20, 10
 _NO_HORIZON = "For verdicts, say when outcomes fell due: --horizon, such as P1D, or --resolves."
 _GAPS = "To rank models with gaps, lower --min-coverage, and perhaps add --matching pairwise."
+_UNTIMED_OUTCOMES = (
+    "The files do not say when outcomes became known, so forecasts are scored until the close. If "
+    "some came sooner, send the history to a study, with each resolution's `known_at`."
+)
 
 
 class ScoredFiles(replies.Leaderboard):
@@ -131,6 +135,7 @@ def score(
     if (sparse > _CROWD and not board.models) or (unmatched and len(board.models) > _CROWD):
         raise _too_sparse(board, len(board.models) + sparse)
     notes += [_NO_HORIZON] * (not history.has_horizon) + [_GAPS] * bool(sparse)
+    notes += [_UNTIMED_OUTCOMES] * study.plan.time_averaged
     return board
 
 

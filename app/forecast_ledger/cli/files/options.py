@@ -89,6 +89,10 @@ _PLAN = {
         ["intersection", "benchmark_fill", "pairwise"], "[default: intersection]"
     ),
     "--min-coverage": _takes("SHARE", "The least to be ranked.  [default: 0.8]", type=float),
+    "--timing": _choice(
+        ["at_origin", "time_averaged"],
+        "Score the last forecasts, or all that stood (see --issued).  [default: at_origin]",
+    ),
     "--lead-time": _takes("DURATION", "Score the forecasts that stood this long before closing."),
     "--max-age": _takes("DURATION", "A forecast older than this counts as missing."),
     "--period": _takes("DURATION", "Origins within one are a step for verdicts.  [default: P1D]"),
