@@ -91,7 +91,7 @@ _PLAN = {
     "--min-coverage": _takes("SHARE", "The least to be ranked.  [default: 0.8]", type=float),
     "--timing": _choice(
         ["at_origin", "time_averaged"],
-        "Score the last forecasts, or all that stood (see --issued).  [default: at_origin]",
+        "Score the last forecasts, or every update while it stood.  [default: at_origin]",
     ),
     "--lead-time": _takes("DURATION", "Score the forecasts that stood this long before closing."),
     "--max-age": _takes("DURATION", "A forecast older than this counts as missing."),
