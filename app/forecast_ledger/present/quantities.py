@@ -12,9 +12,10 @@ def in_brief(forecast: float | dict[str, float] | list[float]) -> Cell:
     if isinstance(forecast, dict):
         levels = list(forecast)
         middle = min(levels, key=lambda level: abs(float(level) - 0.5))
-        ends = dict.fromkeys([levels[0], levels[-1]])
-        spread = " to ".join(f"{_short(forecast[level])} at {level}" for level in ends)
-        return Cell(_short(forecast[middle]), f"at {middle}; {spread}")
+        low, high = levels[0], levels[-1]
+        spread = f", {_short(forecast[low])} to {_short(forecast[high])} at levels {low} to {high}"
+        which = "median" if float(middle) == 0.5 else f"level {middle}"
+        return Cell(_short(forecast[middle]), which + spread * (low != high))
     if isinstance(forecast, list):
         spread = f"{_short(min(forecast))} to {_short(max(forecast))}"
         median = _short(statistics.median(forecast))

@@ -7,6 +7,7 @@ from base64 import b64decode
 import pytest
 
 from forecast_ledger.http.pages.forms import readers
+from forecast_ledger.records import limits
 from tests.support.studies import DAY, HOUR, Study, event, forecast, iso, outcome
 from tests.support.visitors import OWN_PAGE, Visitor, aged, faults, filled_in, rows, said, send
 
@@ -79,7 +80,7 @@ def test_a_forecast_has_a_field_for_each_label(pages):
             "wis",
             {"quantiles.0.1": "1", "quantiles.0.5": "2", "quantiles.0.9": "9"},
             {"quantiles": {"0.1": 1, "0.5": 2, "0.9": 9}},
-            "2 at 0.5; 1 at 0.1 to 9 at 0.9",
+            "2 median, 1 to 9 at levels 0.1 to 0.9",
         ),
     ],
 )
@@ -179,6 +180,14 @@ def test_a_key_is_offered_and_allowed_just_its_role_s_forms(pages, role, allowed
         assert Visitor(study, signed_in=False).get(page).status_code == 401
         for each in [stranger] + [visitor] * (page not in allowed):
             assert send(pages, "POST", each.home + page, each.cookie, OWN_PAGE).status_code == 403
+
+
+def test_the_longest_text_fits_a_form_and_a_larger_body_does_not(pages):
+    study, longest = open_study(pages), "\N{CLOUD WITH RAIN}" * limits.TEXT_LENGTH
+    visitor = Visitor(study)
+    visitor.record(AMEND, {"note": longest, "reason": longest})
+    assert study.items("amendments")[0]["note"] == longest
+    assert visitor.submit(visitor.get(AMEND), {"note": longest * 5}).status_code == 413
 
 
 def test_a_form_cannot_speak_for_another_s_model(pages):

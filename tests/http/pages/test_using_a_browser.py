@@ -145,6 +145,18 @@ def test_many_long_names_fit_a_phone_and_leave_room_for_the_board(tab, pages, re
         expect(tab.locator(".board tbody th").first).to_be_in_viewport()
 
 
+def test_large_scores_do_not_run_into_each_other_on_a_phone(tab, pages):
+    plan = {"primary_score": "squared_error", "benchmark": {"kind": "constant", "value": 1}}
+    study = Study(pages, plan, kind="point", mode="retrospective", visibility="public")
+    study.send("events", event("e"))
+    study.send("forecasts", forecast("e", "m", None, value=54_321))
+    study.send("resolutions", outcome("e", 0))
+    tab.set_viewport_size(PHONE)
+    tab.goto(f"/studies/{study.id}")
+    spilt = "cells => cells.map(cell => cell.scrollWidth > cell.clientWidth)"
+    assert tab.locator(".board td.score").evaluate_all(spilt) == [False, False]
+
+
 @pytest.mark.parametrize(
     ("theme", "size"), [("light", {"width": 1280, "height": 800}), ("dark", PHONE)]
 )

@@ -1,7 +1,5 @@
 """The pages of a study, of one of its models and of a pair."""
 
-from collections import Counter
-
 import numpy as np
 
 from forecast_ledger.analysis.board.changes import changes
@@ -10,9 +8,9 @@ from forecast_ledger.analysis.board.slices import sliced
 from forecast_ledger.analysis.listings import announced, event_states
 from forecast_ledger.analysis.listings.costliest import OwnForecasts
 from forecast_ledger.analysis.sample.scope import Scope
-from forecast_ledger.http.pages import drawings
+from forecast_ledger.http.pages import drawings, tags
 from forecast_ledger.http.pages.events.listing import owed_at
-from forecast_ledger.http.pages.forms.view import tags_offered, view_form
+from forecast_ledger.http.pages.forms.view import view_form
 from forecast_ledger.http.pages.frame import StudyVisit, framed
 from forecast_ledger.http.pages.rows import last_rows
 from forecast_ledger.ledger.snapshot import Snapshot
@@ -22,7 +20,6 @@ from forecast_ledger.present.html.rendering import ROWS
 from forecast_ledger.present.sections import board as boards
 from forecast_ledger.present.sections import calibration, comparisons, grid, slices, study, trading
 from forecast_ledger.present.sections import changes as changes_section
-from forecast_ledger.records import limits
 from forecast_ledger.records.batches import ModelsQuery, NoticesQuery
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery
@@ -50,7 +47,7 @@ def study_page(scope: Scope, visit: StudyVisit, by: str | None = None) -> str:
         pairs=[grid.section(drawings.paired(scope), board)] if len(board.models) > 2 else [],
         changes=_changes(scope, board),
         by=by,
-        tag_names=_tag_names(scope.snapshot),
+        tag_names=tags.sliceable(scope.snapshot),
         slices=_slices(scope, by) if by else [],
         notices=last_rows(notices, _NOTICES)[::-1],
         **_to_do(scope.snapshot, visit),
@@ -91,13 +88,14 @@ def pair_page(scope: Scope, visit: StudyVisit, query: ComparisonQuery) -> str:
         if not scope.snapshot.study.binary:
             first = drawings.calibrated(scope, CalibrationQuery(model=query.a))
             labels = list(calibration.curves_by_label(first))
+    names = [*(row.model for row in board.models), *(row.model for row in board.unranked)]
     document = comparisons.comparison(found, parameters, labels)
     return framed(scope, visit)(
         "pair",
         about=document.about and document.about.model_copy(update={"as_of": scope.snapshot.moment}),
         document=document,
         parameters=parameters,
-        names=[*(r.model for r in board.models), *(r.model for r in board.unranked), BENCHMARK],
+        names=[*names, BENCHMARK] if scope.plan.has_benchmark else names,
     )
 
 
@@ -113,12 +111,6 @@ def _changes(scope: Scope, board: Leaderboard) -> list[Block]:
 def _slices(scope: Scope, by: str) -> list[Block]:
     found = sliced(scope, by)
     return [*slices.summary(found).blocks, *slices.boards(found, most=_SLICE_ROWS)]
-
-
-def _tag_names(snapshot: Snapshot) -> list[str]:
-    """Those that seem to have few enough values for a board each."""
-    values = Counter(tag.partition(":")[0] for tag in tags_offered(snapshot))
-    return [name for name, count in values.items() if 1 < count <= limits.SLICES]
 
 
 def _to_do(snapshot: Snapshot, visit: StudyVisit) -> dict[str, object]:

@@ -9,8 +9,8 @@ from forecast_ledger.analysis.listings import cells, event_states, recorded
 from forecast_ledger.analysis.listings.owed import Owed
 from forecast_ledger.analysis.sample.origins import Origins
 from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.http.pages import tags
 from forecast_ledger.http.pages.forms.actions import ACTIONS
-from forecast_ledger.http.pages.forms.view import tags_offered
 from forecast_ledger.http.pages.frame import StudyVisit, framed
 from forecast_ledger.http.pages.rows import Row, rows_of
 from forecast_ledger.ledger.snapshot import Snapshot
@@ -73,7 +73,7 @@ def events_page(scope: Scope, visit: StudyVisit, view: EventsView) -> str:
         state=view.state,
         q=view.q or None,
         page=page,
-        tags=tags_offered(snapshot),
+        tags=tags.filters(snapshot),
         action=next((each for each in actions if each.entry_type in visit.may_send), None),
     )
 

@@ -5,7 +5,6 @@ from urllib.parse import parse_qs
 from fastapi import Request
 
 from forecast_ledger.http.pages.forms.fields import Typed
-from forecast_ledger.http.state import holder_of, service_of
 from forecast_ledger.records import limits
 from forecast_ledger.records.refusals import TooLarge
 from forecast_ledger.service.load.budgets import Charge
@@ -14,16 +13,16 @@ _ANONYMOUS_BYTES = 64 * 1024
 _FIELDS = 2 * limits.OUTCOMES
 
 
-async def posted_form(request: Request) -> Typed:
-    """The values that are not blank. Call it once the request's key, if any, has been checked."""
-    limit = limits.DOCUMENT_BYTES if "key" in request.scope else _ANONYMOUS_BYTES
+async def posted_form(request: Request, hold: Charge | None = None) -> Typed:
+    """The values that are not blank. A sender who may write has a `hold`, and may send more."""
+    limit = limits.DOCUMENT_BYTES if hold else _ANONYMOUS_BYTES
     too_large, body = TooLarge("The form is too large. Go back and shorten it."), bytearray()
-    with Charge(service_of(request).body_budget, holder_of(request)) as charge:
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > limit:
-                raise too_large
-            charge.grow_to(len(body))
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            raise too_large
+        if hold:
+            hold.grow_to(len(body))
     try:
         return parse_qs(body.decode("latin-1"), max_num_fields=_FIELDS)
     except ValueError:

@@ -24,6 +24,7 @@ from forecast_ledger.http.pages.frame import framed
 from forecast_ledger.http.pages.links import embedded
 from forecast_ledger.http.pages.serving import study_visit
 from forecast_ledger.http.reading import Reader, ReadRequest, open_reader
+from forecast_ledger.http.state import holder_of, service_of
 from forecast_ledger.ledger.entries.registry import BATCH_TYPES
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records import queries
@@ -31,6 +32,7 @@ from forecast_ledger.records.batches import BatchOptions
 from forecast_ledger.records.fields import Name
 from forecast_ledger.records.receipts import Receipt
 from forecast_ledger.records.refusals import Refusal, Unauthenticated
+from forecast_ledger.service.load.budgets import Charge
 from forecast_ledger.service.writes import StudyWriter
 
 router = APIRouter(include_in_schema=False)
@@ -108,14 +110,14 @@ def _add_routes(action: Action) -> None:
         request: Request, study: str, query: Annotated[EventQuery, Query()]
     ) -> Response:
         sessions.require_own_page(request)
-        key = await access.reading_key(request)
-        typed = await posted_form(request)
-        if key is None:
+        if await access.reading_key(request) is None:
+            typed = await posted_form(request)
             # Whoever signs in is shown the record again, and confirms it for themselves.
             kept = {name: typed[name] for name in typed if name not in (_CONFIRMED, "key", "next")}
             return sign_in_page(request, visit_of(request).here, "expired", 401, kept)
         asked = await _form_request(action, await open_reader(request, study), query.event)
-        return await asked.respond(typed)
+        with Charge(service_of(request).body_budget, holder_of(request)) as hold:
+            return await asked.respond(await posted_form(request, hold))
 
 
 for _action in ACTIONS:

@@ -1,11 +1,13 @@
 """The form that changes a board's view. It only turns what was typed into an address."""
 
+from dataclasses import replace
 from functools import partial
 
 from fastapi import Response
 from fastapi.responses import RedirectResponse
 
 from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.http.pages import tags
 from forecast_ledger.http.pages.browsers import html_reply
 from forecast_ledger.http.pages.forms import readers
 from forecast_ledger.http.pages.forms.fields import Field, Form, Typed, field_of
@@ -18,8 +20,6 @@ from forecast_ledger.records.queries import View
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.scores import SCORES
 from forecast_ledger.records.validation import validate
-
-_TAGS_OFFERED = 200
 
 
 def view_form(scope: Scope) -> Form:
@@ -48,26 +48,21 @@ def submitted_view(now: Snapshot, visit: StudyVisit, typed: Typed) -> Response:
     return RedirectResponse(address(Links(scope).home, view_parameters(view)), 303)
 
 
-def tags_offered(snapshot: Snapshot) -> list[str]:
-    """Some of the filters that would match an event."""
-    tags = snapshot.ledger.events.tags
-    known = int(tags.codes.values[: snapshot.event_count].max(initial=-1)) + 1
-    some = tags.distinct[: min(known, 10 * _TAGS_OFFERED)]
-    found = {f"{name}:{value}" for each in some for name, value in each.items()}
-    return sorted(found)[:_TAGS_OFFERED]
-
-
 def _fields(scope: Scope) -> list[Field]:
     """Parameters that it does not offer are kept, hidden."""
     snapshot, of = scope.snapshot, partial(field_of, View, hint="")
     plans = {str(plan.number): str(plan.number) for plan in snapshot.plans}
-    scores = {"": "The plan's", **{str(id): SCORES[id].heading for id in snapshot.kind.scores}}
+    scores = {
+        "": "The plan's",
+        **{str(id): SCORES[id].heading for id in snapshot.kind.primary_scores},
+    }
     lead_times = dict.fromkeys(map(span, scope.plan.lead_times), "")
-    tags, day = dict.fromkeys(tags_offered(snapshot), ""), "UTC, such as 2027-07-01"
+    filters, day = dict.fromkeys(tags.filters(snapshot), ""), "UTC, such as 2027-07-01"
+    matching = of("matching", label="What if the matching were")
     offered = [
         of("plan", control="select", choices=plans),
         of("lead_time", hint="Such as 7 days", choices=lead_times, read=readers.duration),
-        of("tag", hint="name:value", choices=tags, read=readers.tag, repeats=True),
+        of("tag", hint="name:value", choices=filters, read=readers.tag, repeats=True),
         of("model_version", hint="Any, if blank", repeats=True),
         of("since", label="Origins from", hint=day),
         of("until", label="Origins until", hint=day, read=partial(readers.instant, whole_day=True)),
@@ -76,9 +71,10 @@ def _fields(scope: Scope) -> list[Field]:
         of(
             "benchmark",
             label="What if the benchmark were",
-            hint="A model, uniform or base_rate",
+            hint="Such as a model, or base_rate",
             control="line",
         ),
+        replace(matching, choices={"": "The plan's", **matching.choices}),
     ]
     if scope.final or scope.view.exploratory:
         offered.append(of("exploratory", label="Also use what came after it was final"))

@@ -3,7 +3,8 @@ const PAUSE_MS = 4000;
 const PATIENCE_MS = 30000;
 const control = document.querySelector("#watch");
 const box = control?.querySelector("input");
-let seen = null;
+let shown = null; // The ETag of the page on the screen, and of the last that came.
+let latest = null;
 let trouble = "";
 
 // Replacing the page would take away the reader's place, selection or half-filled form.
@@ -20,6 +21,7 @@ function report() {
 }
 
 async function refresh() {
+  const seen = busy() ? latest : shown;
   const reply = await fetch(location.href, {
     headers: { Accept: "text/html", ...(seen && { "If-None-Match": seen }) },
     signal: AbortSignal.timeout(PATIENCE_MS),
@@ -27,6 +29,7 @@ async function refresh() {
   if (reply.status === 401 || reply.status === 404) return signedOut();
   if (!reply.ok && reply.status !== 304) throw new Error(reply.statusText);
   trouble = "";
+  latest = reply.headers.get("ETag");
   if (reply.status === 304 || busy()) return;
   const page = document.createElement("template");
   page.innerHTML = (await reply.text()).match(/<main[^]*<\/main>/)[0];
@@ -35,7 +38,7 @@ async function refresh() {
   for (const chart of charts) chart.loading = "eager";
   await Promise.allSettled(charts.map((chart) => chart.decode()));
   if (!wanted() || busy()) return;
-  seen = reply.headers.get("ETag");
+  shown = latest;
   const focused = document.activeElement === box;
   main.querySelector("#watch")?.replaceWith(control);
   document.querySelector("main").replaceWith(main);
