@@ -53,11 +53,14 @@ def test_the_demo_serves_a_study_that_resolves_until_it_is_stopped(environment, 
         try:
             url = next(line.strip() for line in demo.stdout if line.strip().startswith("http"))
             with httpx.Client(base_url=url, trust_env=False, timeout=60) as http:
-                assert http.get("/").text.count(">Simulated: ") == 3
+                assert http.get("/").text.count(">Simulated: ") == 4
                 assert "follow-macro" in http.get("/studies/simulated-markets").text
                 assert "<svg" in http.get("/studies/simulated-markets/charts/net").text
                 report = http.get("/v1/studies/simulated-markets/report?format=html")
                 assert "Net result over time" in report.text
+                hub = http.get("/v1/studies/simulated-hub/leaderboard").json()
+                assert hub["models"][0]["model"] in ("seasonal", "ensemble")
+                assert hub["models"][0]["beats_benchmark"]
                 match = http.get("/studies/simulated-football/event?event=2022/ashby-brook")
                 assert "from odds of" in match.text
 

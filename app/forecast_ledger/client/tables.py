@@ -15,7 +15,7 @@ from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.results.common import AsOf
 from forecast_ledger.records.results.decisions import TradeRow
 from forecast_ledger.records.results.listings import LossRow
-from forecast_ledger.records.scores import SCORES
+from forecast_ledger.records.scores import PROBABILITY_SCORES, SCORES
 from forecast_ledger.records.sent.amendments import AmendmentRead
 from forecast_ledger.records.sent.events import EventRead
 from forecast_ledger.records.sent.forecasts import ForecastRead
@@ -36,7 +36,7 @@ _SELDOM_SENT = (
     *QUANTITY_FIELDS,
     "withdrawn",
     "unit",
-    *(s for s in SCORES if s not in ("brier", "log", "rps")),
+    *(s for s in SCORES if s not in PROBABILITY_SCORES),
 )
 _SHOWN: dict[type[BaseModel], str] = {
     StudySummary: "id title kind mode visibility registered_at",

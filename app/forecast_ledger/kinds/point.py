@@ -14,7 +14,7 @@ from forecast_ledger.scoring.scales import Scale
 
 class Point(QuantityKind):
     rules = (SquaredError, AbsoluteError)
-    value_field, fewest_outcomes = "value", 1
+    value_field, fewest_outcomes, fan_levels = "value", 1, (0.5,)
 
     def _numbers(self, stated: float) -> list[float]:
         return [stated]

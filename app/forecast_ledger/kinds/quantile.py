@@ -36,6 +36,10 @@ class Quantile(QuantityKind):
         self._levels = tuple(study.levels or ())
         self._names = list(map(level_name, self._levels))
         self.rules = (WeightedInterval, AbsoluteError)[: 1 + (0.5 in self._levels)]
+        distances = np.abs(np.subtract.outer(self._levels, self.fan_levels)).round(LEVEL_DECIMALS)
+        # Every level that is nearest to one of the usual ones, so a symmetric set stays so.
+        self._drawn = np.flatnonzero((distances == distances.min(axis=0, initial=1)).any(axis=1))
+        self.fan_levels = tuple(self._levels[place] for place in self._drawn)
 
     @property
     def primary_scores(self) -> list[Score]:
@@ -83,6 +87,9 @@ class Quantile(QuantityKind):
 
     def summarised(self, outcomes: Floats, plan: Plan) -> Floats:
         return quantiles_of(outcomes, np.array(self._levels))
+
+    def fan(self, forecasts: Floats) -> Floats:
+        return forecasts[:, self._drawn]
 
     def diagnostics(self, cases: Cases, plan: LockedPlan, bins: int | None) -> dict[str, Any]:
         rule, levels, intervals = WeightedInterval.of(plan, self._levels), [], []

@@ -36,6 +36,8 @@ class QuantityKind(Kind):
     definition: ClassVar[tuple[str, ...]] = ("unit",)
     fewest_outcomes: ClassVar[int] = 2
     """That a benchmark can make a forecast from."""
+    fan_levels: tuple[float, ...] = (0.025, 0.1, 0.25, 0.5, 0.75, 0.9, 0.975)
+    """The quantiles of a forecast that are drawn."""
 
     @abstractmethod
     def _numbers(self, stated: Any) -> list[float]:
@@ -52,6 +54,11 @@ class QuantityKind(Kind):
     @abstractmethod
     def diagnostics(self, cases: Cases, plan: LockedPlan, bins: int | None) -> dict[str, Any]:
         """The fields of a `Calibration` that are this kind's own, with their `reasons`."""
+
+    def fan(self, forecasts: Floats) -> Floats:
+        """Their quantiles at `fan_levels`."""
+        quantiles: Floats = np.quantile(forecasts, self.fan_levels, axis=1).T
+        return quantiles
 
     def rules_under(self, plan: LockedPlan) -> list[Rule]:
         return [rule.of(plan, tuple(self.study.levels or ())) for rule in self.rules]

@@ -11,6 +11,7 @@ from forecast_ledger.records.results.leaderboards import Leaderboard
 from forecast_ledger.records.sent.forecasts import VALUE_FIELDS
 
 _VERDICTS = ("beats_benchmark", "p_value", "adjusted_p_value", "possibly_best", "set_p_value")
+_ROOT = "root_mean_squared_error"
 _PAIRWISE = ("relative_skill", "origins", "pairs_left_out")
 _RULE_TOTALS = (
     *("contracts", "turnover", "gross", "costs", "net", "net_at_double_costs", "mean_net"),
@@ -66,6 +67,11 @@ def leaderboard_columns(board: Leaderboard) -> Columns:
         **{name: [value] * len(rows) for name, value in shared.items()},
         **_qualifications([row.get("against_benchmark") or {} for row in rows]),
         **{name: [row.get(name) for row in rows] for name in _PAIRWISE if is_pairwise},
+        **(
+            {_ROOT: [row.get(_ROOT) for row in rows]}
+            if "squared_error" in board.benchmark.scores
+            else {}
+        ),
     }
 
 

@@ -14,12 +14,15 @@ _UNITS = {"day": timedelta(days=1), "hour": timedelta(hours=1), "minute": timede
 
 
 def number(value: float | None, spec: str = ".4f") -> Figure:
-    """With as many decimals as its neighbours, unless that would make it look like zero."""
+    """With as many decimals as its neighbours, unless that would make it look like zero.
+
+    A quantity's losses may be large, and then have none.
+    """
     if value is None:
         return Figure()
     if math.isinf(value):
         return Figure("Infinity" if value > 0 else "-Infinity")
-    text = format(value or 0, spec)
+    text = format(value or 0, spec.replace(".4f", ",.0f") if abs(value) >= 1e4 else spec)
     if abs(value) >= 1e12 or (value and not text.strip("+-0.")):
         text = format(value, "+.3g" if "+" in spec else ".3g")
     return Figure(text)

@@ -27,6 +27,7 @@ EXCLUSIONS = {
     "before_registration": "before the event was defined",
     "known_early": "known before the origin",
 }
+TRANSFORMS = {"none": "", "log1p": " of log(1 + x)", "sqrt": " of square roots"}
 UNRANKED = {"low_coverage": "It forecast too few origins", "not_in_plan": "It is not in the plan"}
 _NAMES_LISTED = 10
 _REASONS = {
@@ -98,6 +99,15 @@ def forecaster(name: str) -> str:
 def subject(name: str) -> str:
     """A forecaster at the start of a sentence."""
     return "The benchmark" if name == BENCHMARK else name
+
+
+def held(plan: plans.LockedPlan) -> str:
+    """Which values of a quantity are scored as others, if any are."""
+    if plan.range:
+        least, most = plan.range
+        ends = f"{stated(least if plan.transform == 'none' else max(least, 0))} to {stated(most)}"
+        return f"A forecast or an outcome outside {ends} counts as the nearer end."
+    return "A negative forecast or outcome counts as 0." * (plan.transform != "none")
 
 
 def benchmark_model(plan: plans.LockedPlan) -> str | None:

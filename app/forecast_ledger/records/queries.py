@@ -153,6 +153,9 @@ class CalibrationQuery(View):
         "default the board's, unless the model's gaps are filled there.",
     )
     outcome: Name | None = Field(None, description="Give curves for this label alone.")
+    series: TagFilter | None = Field(
+        None, description="Of a quantity: give the fan of the events with this `name:value` tag."
+    )
 
 
 class LossesQuery(View, Paged):

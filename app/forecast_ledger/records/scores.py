@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 Score = Literal[
     "brier", "log", "rps", "wis", "crps", "fair_crps", "squared_error", "absolute_error"
 ]
+PROBABILITY_SCORES: tuple[Score, ...] = ("brier", "log", "rps")
+"""The others are of quantities."""
 
 
 class ScoreName(NamedTuple):

@@ -16,6 +16,7 @@ from forecast_ledger.scoring.rules.crps import Crps
 from forecast_ledger.scoring.rules.point_errors import AbsoluteError, SquaredError
 from forecast_ledger.scoring.rules.quantity_rule import QuantityRule
 from forecast_ledger.scoring.rules.weighted_interval import WeightedInterval
+from forecast_ledger.scoring.scales import Scale
 from tests.analysis.inference.simulation import FIXED_SIZES, false_alarms
 from tests.support.quantities import HUB_LEVELS
 
@@ -45,7 +46,8 @@ class World:
         """For equally likely outcomes, the differences and b's losses. Then the range."""
         outcomes, rule = self.law.ppf((np.arange(_OUTCOMES) + 0.5) / _OUTCOMES), self.rule
         if isinstance(rule, SquaredError | AbsoluteError):
-            best = np.array([(np.mean if rule.id == "squared_error" else np.median)(outcomes)])
+            middle = (np.mean if rule.id == "squared_error" else np.median)(rule.scale(outcomes))
+            best = np.array([np.interp(middle, rule.scale(outcomes), outcomes)])
         else:
             best = self.law.ppf(rule.levels_of(len(rule.levels) or 20))
 
@@ -98,6 +100,12 @@ WORLDS = [
     World("20 places of very different size, squared error", SquaredError(), COUNTS, **PLACES),
     World(
         "Log-normal outcomes with a deviation of 2, squared error", SquaredError(), stats.lognorm(2)
+    ),
+    World("The same, under `log1p`", SquaredError(Scale("log1p", 0)), stats.lognorm(2)),
+    World(
+        "The same, with a `range` of 0 to 1,000",
+        SquaredError(Scale("none", 0, 1e3)),
+        stats.lognorm(2),
     ),
 ]
 

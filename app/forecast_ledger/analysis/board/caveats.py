@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from forecast_ledger.analysis.board.lead_caveats import lead_caveats
+from forecast_ledger.analysis.board.quantity_caveats import quantity_caveats
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.losses.ranking import leaders
 from forecast_ledger.analysis.losses.standings import standings
@@ -50,6 +51,8 @@ def caveats(
     yield from _benchmark_missing(panel)
     yield from _weights(panel)
     yield from _filters(panel)
+    if panel.scope.snapshot.study.outcome_form == "number":
+        yield from quantity_caveats(panel, scores)
     yield from lead_caveats(panel, scores, reference)
 
 

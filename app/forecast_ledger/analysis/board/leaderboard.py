@@ -1,5 +1,6 @@
 """The leaderboard: every ranked model and the benchmark, on the origins that the plan matches."""
 
+import math
 from collections import Counter
 from typing import Any
 
@@ -31,6 +32,7 @@ from forecast_ledger.records.times import from_micros
 
 _INFINITE_SHOWN = 10
 _ROW_BYTES = 3_000
+_AGAINST_BENCHMARK = VERDICT_FIELDS[: VERDICT_FIELDS.index("rank_interval")]
 
 
 def leaderboard(scope: Scope, *, verdicts: bool = True) -> Leaderboard:
@@ -88,6 +90,7 @@ def _benchmark_row(panel: Panel, means: Means) -> BenchmarkRow:
     scores = means.scores if panel.benchmarks else dict.fromkeys(means.scores)
     return BenchmarkRow(
         scores=scores,
+        root_mean_squared_error=_root(scores),
         origins=means.origins if panel.benchmarks else 0,
         missing=panel.missing(BENCHMARK),
         clipped=means.clipped,
@@ -100,6 +103,8 @@ def _model_row(panel: Panel, standings: Standings, model: str) -> ModelRow:
     skills = {score: ranking.skill(own[score], reference[score]) for score in own}
     skills = skills if panel.benchmarks else dict.fromkeys(own, "no_benchmark")
     undefined = {f"skill.{score}": why for score, why in skills.items() if isinstance(why, str)}
+    if not panel.benchmarks:
+        undefined |= dict.fromkeys(_AGAINST_BENCHMARK, "no_benchmark")
     age = panel.forecasters.median_age(model, panel.scored)
     if age is None:
         computed = panel.forecasters.track(model).rows is None
@@ -111,6 +116,7 @@ def _model_row(panel: Panel, standings: Standings, model: str) -> ModelRow:
         rank=None,
         model=model,
         scores=means.scores,
+        root_mean_squared_error=_root(means.scores),
         origins=means.origins,
         skill={score: None if isinstance(value, str) else value for score, value in skills.items()},
         coverage=panel.coverage(model),
@@ -121,6 +127,10 @@ def _model_row(panel: Panel, standings: Standings, model: str) -> ModelRow:
         infinite_at=_infinite_at(panel, model) if means.infinite else [],
         reasons=_no_data(means.scores) | undefined,
     )
+
+
+def _root(scores: Scores) -> float | None:
+    return (mean := scores.get("squared_error")) and math.sqrt(mean)
 
 
 def _entered(snapshot: Snapshot, model: str) -> dict[str, Any]:

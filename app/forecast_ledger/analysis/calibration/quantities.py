@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from forecast_ledger.analysis.calibration.fan import fan
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.losses.by_period import PeriodLosses
 from forecast_ledger.kinds.quantity_kind import QuantityKind
@@ -35,4 +36,10 @@ def of_quantities(
         overlap=by_period.periods.overlap,
         alpha=plan.alpha,
     )
-    return kind.diagnostics(cases, plan, query.bins)
+    found = kind.diagnostics(cases, plan, query.bins)
+    found["fan"] = fan(
+        panel, kind, panel.forecasters.track(query.model).where(weighted), query.series
+    )
+    if found["fan"] is None:
+        found["reasons"]["fan"] = "no_data"
+    return found

@@ -55,7 +55,7 @@ def compare(client: "Client", study: str, a: str | None, b: str, **query: Any) -
 @result_command(commands, "calibration", "queries.CalibrationQuery")
 @click.argument("model")
 def calibration(client: "Client", study: str, **query: Any) -> object:
-    """Say whether a model's probabilities mean what they say.
+    """Say whether a model's forecasts mean what they say.
 
     CSV holds the reliability table. JSON also holds the curves to draw.
 

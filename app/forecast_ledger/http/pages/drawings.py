@@ -10,22 +10,30 @@ from forecast_ledger.analysis.board.pair_table import pair_table
 from forecast_ledger.analysis.board.skill_over_time import skill_over_time
 from forecast_ledger.analysis.calibration.decomposition import calibration
 from forecast_ledger.analysis.comparison.pair import comparison
+from forecast_ledger.analysis.forecasts.scorer import Scorer
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.analysis.trading.decisions import decisions
 from forecast_ledger.present.charts import charts
+from forecast_ledger.present.charts import quantities as quantity_charts
+from forecast_ledger.present.document import Block, Charts, Section
+from forecast_ledger.present.sections import quantities
 from forecast_ledger.present.sections.board import leaders
 from forecast_ledger.present.sections.calibration import curves_by_label
 from forecast_ledger.present.sections.trading import traded
+from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery, View
 from forecast_ledger.records.refusals import NotFound
 from forecast_ledger.records.results.calibrations import Calibration, Curves
 from forecast_ledger.records.results.comparisons import Comparison, PairTable
 from forecast_ledger.records.results.decisions import Decisions
+from forecast_ledger.records.results.leaderboards import Leaderboard
+from forecast_ledger.scoring.rules.weighted_interval import WeightedInterval
 
 Value = TypeVar("Value", str, Calibration, Comparison, Decisions, PairTable)
 
 _NOTHING = "There is nothing to draw in this view."
 _OBJECT_BYTES_PER_CHARACTER = 8
+_BARS = 9
 
 
 def own_parameters(query: View) -> dict[str, object]:
@@ -69,6 +77,37 @@ def net(scope: Scope) -> str:
 def reliability(scope: Scope, query: CalibrationQuery, label: str | None) -> str:
     name = ("reliability", label, *own_parameters(query).items())
     return _remembered(scope, name, lambda: charts.reliability(_curves(scope, query, label)))
+
+
+def diagram(scope: Scope, query: CalibrationQuery, name: str) -> str:
+    """One of those of a model's forecasts of a quantity."""
+    chart = quantities.diagrams(calibrated(scope, query)).get(name)
+    if chart is None or chart.draw is None:
+        raise NotFound(_NOTHING)
+    return _remembered(scope, ("diagram", name, *own_parameters(query).items()), chart.draw)
+
+
+def score_parts(scope: Scope) -> str:
+    def draw() -> str:
+        names = [row.model for row in leaderboard(scope).models[:_BARS] if row.rank]
+        names += [BENCHMARK] * scope.plan.has_benchmark
+        found = [calibrated(scope, CalibrationQuery(model=name, scope="board")) for name in names]
+        if not (by_name := quantities.parts_by_name(found)):
+            raise NotFound(_NOTHING)
+        return quantity_charts.parts(by_name)
+
+    return _remembered(scope, "parts", draw)
+
+
+def parts_section(scope: Scope, board: Leaderboard) -> list[Block]:
+    rule = Scorer(scope.snapshot.kind, scope.plan).rules[scope.plan.primary_score]
+    if not (
+        isinstance(rule, WeightedInterval)
+        and rule.symmetric
+        and any(row.rank for row in board.models)
+    ):
+        return []
+    return [Section("Where the loss comes from", [Charts([quantities.parts_chart()])])]
 
 
 def running_total(scope: Scope, query: ComparisonQuery) -> str:

@@ -96,6 +96,18 @@ async def reliability_chart(reader: Reader, view: Annotated[ReliabilityView, Que
     )
 
 
+@router.get("/studies/{study}/charts/parts")
+async def parts_chart(reader: Reader, view: Annotated[View, Query()]) -> Response:
+    return await chart_reply(reader, view, drawings.score_parts)
+
+
+@router.get("/studies/{study}/charts/calibration/{name}")
+async def quantity_chart(
+    reader: Reader, name: str, query: Annotated[CalibrationQuery, Query()]
+) -> Response:
+    return await chart_reply(reader, query, partial(drawings.diagram, query=query, name=name))
+
+
 @router.get("/studies/{study}/charts/running-total")
 async def total_chart(reader: Reader, query: Annotated[ComparisonQuery, Query()]) -> Response:
     return await chart_reply(reader, query, partial(drawings.running_total, query=query))

@@ -88,7 +88,7 @@ def tests(board: Leaderboard) -> Table:
 def figures(board: Leaderboard, row: ModelRow) -> Facts:
     """One model's row, for its own page."""
     score, could = board.plan.primary_score, ranks(row.rank_interval)
-    reference = f"benchmark {number(board.benchmark.scores[score])}"
+    reference = f"benchmark {number(board.benchmark.scores[score])}" * board.plan.has_benchmark
     items = {}
     if row.relative_skill is not None:
         reference = f"on its {counted(row.origins, 'origin')}"
@@ -111,7 +111,7 @@ def leaders(board: Leaderboard) -> list[str]:
 def _rows(board: Leaderboard, rows: list[ModelRow], unlisted: int) -> Iterator[Row]:
     primary, reference = board.plan.primary_score, board.benchmark
     model, plot = Column("Model", look="name"), Column("", look="plot")
-    coverage = Column("Coverage", look="coverage")
+    coverage, root = Column("Coverage", look="coverage"), Column("RMSE", look="optional")
     ranking = None if board.plan.matching == "pairwise" else primary
     scores = {
         score: Column(SCORES[score].heading, look="score" if score == ranking else "optional")
@@ -121,26 +121,31 @@ def _rows(board: Leaderboard, rows: list[ModelRow], unlisted: int) -> Iterator[R
     for row in rows:
         verdict, own = claims.against_benchmark(row), row.skill[primary]
         ends = row.skill_interval and (place(row.skill_interval[0]), place(row.skill_interval[1]))
+        bar = Bar(None if own is None else place(own), ends, place(0))
         versus = Link("pair", {"a": BENCHMARK, "b": row.model})
         yield {
             Column("Rank", "Range", "rank"): Cell(count(row.rank), ranks(row.rank_interval)),
             model: Cell(row.model, contenders.get(row.model, ""), link=_page(row.model)),
             **_relative(board, row),
             **{column: number(row.scores[score]) for score, column in scores.items()},
+            root: number(row.root_mean_squared_error),
             Column("Skill", f"{level(board.plan.alpha)} interval", "skill"): Cell(
                 skill(own), interval(row.skill_interval, skill)
             ),
-            plot: Cell(tone=verdict, bar=Bar(None if own is None else place(own), ends, place(0))),
+            plot: Cell(tone=verdict, bar=bar if board.plan.has_benchmark else None),
             Column("vs benchmark", look="verdict"): Cell(verdict or "", tone=verdict, link=versus),
             coverage: Cell(
                 share(row.coverage), words.tally({"filled": row.filled, "clipped": row.clipped})
             ),
         }
+    if not board.plan.has_benchmark:
+        return
     gaps = words.tally({"missing": reference.missing, "clipped": reference.clipped})
     yield {
         model: Cell(BENCHMARK, link=_page(BENCHMARK)),
         **_relative(board, reference),
         **{column: number(reference.scores[score]) for score, column in scores.items()},
+        root: number(reference.root_mean_squared_error),
         plot: Cell(bar=Bar(place(0), zero=place(0))),
         coverage: Cell(note=gaps),
     }
@@ -166,11 +171,16 @@ def _notes(board: Leaderboard) -> Iterator[str]:
     plan, how = board.plan, board.verdicts
     clip = f", with log loss clipped at {stated(plan.clip)}" if plan.clip else ""
     relative = "relative skill on " * (plan.matching == "pairwise")
-    yield (
-        f"Ranked by {relative}{SCORES[plan.primary_score].phrase} against "
-        f"{words.benchmark(plan)}{clip}. Lower is better. Skill is the share of the benchmark's "
-        "loss that a model avoids."
-    )
+    score = SCORES[plan.primary_score].phrase + words.TRANSFORMS[plan.transform]
+    if plan.has_benchmark:
+        yield (
+            f"Ranked by {relative}{score} against {words.benchmark(plan)}{clip}. Lower is better. "
+            "Skill is the share of the benchmark's loss that a model avoids."
+        )
+    else:
+        yield f"Ranked by {relative}{score}. Lower is better. With no benchmark there is no skill."
+    if any(row.clipped for row in (*board.models, board.benchmark)):
+        yield words.held(plan)
     if board.pairs_left_out:
         yield (
             f"Relative skill leaves out {counted(board.pairs_left_out, 'pair')} with no shared "

@@ -1,4 +1,4 @@
-"""Whether a model's probabilities mean what they say."""
+"""Whether a model's forecasts mean what they say."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -18,9 +18,10 @@ from forecast_ledger.present.document import (
     Table,
 )
 from forecast_ledger.present.numbers import count, interval, number, p_value, share
+from forecast_ledger.present.sections import quantities
 from forecast_ledger.records.phrases import counted, level
 from forecast_ledger.records.results.calibrations import Calibration, Curves
-from forecast_ledger.records.scores import SCORES
+from forecast_ledger.records.scores import PROBABILITY_SCORES, SCORES
 
 _MISSING = {"corp": "decomposition", "classes.curves": "tables", "curves.bins": "bins"}
 
@@ -37,11 +38,12 @@ def document(found: Calibration, query: Mapping[str, object] = {}) -> Document:
             if n in _MISSING
         ),
     ]
-    blocks: list[Block] = [
-        Paragraph(" ".join(notes), "note"),
-        Facts.of(_parts(found).items(), "tiles"),
-    ]
-    return Document(f"Calibration of {found.model}", [*blocks, *reliability(found, query)], found)
+    if found.score in PROBABILITY_SCORES:
+        figures, drawn = _parts(found), reliability(found, query)
+    else:
+        figures, drawn = quantities.figures(found), quantities.diagnostics(found, query)
+    blocks = [Paragraph(" ".join(notes), "note"), Facts.of(figures.items(), "tiles"), *drawn]
+    return Document(f"Calibration of {found.model}", blocks, found)
 
 
 def decompositions(models: Sequence[Calibration]) -> Table:

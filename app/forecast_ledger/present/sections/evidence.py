@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from forecast_ledger.present import words
 from forecast_ledger.present.document import Block, Figure, Paragraph, Table
 from forecast_ledger.present.numbers import count, number, share, stated
 from forecast_ledger.present.sections import board
@@ -77,7 +78,13 @@ def weights(report: Report) -> Iterator[Block]:
 
 def clipping(report: Report) -> Iterator[Block]:
     found = report.clipping
-    if found.clip is None:
+    if held := words.held(report.plan):
+        yield Paragraph(
+            f"{held} That applied to {counted(found.forecasts, 'scored forecast')} of "
+            f"{counted(found.models, 'ranked model')}, and to {found.benchmark:,} of the "
+            "benchmark's. No stored value is changed."
+        )
+    elif found.clip is None:
         yield Paragraph("Nothing is clipped.")
     else:
         yield Paragraph(
@@ -93,7 +100,7 @@ def clipping(report: Report) -> Iterator[Block]:
     yield Table.of(
         {
             "Model": row.model,
-            "Clipped": count(row.clipped) if found.clip else Figure(),
+            "Clipped": count(row.clipped) if found.clip or held else Figure(),
             "First events with infinite log loss": names(row.infinite_at),
         }
         for row in report.leaderboard.models

@@ -9,6 +9,7 @@ from forecast_ledger.present.sections import (
     calibration,
     comparisons,
     evidence,
+    quantities,
     sensitivity,
     study,
     trading,
@@ -69,7 +70,8 @@ def _comparisons(report: Report) -> Iterator[Block]:
     """With several labels there would be a Murphy diagram for each, so there is none."""
     if report.leaderboard.verdicts is None:
         yield Paragraph("Nothing is tested, because it is not known when the outcomes fell due.")
-    yield Section("Each model against the benchmark", [board.tests(report.leaderboard)])
+    if report.plan.has_benchmark:
+        yield Section("Each model against the benchmark", [board.tests(report.leaderboard)])
     for pair in report.comparisons:
         found = comparisons.comparison(pair, labels=[None] if report.definition.binary else [])
         said = Paragraph(" ".join(found.answer or ()))
@@ -93,12 +95,18 @@ def _conditional(report: Report) -> Iterator[Block]:
 
 def _calibration(report: Report) -> Iterator[Block]:
     for leader in report.calibration[:1]:
-        yield Paragraph(
-            "Reliability and resolution are the binned counterparts of miscalibration and "
-            "discrimination. All of this describes the sample, and confirms nothing."
-        )
-        yield calibration.decompositions(report.calibration)
-        drawn = calibration.reliability(leader, tested=report.overlap is not None)
+        yield Paragraph("All of this describes the sample, and confirms nothing.")
+        if report.definition.outcome_form == "number":
+            yield from quantities.overview(report.calibration)
+            drawn = quantities.diagnostics(leader, tested=report.overlap is not None)
+        else:
+            yield calibration.decompositions(report.calibration)
+            yield Paragraph(
+                "Reliability and resolution are the binned counterparts of miscalibration and "
+                "discrimination.",
+                "note",
+            )
+            drawn = calibration.reliability(leader, tested=report.overlap is not None)
         yield Section(f"What {forecaster(leader.model)} forecast, and what happened", list(drawn))
 
 

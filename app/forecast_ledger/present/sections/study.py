@@ -35,6 +35,8 @@ _CONVENTIONS = {
     "primary_score": "The score that ranks",
     "benchmark": "What skill is measured against",
     "clip": "How far from 0 and 1 log loss holds the outcome's probability",
+    "transform": "What is done to forecasts and outcomes before they are scored",
+    "range": "A forecast or an outcome beyond an end counts as that end",
     "brier_scale": "Squared errors over the outcomes: half their sum, their sum, or their mean",
     "log_base": "The base of log loss",
     "models": "The roster. With none, every model that forecasts competes",
@@ -117,6 +119,8 @@ def events(report: Report) -> Iterator[Block]:
         [
             ("Kind", study.kind),
             ("Outcomes", names(study.outcomes or [])),
+            ("Levels", study.levels),
+            ("Unit", study.unit),
             ("Registered at", report.registered_at),
             ("Events", count(found.total)),
             ("First closes at", found.first_closes_at),

@@ -8,6 +8,7 @@ from forecast_ledger.records.fields import Number, Reply
 from forecast_ledger.records.queries import Binning
 from forecast_ledger.records.results.common import Interval, Reason, Result
 from forecast_ledger.records.scores import Score
+from forecast_ledger.records.times import ReplyInstant
 
 
 class Corp(Reply):
@@ -139,6 +140,24 @@ class MincerZarnowitz(Reply):
     reason: Reason | None = None
 
 
+class FanPoint(Reply):
+    due: ReplyInstant
+    outcome: float
+    quantiles: list[float] = Field(description="Of the forecast, at the fan's `levels`.")
+
+
+class Fan(Reply):
+    """The latest forecasts of one series, with their outcomes: at most one for each due time."""
+
+    tags: list[str] = Field(description="Those that pick out the series, each as `name:value`.")
+    others: list[str] = Field(
+        description="Some other values of those tags, to ask for as `series`."
+    )
+    unit: str | None = Field(description="The study's.")
+    levels: list[float]
+    points: list[FanPoint]
+
+
 class Calibration(Result):
     """One model's score, taken apart. It describes the sample and is never confirmatory."""
 
@@ -161,4 +180,5 @@ class Calibration(Result):
     intervals: list[IntervalCoverage] = Field([], description="In a quantile study.")
     rank_histogram: list[RankBin] = Field([], description="In a sample study.")
     mincer_zarnowitz: MincerZarnowitz | None = Field(None, description="In a point study.")
+    fan: Fan | None = Field(None, description="In a study of a quantity.")
     reasons: dict[str, str] = Field(description="Why a value is null, by the value's name.")

@@ -1,7 +1,7 @@
 """What the ledger answers about a whole field of models."""
 
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -23,10 +23,14 @@ _RELATIVE_SKILL = (
     "that the two share, divided by the benchmark's. Lower is better, and it sets the rank."
 )
 _LEFT_OUT = "Under pairwise matching: the others with which it has no such ratio."
+_RootMeanSquaredError = Annotated[
+    float | None, Field(description="In a point study.", exclude_if=lambda root: root is None)
+]
 
 
 class BenchmarkRow(Reply):
     scores: Scores
+    root_mean_squared_error: _RootMeanSquaredError = None
     origins: int = Field(description="How many origins its scores are on.")
     relative_skill: Number | None = Field(None, description=_RELATIVE_SKILL)
     pairs_left_out: int | None = Field(None, description=_LEFT_OUT)
@@ -50,13 +54,16 @@ class ModelRow(Entered):
     rank: int | None = Field(description="Scores equal to 1e-12 share a rank.")
     scores: Scores
     origins: int = Field(description="How many origins its scores are on.")
+    root_mean_squared_error: _RootMeanSquaredError = None
     skill: Scores = Field(description="1 less its score over the benchmark's, on one sample.")
     relative_skill: Number | None = Field(None, description=_RELATIVE_SKILL)
     pairs_left_out: int | None = Field(None, description=_LEFT_OUT)
     coverage: float | None = Field(description="Its share of the resolved origins.")
     missing: int = Field(description="Resolved origins at which it has no forecast.")
     filled: int = Field(description="Scored origins at which it took the benchmark's forecast.")
-    clipped: int = Field(description="Scored forecasts whose log loss the clip changed.")
+    clipped: int = Field(
+        description="Scored forecasts that the plan's clip, transform or range held in."
+    )
     median_age: ReplyDuration | None = Field(
         description="Of its scored forecasts, at their origins."
     )

@@ -37,9 +37,10 @@ def command() -> None:
 def submit(**settings: Any) -> None:
     """Submit the forecasts in a file.
 
-    FILE is a table or JSON with the fields event, model, probability (or probabilities.LABEL),
-    model_version and data_version. A key that has one model need not name it. A row may
-    have a rationale, and withdrawn in place of its probability.
+    FILE is a table or JSON with the fields event, model, model_version and data_version, and
+    the forecast: probability, probabilities.LABEL, quantiles.LEVEL, samples or value. A key that
+    has one model need not name it. A row may have a rationale, and withdrawn in place of its
+    forecast.
 
     \b
     Examples:
@@ -53,7 +54,7 @@ def submit(**settings: Any) -> None:
 def list_(client: "Client", study: str, **query: Any) -> object:
     """List forecasts as they were sent.
 
-    Until an event closes, only the key that sent a forecast sees its probabilities.
+    Until an event closes, only the key that sent a forecast sees its values.
 
     \b
     Examples:

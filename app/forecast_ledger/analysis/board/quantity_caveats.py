@@ -1,0 +1,52 @@
+"""Warnings that only a board of a quantity can need."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from forecast_ledger.analysis.forecasts.matching import Panel
+from forecast_ledger.analysis.losses.ranking import leaders
+from forecast_ledger.analysis.losses.standings import board_standings
+from forecast_ledger.records.results.common import Caveat
+
+_FEW = 0.05
+
+
+def quantity_caveats(panel: Panel, scores: Mapping[str, float | None]) -> Iterator[Caveat]:
+    """`scores` is what each model is ranked by."""
+    if not (first := leaders(scores)):
+        return
+    yield from _concentrated(panel, first[0])
+    if not panel.benchmarks and len(scores) > 1 and any(map(panel.missing, panel.ranked)):
+        message = (
+            "There is no benchmark to fill the models' gaps with, so each verdict holds only where "
+            "both models forecast. One that skipped the hard events is not found out."
+        )
+        yield Caveat(code="gaps_not_filled", message=message)
+    if panel.scope.plan.primary_score == "fair_crps":
+        plain = leaders(board_standings(panel).order("crps"))
+        if first[0] not in plain:
+            message = (
+                f"'{first[0]}' leads by the fair CRPS, but '{plain[0]}' by the plain one. The fair "
+                "one rewards samples that were picked, and not drawn independently."
+            )
+            yield Caveat(code="fair_crps_lead", message=message)
+
+
+def _concentrated(panel: Panel, leader: str) -> Iterator[Caveat]:
+    plan, track = panel.scope.plan, panel.forecasters.track(leader).where(panel.scored)
+    losses, _ = panel.scorer.losses(track, panel.origins.outcomes, [plan.primary_score])
+    weighted = losses[plan.primary_score] * panel.scope.snapshot.weights.take(track.events)
+    if not (few := int(_FEW * len(weighted))):
+        return
+    if 2 * (held := np.partition(weighted, -few)[-few:].sum()) > (total := weighted.sum()):
+        advice = (
+            ""
+            if plan.transform == "log1p"
+            else " If they differ in size, lock the `transform` log1p."
+        )
+        message = (
+            f"Of {len(weighted):,} scored origins, {few:,} hold {held / total:.0%} of the leader's "
+            f"loss, so the board is mostly about a few events.{advice}"
+        )
+        yield Caveat(code="concentrated_losses", message=message)
