@@ -257,3 +257,23 @@ def test_ranks_are_flat_for_a_calibrated_model_even_with_ties_and_mixed_sizes():
     assert shares(draws[:, 0] + 99) == [0, 0, 0, 1]
     few = calibrated(past("sample", {"m": [[1, 2, 4, 9]] * 3}, [0, 3, 3.5]))
     assert [each.count for each in few.rank_histogram] == [1, 0, 2, 0, 0]
+
+
+def warnings(made):
+    return [warning.code for warning in leaderboard(made.scope()).warnings]
+
+
+def test_the_board_says_when_large_places_hold_most_of_the_loss():
+    sizes = np.tile([1e4, *[100] * 24], 8)
+    outcomes = sizes * np.random.default_rng(1).lognormal(0, 0.2, len(sizes))
+    models = {"m": sizes[:, None] * np.exp(0.2 * NORMAL)}
+    assert warnings(past("quantile", models, outcomes)) == ["concentrated_losses"]
+    assert warnings(past("quantile", models, outcomes, {"transform": "log1p"})) == []
+
+
+def test_two_far_samples_lead_only_by_the_fair_crps_and_the_board_says_so():
+    draws = np.random.default_rng(1).normal(size=(50, 21))
+    models = {"honest": draws[:, 1:], "sly": np.tile([-1e9, 1e9], (50, 1))}
+    assert past("sample", models, draws[:, 0]).rows()["honest"].rank == 1
+    fair = past("sample", models, draws[:, 0], {"primary_score": "fair_crps"})
+    assert (fair.rows()["sly"].rank, warnings(fair)) == (1, ["fair_crps_lead"])

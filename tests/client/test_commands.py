@@ -45,7 +45,17 @@ def rows_of(result):
     return list(csv.DictReader(io.StringIO(result.stdout_bytes.decode(), newline="")))
 
 
-@pytest.mark.parametrize("options", ["", "--kind categorical", "--kind ordinal --retrospective"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        "",
+        "--kind categorical",
+        "--kind ordinal --retrospective",
+        "--kind quantile",
+        "--kind sample --retrospective",
+        "--kind point",
+    ],
+)
 def test_the_starter_registers_once_filled_in_and_so_does_every_setting_it_suggests(run, options):
     name = f"S {uuid.uuid4().hex[:8]}"
     file = Path(f"{name}.toml")

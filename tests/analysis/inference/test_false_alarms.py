@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from forecast_ledger.analysis.inference.sequence_history import past_guarded
-from tests.analysis.inference import simulation, worlds
+from tests.analysis.inference import quantity_simulation, simulation, worlds
 from tests.analysis.inference.worlds import PANEL, RARE, SHOCK
 from tests.support.array_studies import ArrayStudy
 
@@ -55,3 +55,15 @@ def test_the_guarded_sequence_decides_rounds_of_questions_in_under_half_the_time
     times = simulation.times_to_a_verdict(world, simulation.batches(world, 10, periods))
     exact, guarded = np.median(times, axis=1)
     assert 2 * guarded < exact < periods
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("place", [0, 4, 6, 8], ids=["counts", "heavy tails", "places", "squared"])
+def test_false_alarms_on_quantities_are_rare(place):
+    world = quantity_simulation.WORLDS[place]
+    assert abs(world.table[0].mean()) < 1e-6 * world.table[0].std()
+    exact, guarded, *finals = quantity_simulation.false_alarms(
+        world, 300, exact_runs=50, periods=365, batches=quantity_simulation.batches
+    )
+    assert max(exact, guarded) <= 0.05
+    assert 0 < max(finals) <= 0.08

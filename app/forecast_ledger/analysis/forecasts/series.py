@@ -15,7 +15,7 @@ from forecast_ledger.scoring.arrays import Floats, Ints, Mask, alike
 SameWidth = tuple[Ints | slice, Floats]
 """Some places in a track, and their forecasts: a number for each, or a row."""
 
-_NUMBERS_AT_ONCE = 2**15
+NUMBERS_AT_ONCE = 2**15
 """In a block of rows. So few stay in the processor's cache while they are scored."""
 
 
@@ -141,7 +141,7 @@ class Track:
             yield slice(None), self.values.take(self.starts)
             return
         for width, same in by_width(self.widths):
-            rows, step = sliding_window_view(self.values, width), _NUMBERS_AT_ONCE // width
+            rows, step = sliding_window_view(self.values, width), NUMBERS_AT_ONCE // width
             for first in range(0, len(self) if isinstance(same, slice) else len(same), step):
                 part = slice(first, first + step)
                 some = part if isinstance(same, slice) else same[part]

@@ -1,7 +1,8 @@
 """Reads a study's committed rows back into its state."""
 
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import nullcontext
 from functools import cache
 from operator import itemgetter
@@ -17,7 +18,9 @@ from forecast_ledger.store.db.database import Database, Read
 
 _CHUNK_ROWS = 50_000
 _CHUNK_ROWS_WITH_TEXT = 10_000
-_CHUNK_NUMBERS, _FEWEST_CHUNK_ROWS = 500_000, 200
+_CHUNK_NUMBERS, _FEWEST_CHUNK_ROWS = 250_000, 200
+_CHUNKS_AHEAD = 4
+_Chunk = tuple[TableName, range]
 _PRICED = -1
 """Stands in for the probability of a binary forecast that was sent as odds or as a quote."""
 _PROBABILITY = sa.func.coalesce(
@@ -50,7 +53,7 @@ def catch_up(
         for start in range(len(ledger.tables[name]), head.rows[name], step)
     ]
 
-    def read(chunk: tuple[TableName, range]) -> tuple[TableName, Rows]:
+    def read(chunk: _Chunk) -> tuple[TableName, Rows]:
         name, numbers = chunk
         values = {"id": ledger.study.id, "first": numbers[0], "last": numbers[-1]}
         with nullcontext(within) if within else database.reading() as connection:
@@ -63,8 +66,21 @@ def catch_up(
 
     with ThreadPoolExecutor(database.parallel_reads, thread_name_prefix="load") as readers:
         is_large = not within and sum(len(numbers) for _, numbers in chunks) > _CHUNK_ROWS
-        for name, rows in readers.map(read, chunks) if is_large else map(read, chunks):
+        for name, rows in _a_few_ahead(readers, read, chunks) if is_large else map(read, chunks):
             ledger.tables[name].extend(rows)
+
+
+def _a_few_ahead(
+    readers: Executor, read: Callable[[_Chunk], tuple[TableName, Rows]], chunks: Iterable[_Chunk]
+) -> Iterator[tuple[TableName, Rows]]:
+    """`Executor.map` would read them all at once, and as text they take several times the room."""
+    started = deque[Future[tuple[TableName, Rows]]]()
+    for chunk in chunks:
+        started.append(readers.submit(read, chunk))
+        if len(started) > _CHUNKS_AHEAD:
+            yield started.popleft().result()
+    while started:
+        yield started.popleft().result()
 
 
 def _chunk_rows(ledger: Ledger, name: TableName) -> int:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from string import Template
 from typing import TYPE_CHECKING, get_args
 
 import click
 
+from forecast_ledger.cli.commands.organising.starter import starter
 from forecast_ledger.cli.connecting import connect, limit_option, output_options
 from forecast_ledger.cli.documents import failure, input_file, is_json, read_definition
 from forecast_ledger.cli.printing import Format, clean_exit, note, print_reply, print_table
@@ -16,11 +16,6 @@ from forecast_ledger.records.study_kinds import StudyKind
 
 if TYPE_CHECKING:
     from forecast_ledger.client import Client
-
-_OUTCOMES = """\
-# The labels, from lowest to highest if ordinal. Leave this out if each event lists its own.
-outcomes = ["low", "middle", "high"]
-"""
 
 
 @click.group("studies")
@@ -44,7 +39,7 @@ def command() -> None:
     show_default=True,
 )
 @click.option("--retrospective", is_flag=True, help="The study is to hold imported history.")
-def new(file: Path, kind: str, retrospective: bool) -> None:
+def new(file: Path, kind: StudyKind, retrospective: bool) -> None:
     """Write a commented TOML file to start a study from.
 
     \b
@@ -54,16 +49,10 @@ def new(file: Path, kind: str, retrospective: bool) -> None:
     """
     if is_json(file):
         raise failure(file, "The starter is TOML, for its comments. End its name with .toml.")
-    starter = Template(Path(__file__).with_name("starter.toml").read_text("utf-8")).substitute(
-        id=re.sub("[^a-z0-9_]+", "-", file.stem.lower()).strip("-_")[:64],
-        kind=kind,
-        outcomes="" if kind == "binary" else _OUTCOMES,
-        mode="retrospective" if retrospective else "live",
-        score="rps" if kind == "ordinal" else "brier",
-    )
+    id = re.sub("[^a-z0-9_]+", "-", file.stem.lower()).strip("-_")[:64]
     try:
         with file.open("x", encoding="utf-8") as output:
-            output.write(starter)
+            output.write(starter(id, kind, retrospective=retrospective))
     except OSError as error:
         raise failure(file, f"{error.strerror}. Choose another name.") from None
     note(f"Wrote {file}. Fill it in, then run: forecast-ledger studies register {file}")
