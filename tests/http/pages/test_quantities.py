@@ -11,26 +11,21 @@ from tests.support.servers import ADMIN_KEY
 from tests.support.studies import DAY, PAST, Study, event, ok, outcome
 
 
-@pytest.fixture(scope="module")
-def database_kind():
-    return "sqlite"
-
-
-def charts_on(server, path):
+def charts_on(pages, path):
     """The last part of the address of each chart on a page, all of which must be drawn."""
-    page = server.get(path)
+    page = pages.get(path)
     assert page.status_code == 200, page.text
-    assert not re.search(r"\bnan\b|\bNone\b", page.text)
+    assert not re.search(r"\bnan\b|\bNone\b(?!-Match)", page.text)
     addresses = [
         each.replace("&amp;", "&") for each in re.findall(r'<img src="(/[^"]+)"', page.text)
     ]
     for address in addresses:
-        assert server.get(address).text.startswith("<svg"), address
+        assert pages.get(address).text.startswith("<svg"), address
     return [address.partition("?")[0].rpartition("/")[2] for address in addresses]
 
 
-def small(server, kind, count, plan=None, **fields):
-    study = Study(server, **terms(kind, plan, mode="retrospective", **fields))
+def small(pages, kind, count, plan=None, **fields):
+    study = Study(pages, **terms(kind, plan, mode="retrospective", **fields))
     study.send("events", *(event(f"e{n}", PAST + n * DAY) for n in range(count)))
     levels = fields.get("levels", [0.1, 0.25, 0.5, 0.75, 0.9])
     rows = (
@@ -60,21 +55,21 @@ def small(server, kind, count, plan=None, **fields):
     ],
 )
 def test_every_page_and_report_draws_what_the_kind_has(
-    server, kind, fields, of_study, of_model, count
+    pages, kind, fields, of_study, of_model, count
 ):
-    study = small(server, kind, count, **fields)
+    study = small(pages, kind, count, **fields)
     home = f"/studies/{study.id}"
-    assert charts_on(server, home) == of_study
-    assert charts_on(server, f"{home}/model?model=a") == of_model
-    [compare] = re.findall(r'href="([^"]+)">Compare with', server.get(f"{home}/model?model=a").text)
-    assert "running-total" in charts_on(server, compare.replace("&amp;", "&"))
+    assert charts_on(pages, home) == of_study
+    assert charts_on(pages, f"{home}/model?model=a") == of_model
+    [compare] = re.findall(r'href="([^"]+)">Compare with', pages.get(f"{home}/model?model=a").text)
+    assert "running-total" in charts_on(pages, compare.replace("&amp;", "&"))
     assert study.get("report", format="html").text.count("<img") >= len(of_study + of_model)
     assert ("Intercept" in study.get("report", format="markdown").text) == (kind == "point")
 
 
-def test_the_board_says_what_it_scored_and_what_it_could_not_do(server):
-    study = small(server, "point", 9, {"benchmark": {"kind": "none"}, "transform": "log1p"})
-    board, page = study.board(), server.get(f"/studies/{study.id}").text
+def test_the_board_says_what_it_scored_and_what_it_could_not_do(pages):
+    study = small(pages, "point", 9, {"benchmark": {"kind": "none"}, "transform": "log1p"})
+    board, page = study.board(), pages.get(f"/studies/{study.id}").text
     assert [warning["code"] for warning in board["warnings"]] == ["gaps_not_filled"]
     row = board["models"][0]
     assert row["root_mean_squared_error"] == row["scores"]["squared_error"] ** 0.5
@@ -87,20 +82,21 @@ def test_the_board_says_what_it_scored_and_what_it_could_not_do(server):
     assert "A negative forecast or outcome counts as 0." in page
 
 
-def test_the_fan_is_of_one_place_at_one_horizon(server):
+def test_the_fan_is_of_one_place_at_one_horizon(pages):
     made = hub()
-    with Client(server.url, ADMIN_KEY) as client:
+    with Client(pages.url, ADMIN_KEY) as client:
         made.send(client)
+        assert client.leaderboard("simulated-hub").models[0].beats_benchmark
         assert "Dispersion" in str(client.calibration("simulated-hub", "bold"))
 
     def fan(**query):
         return ok(
-            server.get("/v1/studies/simulated-hub/calibration", params={"model": "bold", **query})
+            pages.get("/v1/studies/simulated-hub/calibration", params={"model": "bold", **query})
         )["fan"]
 
     assert fan()["tags"] == ["place:capital", "weeks ahead:1"]
     assert "place:lakes" in fan()["others"]
-    last, sent = fan(series="place:uplands")["points"][-1], made.forecasts[-5]
+    last, sent = fan(series="place:uplands")["points"][-1], made.forecasts[-6]
     assert (sent["model"], sent["event"]) == ("bold", f"uplands/{last['due'][:10]}/1")
     assert (last["quantiles"], last["outcome"]) == (
         list(sent["quantiles"].values()),

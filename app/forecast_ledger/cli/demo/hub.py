@@ -14,7 +14,7 @@ _PLACES = {"capital": 900, "coast": 250, "lakes": 80, "uplands": 25}
 """Each one's admissions in a usual week."""
 _LEVELS = (0.025, 0.1, 0.25, 0.5, 0.75, 0.9, 0.975)
 _MEMORY, _SHOCK = 0.85, 0.14
-_TEAMS = {"seasonal": (0, 0.05, 1.05), "bold": (0, 0.1, 0.45), "gloomy": (0.17, 0.08, 1.2)}
+_TEAMS = {"seasonal": (0, 0.03, 1), "bold": (0, 0.1, 0.45), "gloomy": (0.17, 0.08, 1.2)}
 """On the log scale: each team's bias, the noise in its median, and a factor on its spread."""
 _VERSIONS = {"model_version": "1", "data_version": "simulated"}
 _STUDY = {
@@ -33,7 +33,8 @@ _STUDY = {
     },
     "plan": {
         "primary_score": "wis",
-        "benchmark": {"kind": "persistence", "by": "place"},
+        "benchmark": {"kind": "model", "model": "baseline"},
+        "models": list(_TEAMS),
         "transform": "log1p",
         "period": "P7D",
         "combinations": [{"id": "ensemble", "kind": "median", "members": list(_TEAMS)}],
@@ -49,14 +50,13 @@ def hub() -> History:
         for _ in weeks:
             noise.append(draw.gauss(_MEMORY * noise[-1], _SHOCK))
         for week, ahead in product(range(_WEEKS), _HORIZONS):
-            # A round closes an hour after the last week's figure is due.
             due, target = _START + (week + ahead) * _WEEK, week + ahead
             id = f"{place}/{due:%Y-%m-%d}/{ahead}"
             made.events.append(
                 {
                     "id": id,
                     "question": f"Admissions in the {place}, in the week to {due:%d %b %Y}?",
-                    "closes_at": _START + week * _WEEK + timedelta(hours=1),
+                    "closes_at": _START + week * _WEEK,
                     "resolves_at": due,
                     "tags": {"place": place, "weeks ahead": str(ahead)},
                 }
@@ -64,8 +64,12 @@ def hub() -> History:
             admitted = round(math.exp(wave[target] + noise[target]))
             made.resolutions.append({"event": id, "outcome": admitted, "source": "simulated"})
             expected = wave[target] + _MEMORY**ahead * noise[week]
-            for team, (bias, error, width) in _TEAMS.items():
-                belief = NormalDist(draw.gauss(expected + bias, error), width * _SHOCK * ahead**0.5)
+            spread = _SHOCK * math.sqrt(ahead)
+            beliefs = {"baseline": NormalDist(wave[week] + noise[week], 1.2 * spread)} | {
+                team: NormalDist(draw.gauss(expected + bias, error), width * spread)
+                for team, (bias, error, width) in _TEAMS.items()
+            }
+            for team, belief in beliefs.items():
                 quantiles = {level: round(math.exp(belief.inv_cdf(level)), 1) for level in _LEVELS}
                 made.forecasts.append(
                     {"event": id, "model": team, "quantiles": quantiles, **_VERSIONS}
