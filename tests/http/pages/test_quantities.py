@@ -61,10 +61,11 @@ def test_every_page_and_report_draws_what_the_kind_has(
     home = f"/studies/{study.id}"
     assert charts_on(pages, home) == of_study
     assert charts_on(pages, f"{home}/model?model=a") == of_model
-    [compare] = re.findall(r'href="([^"]+)">Compare with', pages.get(f"{home}/model?model=a").text)
-    assert "running-total" in charts_on(pages, compare.replace("&amp;", "&"))
+    assert "running-total" in charts_on(pages, f"{home}/pair?a=a&b=b")
     assert study.get("report", format="html").text.count("<img") >= len(of_study + of_model)
-    assert ("Intercept" in study.get("report", format="markdown").text) == (kind == "point")
+    assert ("joint test" in study.get("report", format="markdown").text) == (
+        kind == "point" and count > 1
+    )
 
 
 def test_the_board_says_what_it_scored_and_what_it_could_not_do(pages):

@@ -44,6 +44,7 @@ def study_page(scope: Scope, visit: StudyVisit, by: str | None = None) -> str:
         view=scope.view,
         form=view_form(scope),
         forecast_count=scope.snapshot.forecast_count,
+        score_parts=drawings.parts_section(scope, board),
         pairs=[grid.section(drawings.paired(scope), board)] if len(board.models) > 2 else [],
         changes=_changes(scope, board),
         by=by,
@@ -60,7 +61,7 @@ def model_page(scope: Scope, visit: StudyVisit, query: CalibrationQuery) -> str:
     rows = [row for row in board.models if row.model == query.model]
     blocks: list[Block] = [boards.figures(board, row) for row in rows if row.rank]
     if found.periods:
-        title = "Do its probabilities mean what they say?"
+        title = "Do its forecasts mean what they say?"
         blocks.append(Section(title, calibration.document(found, parameters).blocks))
     versions, version_count = own.versions()
     entrant = announced.models(scope.snapshot, ModelsQuery(model=query.model), visit.fetch)

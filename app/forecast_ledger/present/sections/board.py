@@ -179,7 +179,7 @@ def _notes(board: Leaderboard) -> Iterator[str]:
         )
     else:
         yield f"Ranked by {relative}{score}. Lower is better. With no benchmark there is no skill."
-    if any(row.clipped for row in (*board.models, board.benchmark)):
+    if board.benchmark.clipped or any(row.clipped for row in board.models):
         yield words.held(plan)
     if board.pairs_left_out:
         yield (
