@@ -146,7 +146,7 @@ def _pair_sample(pair: Comparison) -> Iterator[str]:
         if filled:
             yield f"At {filled:,} of them, {name} has the benchmark's forecast for want of its own."
     if pair.tested_origins not in (0, pair.origins):
-        unsettled = f", of which {pair.unsettled:,} are unsettled" if pair.unsettled else ""
+        unsettled = f", counting {pair.unsettled:,} unsettled" if pair.unsettled else ""
         yield f"The difference is tested on {counted(pair.tested_origins, 'origin')}{unsettled}."
     yield f"A difference above 0 favours {words.forecaster(pair.b)}."
 

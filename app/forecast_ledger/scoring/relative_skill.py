@@ -5,20 +5,21 @@ the geometric mean of its r against everyone, itself included. Lower is better.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import scipy
 
-from forecast_ledger.scoring.arrays import Floats, Ints, Mask
+from forecast_ledger.scoring.arrays import Floats, Ints, Mask, run_starts
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+    from scipy.sparse import coo_array, csr_array
 
 # A sparse product drops sums of 0 and a dense one turns infinity into NaN, so these stand for them.
 _NOTHING, _ENDLESS = 1e-300, 1e280
 _MOST_ORIGINS = 1e10
-_NUMBERS_AT_ONCE = 2**19
+_NUMBERS_AT_ONCE = 2**18
 _DENSE_FROM = 0.1
 """The share of the table that is filled. Above it, multiplying by zeros is the quicker way."""
 
@@ -41,10 +42,7 @@ def relative_skills(origins: Sequence[Ints], losses: Sequence[Floats]) -> Relati
     """
     count, sizes = len(origins), np.fromiter(map(len, origins), np.intp)
     logs, met = np.zeros(count), np.ones(count, np.intp)
-    for rows, own, others in _shared_sums(origins, losses):
-        shared = np.flatnonzero(own > 0)
-        own, others, (first, second) = own.take(shared), others.take(shared), divmod(shared, count)
-        first += rows.start
+    for first, second, own, others in _shared_sums(origins, losses):
         usable = (_is_zero(own) == _is_zero(others)) & (np.maximum(own, others) < _ENDLESS)
         usable &= first != second
         logs += np.bincount(first[usable], np.log(own[usable]) - np.log(others[usable]), count)
@@ -61,25 +59,27 @@ def _is_zero(sums: Floats) -> Mask:
 
 def _shared_sums(
     origins: Sequence[Ints], losses: Sequence[Floats]
-) -> Iterator[tuple[slice, Floats, Floats]]:
-    """For a few forecasters at a time, and each other: their loss, and its, where the two meet."""
+) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
+    """In parts, each two forecasters that meet, and the sum of each one's losses where they do."""
     bounds = np.cumsum([0, *map(len, origins)])
     if not bounds[-1]:
         return
     columns = np.concatenate(origins)
     numbers = (np.bincount(columns) > 0).cumsum()
-    count, width = len(origins), int(numbers[-1])
-    layout = numbers.take(columns) - 1, bounds
-    taken = scipy.sparse.csr_array((np.concatenate(losses).clip(_NOTHING, _ENDLESS), *layout))
-    present = scipy.sparse.csr_array((np.ones(len(columns)), *layout))
-    dense = len(columns) > _DENSE_FROM * count * width
-    step = max(_NUMBERS_AT_ONCE // max(count, width * dense), 1)
+    columns, width = numbers.take(columns) - 1, int(numbers[-1])
+    stated = np.concatenate(losses).clip(_NOTHING, _ENDLESS)
+    taken = scipy.sparse.csr_array((stated, columns, bounds))
+    present = scipy.sparse.csr_array((np.ones(len(columns)), columns, bounds))
+    dense = len(columns) > _DENSE_FROM * len(origins) * width
     rivals = (present, taken) if dense else (present.T.tocsr(), taken.T.tocsr())
 
-    def product(some: "csr_array", everyone: "csr_array") -> Floats:
-        sums: Floats = (everyone @ some.T.toarray()).T if dense else (some @ everyone).toarray()
-        return sums.ravel()
+    def product(some: "csr_array", everyone: "csr_array") -> "coo_array":
+        if dense:
+            return scipy.sparse.coo_array((everyone @ some.T.toarray()).T)
+        return (some @ everyone).sorted_indices().tocoo()
 
-    for first in range(0, count, step):
-        rows = slice(first, first + step)
-        yield rows, product(taken[rows], rivals[0]), product(present[rows], rivals[1])
+    met = np.minimum(present @ np.bincount(columns), len(origins))
+    cuts = run_starts((met + dense * width).cumsum() // _NUMBERS_AT_ONCE).tolist()
+    for start, stop in pairwise([*cuts, len(origins)]):
+        own, others = product(taken[start:stop], rivals[0]), product(present[start:stop], rivals[1])
+        yield own.row + start, own.col, own.data, others.data

@@ -26,6 +26,10 @@ def test_skill_over_time_is_cumulative():
     assert progress.skill["a"] == approx([1, 1 - 0.25 / 0.5, 1 - 1.25 / 0.75])
 
 
+def no_texts(table, columns, rows):
+    return {name: [""] * len(rows) for name in columns}
+
+
 def losses(scope, model):
     columns = breakdown.losses(Panel(scope), LossesQuery(model=model)).columns(slice(0, 10_000))
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
@@ -53,9 +57,9 @@ def test_they_agree_with_the_board_in_any_study(seed):
         pairs = zip(listed, benchmark, strict=True)
         costs = [(a[score] - b[score]) * a["weight"] for a, b in pairs]
         expected = sorted(cost for cost in costs if not math.isnan(cost) and cost > 0)[::-1]
-        assert [each.cost for each in own.costliest()] == approx(expected[:10])
+        assert [each.cost for each in own.costliest(no_texts)] == approx(expected[:10])
         stated = {each["event"]: given_to_outcome(each) for each in listed}
-        assert all(each.stated == approx(stated[each.event]) for each in own.costliest())
+        assert all(each.stated == approx(stated[each.event]) for each in own.costliest(no_texts))
         sent = [each["model_version"] for each in listed if not each["filled"]]
         used = {use.model_version: use.origins for use in own.versions()[0]}
         assert used == {version: sent.count(version) for version in sent if version}

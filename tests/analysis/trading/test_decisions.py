@@ -12,7 +12,8 @@ from pytest import approx
 from forecast_ledger.analysis.board.leaderboard import leaderboard
 from forecast_ledger.analysis.forecasts.forecasters import Forecasters
 from forecast_ledger.analysis.listings.trades import trades
-from forecast_ledger.analysis.sample.scope import Scope, countable
+from forecast_ledger.analysis.sample.eligibility import countable
+from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.analysis.trading.decisions import decisions
 from forecast_ledger.present.columns import json_rows
 from forecast_ledger.records.queries import View
@@ -49,7 +50,7 @@ def decided_by(study, instant):
     """The benchmark, the pool and the trades at the origins up to an instant, seen at the end."""
     scope = scope_at(study, HOURS + 9, exploratory=True)
     found, early = {}, scope.origins <= to_micros(instant)
-    counts = early & countable(scope.snapshot, scope.plan, scope.origins)
+    counts = early & countable(scope.snapshot, scope.plan, scope.lead_time)
     for name in ["@benchmark", *study.plan.pool_ids]:
         track = Forecasters(scope).track(name).where(counts)
         for place, event in enumerate(track.events):

@@ -49,7 +49,9 @@ def comparison(scope: Scope, query: ComparisonQuery, panel: Panel | None = None)
     test.confirmatory = registered and scope.final and on_board and query.variance == "ewc"
     if test.reason == "negative_variance":
         test.fallback = _diebold_mariano(tested("ewc"), "ewc")
-    sequence = anytime_result(tested(scope.plan.anytime), confirmatory=registered)
+    # Once the board is final its one test decides, or a reader could take whichever passed.
+    live = registered and not scope.final
+    sequence = anytime_result(tested(scope.plan.anytime), confirmatory=live)
 
     claims = tested(registered_method(scope))
     claim, found = claims.claim(0), claims.found

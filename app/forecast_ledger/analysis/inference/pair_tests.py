@@ -10,7 +10,7 @@ from forecast_ledger.analysis.inference.design import Design
 from forecast_ledger.analysis.inference.fixed_sample import fixed_test
 from forecast_ledger.analysis.inference.totals import Tally, Totals
 from forecast_ledger.records.results.common import Interval, Reason
-from forecast_ledger.scoring.arrays import Floats, Mask, joined
+from forecast_ledger.scoring.arrays import Floats, Ints, Mask, joined
 from forecast_ledger.scoring.inference import guarded, mean_tests, sequences
 from forecast_ledger.scoring.inference.guarded import Guard, GuardedSequence, Moments
 
@@ -48,6 +48,24 @@ class Findings(NamedTuple):
     @property
     def decided(self) -> Mask:
         return self.p_values < self.levels
+
+    def weaken(self, places: Ints, other: Self) -> Mask:
+        """Gives some pairs the weaker of their finding and an `other`, and says which that undid.
+
+        The interval of a pair that so loses its verdict is widened to agree.
+        """
+        agrees, levels = other.b_leads == self.b_leads[places], self.levels[places]
+        p_values = np.where(agrees, other.p_values, 1)
+        lost: Mask = (self.p_values[places] < levels) & (levels <= p_values)
+        lower, upper = np.where(other.reasons.astype(bool), 0, [other.lower, other.upper])[:, lost]
+        np.minimum.at(self.lower, places[lost], np.minimum(lower, 0))
+        np.maximum.at(self.upper, places[lost], np.maximum(upper, 0))
+        self.p_values[places] = np.maximum(self.p_values[places], p_values)
+        self.proven[places] &= agrees & other.proven
+        return lost
+
+    def take(self, places: Ints | Mask) -> Self:
+        return self._make(part[..., places] for part in self)
 
     def sums(self, place: int) -> tuple[Moments, Tally]:
         return Moments(*self.moments[:, place]), Tally(*self.tally[:, place])

@@ -5,7 +5,7 @@ import numpy as np
 from forecast_ledger.analysis.inference.design import registered_method
 from forecast_ledger.analysis.sample.periods import thinned
 from forecast_ledger.analysis.sample.scope import Scope
-from forecast_ledger.analysis.trading.profit_tests import profit_test
+from forecast_ledger.analysis.trading.profit_tests import profit_tests
 from forecast_ledger.analysis.trading.settlement import Settlement
 from forecast_ledger.analysis.trading.trades import RuleTrades
 from forecast_ledger.records.results.decisions import Decisions, NetPoint, ProfitTest, RuleResult
@@ -25,14 +25,14 @@ def decisions(scope: Scope) -> Decisions:
         for rule in locked.decision_rules
     )
 
-    def result(book: RuleTrades) -> RuleResult:
-        other = books.get(book.rule.comparator or "")
-        return _result(
-            book,
-            profit_test(book, None, family),
-            profit_test(book, other, family) if other else None,
-        )
-
+    contests: list[tuple[RuleTrades, RuleTrades | None]] = [(book, None) for book in books.values()]
+    contests += [
+        (book, books[book.rule.comparator]) for book in books.values() if book.rule.comparator
+    ]
+    tests = {
+        (book.rule.id, other is None): test
+        for (book, other), test in zip(contests, profit_tests(contests, scope, family), strict=True)
+    }
     return Decisions(
         **scope.header(),
         kind="fixed_sample" if scope.fixed else "anytime",
@@ -41,7 +41,9 @@ def decisions(scope: Scope) -> Decisions:
         confirmatory=scope.registered,
         family=family,
         overlap=settlement.periods.overlap,
-        rules=list(map(result, books.values())),
+        rules=[
+            _result(book, tests[id, True], tests.get((id, False))) for id, book in books.items()
+        ],
     )
 
 

@@ -1,5 +1,7 @@
 """Tests a rule's net as the board tests a difference in loss, under the same rule for claims."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from forecast_ledger.analysis.forecasts.series import by_width
@@ -8,6 +10,7 @@ from forecast_ledger.analysis.inference.design import Design, registered_method
 from forecast_ledger.analysis.inference.pair_tests import Findings, findings
 from forecast_ledger.analysis.inference.totals import Totals
 from forecast_ledger.analysis.sample.moves import moved_at_short_notice
+from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.analysis.trading.trades import RuleTrades
 from forecast_ledger.records.results.decisions import ProfitTest
 from forecast_ledger.scoring.arrays import Floats, Mask, group_sums
@@ -20,20 +23,38 @@ from forecast_ledger.scoring.inference.differences import (
     Differences,
     into_cells,
 )
+from forecast_ledger.scoring.inference.families import Families
 
 Signed = list[tuple[RuleTrades, int]]
 
 
-def profit_test(book: RuleTrades, other: RuleTrades | None, family: int) -> ProfitTest:
-    """Of one rule's net less another's, or less nothing, as one of a `family` of tests."""
+def profit_tests(
+    contests: Sequence[tuple[RuleTrades, RuleTrades | None]], scope: Scope, size: int
+) -> list[ProfitTest]:
+    """Of each rule's net less another's, or less nothing, in a family of `size` tests."""
+    family = Families.one(len(contests), scope.plan.alpha, size)
+    adjust = family.holm if scope.fixed else family.bonferroni
+    levels, _ = adjust(np.ones(len(contests)))
+    while True:
+        tests = [_test(*each, level) for each, level in zip(contests, levels, strict=True)]
+        wider, adjusted = adjust(np.array([test.p_value or 1.0 for test in tests]))
+        if (wider <= levels).all():
+            break
+        levels = np.maximum(wider, levels)
+    for test, p_value in zip(tests, adjusted.tolist(), strict=True):
+        test.adjusted_p_value = test.p_value and p_value
+    return tests
+
+
+def _test(book: RuleTrades, other: RuleTrades | None, level: float) -> ProfitTest:
     scope, periods = book.settlement.scope, book.settlement.periods
     signed = [(book, 1), *([(other, -1)] if other else [])]
     # The unit is one stake at each origin of the first period, which is known before any outcome.
     unit = max(own.rule.stake for own, _ in signed) * float(periods.sizes[:1].sum())
     overlap = periods.usual_overlap(np.ones(scope.snapshot.event_count))
     design = Design(registered_method(scope), scope.plan, overlap, periods.overlap, unit)
-    levels = np.array([scope.plan.alpha / family])
-    found = findings(Totals.of(_nets(signed), design), design, levels)
+    found = findings(Totals.of(_nets(signed), design), design, np.array([level]))
+    moved = _allow_for_moves(signed, design, found)
     sums, tally = found.sums(0)
     test = ProfitTest(
         against=other.rule.id if other else None,
@@ -47,8 +68,8 @@ def profit_test(book: RuleTrades, other: RuleTrades | None, family: int) -> Prof
         test.reason = "no_trades"
     elif interval := found.interval(0):
         test.interval = interval[0] * test.origins, interval[1] * test.origins
-        test.p_value, test.adjusted_p_value = found.p_value(0), found.p_value(0, family)
-    if found.decided[0] and (moved := _rests_on_moves(signed, design, found)):
+        test.p_value = found.p_value(0)
+    if moved:
         test.withheld = for_moves(moved)
     elif found.decided[0]:
         test.finding = "gain" if found.b_leads[0] else "loss"
@@ -58,15 +79,14 @@ def profit_test(book: RuleTrades, other: RuleTrades | None, family: int) -> Prof
     return test
 
 
-def _rests_on_moves(signed: Signed, design: Design, found: Findings) -> int:
-    """How many origins were moved at short notice, if without them there is no such finding."""
+def _allow_for_moves(signed: Signed, design: Design, found: Findings) -> int:
+    """Weakens what was `found`. If that costs it its verdict, gives how many origins were moved."""
     settlement = signed[0][0].settlement
     moved = moved_at_short_notice(settlement.scope)
     if count := int(np.count_nonzero(moved[settlement.periods.events])):
         rest = findings(Totals.of(_nets(signed, untraded=moved), design), design, found.levels)
-        if rest.decided[0] and rest.b_leads[0] == found.b_leads[0]:
-            return 0
-    return count
+        return count * int(found.weaken(np.zeros(1, np.intp), rest)[0])
+    return 0
 
 
 def _nets(signed: Signed, untraded: Mask | None = None) -> Differences:
