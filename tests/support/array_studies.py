@@ -81,6 +81,11 @@ class ArrayStudy:
         self._enter(self.due[events].max() if day is None else day, resolutions=rows)
         return self
 
+    def retire(self, model, *, day):
+        row = {"model": [model], "owner": [None], "retired": [True], "fingerprint": [0]}
+        self._enter(day, models=row)
+        return self
+
     def scope(self, day=None):
         """By default, just after the last entry."""
         times = self.ledger.entries.recorded_at.values

@@ -43,7 +43,7 @@ def terms(result: Result) -> str:
         said.append(
             f"{words.spaced(label).capitalize()} {value}{'?' if name in result.what_if else '.'}"
         )
-    return " ".join(said)
+    return " ".join([*said, *filter(None, [result.unknown_filter])])
 
 
 def as_of(result: Result) -> str:

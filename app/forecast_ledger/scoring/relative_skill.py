@@ -74,9 +74,9 @@ def _shared_sums(
     rivals = (present, taken) if dense else (present.T.tocsr(), taken.T.tocsr())
 
     def product(some: "csr_array", everyone: "csr_array") -> "coo_array":
-        if dense:
-            return scipy.sparse.coo_array((everyone @ some.T.toarray()).T)
-        return (some @ everyone).sorted_indices().tocoo()
+        sums = (everyone @ some.T.toarray()).T if dense else (some @ everyone).sorted_indices()
+        listed: coo_array = scipy.sparse.coo_array(sums)
+        return listed
 
     met = np.minimum(present @ np.bincount(columns), len(origins))
     cuts = run_starts((met + dense * width).cumsum() // _NUMBERS_AT_ONCE).tolist()

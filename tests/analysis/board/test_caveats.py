@@ -78,3 +78,8 @@ def test_a_pool_is_ranked_if_its_members_are():
     plan = {"combinations": [{"id": "pool", "kind": "linear", "members": list(models)}]}
     row = ArrayStudy(DAYS, models, plan).resolve(outcomes).rows()["pool"]
     assert (row.coverage, row.filled) == (0.7, 0)
+
+    # A plan of the last release has none of the fields that came later, and keeps its ranks.
+    stored = ArrayStudy(DAYS, models, plan).resolve(outcomes)
+    stored.ledger.plans.locked[0].model_fields_set.remove("unsettled")
+    assert set(stored.rows()) == set(models)

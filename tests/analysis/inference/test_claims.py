@@ -159,6 +159,65 @@ def test_origins_before_a_model_entered_are_not_skips(stage):
     assert study_of(stage, np.arange(4000) // 10, models, outcomes).compare().better == "a"
 
 
+@pytest.mark.parametrize("stage", STAGES)
+@pytest.mark.parametrize("matching", ["intersection", "benchmark_fill", "pairwise"])
+@pytest.mark.parametrize("benchmark", ["a", "market"])
+def test_skipping_buys_no_claim_where_the_benchmark_has_a_gap_too(stage, matching, benchmark):
+    random, hard = np.random.default_rng(0), np.arange(5000) % 6 == 4
+    truth = np.where(hard, random.choice([0.02, 0.98], 5000), random.uniform(0.35, 0.65, 5000))
+    outcomes = (random.random(5000) < truth).astype(int)
+    b = np.where(hard, truth, truth + random.choice([-0.15, 0.15], 5000))
+    models = {benchmark: np.where(hard, np.nan, 0.5), "a": np.where(hard, np.nan, truth), "b": b}
+    plan = {"matching": matching, "benchmark": {"kind": "model", "model": benchmark}}
+    seen = study_of(stage, np.arange(5000) // 25, models, outcomes, plan)
+    pair, rows = seen.compare(), seen.study.rows(seen.day)
+    assert (pair.better, pair.withheld.model, pair.withheld.count) == (None, "a", hard.sum())
+    assert rows["b"].possibly_best
+    assert claims.against_benchmark(rows["b"]) == "unclear"
+
+
+def test_a_benchmarks_gaps_cost_no_claim_to_a_model_that_beats_it():
+    models, outcomes = field(4000, a=0.1, market=0.8)
+    models["market"][::3] = np.nan
+    plan = {"benchmark": {"kind": "model", "model": "market"}}
+    seen = study_of("live", np.arange(4000) // 10, models, outcomes, plan)
+    assert seen.compare("a", "@benchmark").better == "a"
+
+
+def retiring(seed, edge=0):
+    """A final board on which `a` has retired on the day that its luck looked best."""
+    random, days = np.random.default_rng(seed), np.arange(2000) // 10
+    truth, error = random.uniform(0.2, 0.8, 2000), random.choice([-0.1, 0.1], 2000)
+    outcomes, a, b = (random.random(2000) < truth).astype(int), truth + error, truth - error
+    a -= edge * error
+    gains = ((b - outcomes) ** 2 - (a - outcomes) ** 2).reshape(200, 10).sum(axis=1)
+    last = 20 + int((gains.cumsum() / np.sqrt(np.square(gains).cumsum()))[20:190].argmax())
+    plan = {"ends_at": iso(PAST + 200 * DAY), "settlement": "P1D"}
+    study = ArrayStudy(days, {"a": np.where(days <= last, a, np.nan), "b": b}, plan)
+    return study.retire("a", day=last + 0.5).resolve(outcomes).compare(day=210)
+
+
+def test_retiring_while_ahead_seldom_buys_a_final_verdict():
+    pairs = list(map(retiring, range(60)))
+    assert sum(pair.better == "a" for pair in pairs) <= 2
+    withheld = [pair for pair in pairs if pair.withheld]
+    assert len(withheld) > 5
+    assert all(pair.withheld.count == 2000 - pair.origins for pair in withheld)
+    assert all(pair.interval[0] < 0 < pair.interval[1] for pair in withheld)
+    assert retiring(0, edge=1).better == "a"
+
+
+def test_a_headline_is_withheld_only_if_nothing_else_stands_in_its_way():
+    models, outcomes, random = equals(0, 1000)
+    hidden = (outcomes == 0) & (random.random(1000) < 0.8)
+    models["twin"] = models["a"] + random.choice([-0.05, 0.05], 1000)
+    seen = study_of("live", np.arange(1000) // 10, models, outcomes, unsent=hidden)
+    board = leaderboard(seen.scope)
+    assert seen.compare().withheld.model == "a"
+    assert board.verdicts.withheld is None
+    assert "too early to tell" in claims.of_board(board).headline
+
+
 def test_always_no_wins_nothing_when_each_yes_is_posted_before_closing():
     for seed in range(5):
         outcomes = (np.random.default_rng(seed).random(600) < 0.3).astype(int)

@@ -42,12 +42,13 @@ def test_clear_differences_are_found_and_a_tie_is_not(mode, method):
     assert all(r.skill_interval[0] < r.skill["brier"] < r.skill_interval[1] for r in rows.values())
     assert rows["d"].advantage_interval[1] < 0
 
-    plan = {"anytime": method, "alpha": 0.05 / 6}
+    # On a fixed sample the five pairs that pass hand their shares on to the sixth.
+    plan = {"anytime": method, "alpha": 0.05 / 6 if mode == "live" else 0.05}
     strict = ArrayStudy(np.arange(3000) // 10, models, plan, mode=mode).resolve(outcomes)
     for pair in pair_table(study.scope()).pairs:
         assert pair.interval == approx(strict.compare(pair.a, pair.b).interval)
         assert pair.better == (None if {pair.a, pair.b} == {"a", "b"} else pair.a)
-        assert pair.p_value <= pair.adjusted_p_value <= 6 * pair.p_value
+        assert pair.p_value <= pair.adjusted_p_value <= 6.000001 * pair.p_value
 
 
 @pytest.mark.parametrize(("mode", "method"), KINDS)
@@ -104,7 +105,7 @@ def test_the_guarded_sequence_is_the_default_and_does_not_wait_for_an_overdue_ev
     assert early.verdict == "Too early to tell b from a."
     found = study.resolve(np.tile(Y, 9), events=range(12, 120)).compare()
     assert found.interval == approx((0.068664181, 0.162692556), abs=1e-9)
-    assert (found.anytime.approximate, found.anytime.log_e_b_better) == (True, None)
+    assert (found.anytime.approximate, found.anytime.log_e_b_better > np.log(40)) == (True, True)
     assert (found.better, found.proven) == ("b", True)
     found = study.resolve(Y[1:], events=range(121, 132)).compare()
     assert (found.anytime.periods, found.unsettled, found.better) == (132, 1, "b")
@@ -200,10 +201,37 @@ def test_twins_share_a_result_and_an_infinite_loss_has_none():
     plan = {"primary_score": "log", "benchmark": {"kind": "model", "model": "c"}}
     rows = ArrayStudy(np.arange(600), models, plan, mode="retrospective").resolve(outcomes).rows()
     assert rows["a"].set_p_value == rows["twin"].set_p_value == 1
-    assert rows["c"].set_p_value == rows["d"].set_p_value < 1
+    assert max(rows["c"].set_p_value, rows["d"].set_p_value) < 1e-6
     assert (rows["d"].p_value, rows["d"].beats_benchmark) == (1, False)
     assert rows["d"].reasons["skill_interval"] == "identical"
     assert {rows["rash"].reasons[name] for name in VERDICT_FIELDS} == {"infinite_loss"}
+
+
+@pytest.mark.parametrize("mode", ["live", "retrospective"])
+@pytest.mark.parametrize("others", [0, 1, 5])
+def test_a_model_has_one_verdict_against_a_benchmark_that_is_ranked(mode, others):
+    errors = {"a": 0.2, "market": 0.7, **{f"m{n}": 0.3 + n / 4 for n in range(others)}}
+    models, outcomes = field(2000, **errors)
+    models["a"][::17] = models["market"][::23] = np.nan
+    plan = {"benchmark": {"kind": "model", "model": "market"}}
+    study = ArrayStudy(np.arange(2000) // 10, models, plan, mode=mode).resolve(outcomes)
+    rows, pairs = study.rows(), pair_table(study.scope()).pairs
+    for pair in (pair for pair in pairs if "market" in (pair.a, pair.b)):
+        row = rows[pair.a if pair.b == "market" else pair.b]
+        assert row.adjusted_p_value == approx(pair.adjusted_p_value)
+        assert np.ptp(row.advantage_interval) == approx(np.ptp(pair.interval))
+        assert row.beats_benchmark == (pair.better == row.model)
+    assert rows["a"].beats_benchmark
+    assert others or rows["a"].adjusted_p_value == rows["a"].p_value
+
+
+def test_a_model_with_no_interval_yet_could_be_the_best_like_those_that_have_one():
+    models, outcomes = field(1500, a=0.2, b=0.3, late=0.3)
+    models["late"][:1450] = np.nan
+    study = ArrayStudy(np.arange(1500) // 10, models, {"min_coverage": 0}).resolve(outcomes)
+    rows = study.rows()
+    assert rows["late"].reasons["advantage_interval"] == "insufficient_data"
+    assert [(row.rank_interval, row.possibly_best) for row in rows.values()] == [((1, 3), True)] * 3
 
 
 def test_the_skill_interval_is_the_advantage_over_the_benchmarks_loss():

@@ -166,6 +166,9 @@ def test_findings_are_corrected_for_the_rules_of_every_plan(server):
     assert (good["test"]["finding"], bad["test"]["finding"]) == ("gain", "loss")
     assert good["test"]["interval"][0] < good["net"] < good["test"]["interval"][1]
     assert bad["comparison"]["estimate"] == approx(bad["net"] - good["net"])
+    tests = [good["test"], bad["test"], bad["comparison"]]
+    ratios = [test["adjusted_p_value"] / test["p_value"] for test in tests]
+    assert (max(ratios), min(ratios) < 3) == (approx(3), True), "Holm's method"
     assert (len(good["curve"]), good["curve"][-1]["net"]) == (200, good["net"])
     ok(study.post("plans", PLAN | {"decision_rules": [rule("one"), rule("two")]}))
     later = ok(study.get("decisions"))

@@ -13,6 +13,7 @@ from tests.support.studies import (
     forecast,
     history,
     iso,
+    ok,
     outcome,
     refused,
     registration,
@@ -136,6 +137,11 @@ def test_a_version_is_ranked_on_its_own_span_and_a_filter_on_nothing_says_so(ser
     assert warning(study, "unknown_filter", model_version="w2") is None
     assert "version 'w9'" in warning(study, "unknown_filter", model_version=["w2", "w9"])
     assert "tag 'site:x'" in warning(study, "unknown_filter", tag="site:x")
+    views = {"comparison": {"a": "m", "b": "@benchmark"}, "calibration": {"model": "m"}}
+    for path in ("pairs", "sensitivity", *views):
+        query = views.get(path, {})
+        assert "tag 'site:x'" in ok(study.get(path, tag="site:x", **query))["unknown_filter"]
+        assert "unknown_filter" not in ok(study.get(path, model_version="w2", **query))
 
 
 def test_the_board_names_a_model_whose_forecasts_an_organiser_sent_too(server):

@@ -1,6 +1,6 @@
 """Every pair of ranked models, with p-values adjusted for how many pairs there are."""
 
-from forecast_ledger.analysis.board.verdicts import BoardTests
+from forecast_ledger.analysis.board.board_tests import BoardTests
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.inference.design import registered_method
 from forecast_ledger.analysis.losses import ranking
@@ -31,7 +31,7 @@ def pair_table(scope: Scope, panel: Panel | None = None) -> PairTable:
             mean_difference=estimate,
             interval=interval,
             p_value=found.p_value(place),
-            adjusted_p_value=found.p_value(place, tests.family),
+            adjusted_p_value=claims.adjusted_p_value(place),
             reason=found.reason(place),
         )
         rows.append(row)

@@ -11,7 +11,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from forecast_ledger.analysis.forecasts.matching import Panel
-from forecast_ledger.analysis.inference.claims import Claims
+from forecast_ledger.analysis.inference.conditions import Conditions
+from forecast_ledger.analysis.inference.design import Design
 from forecast_ledger.analysis.losses import ranking
 from forecast_ledger.analysis.losses.by_period import PeriodLosses, board_losses
 from forecast_ledger.analysis.losses.issued import IssuedOrigins
@@ -108,8 +109,9 @@ def _unsettled_at_worst(panel: Panel, own: _Standings) -> Iterator[Variation]:
     if not affected or not leaders or panel.scope.plan.unsettled == "ignored":
         return
     pairs = [(rival, leaders[0]) for rival in panel.ranked if rival not in leaders]
+    issued = IssuedOrigins(panel, own.score)
     levels = np.full(len(pairs), panel.scope.plan.alpha)
-    found = Claims(IssuedOrigins(panel, own.score), pairs, levels, "sensitivity").found
+    found = Conditions(issued, pairs, levels, "sensitivity", Design.of(issued)).found
     sums = Moments(*found.moments)
     with np.errstate(invalid="ignore"):
         passes = (sums.unsettled_lows < 0) & (sums.total + sums.unsettled_lows < 0)

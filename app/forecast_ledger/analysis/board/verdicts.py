@@ -2,76 +2,24 @@
 
 import math
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import chain
 
 import numpy as np
 
+from forecast_ledger.analysis.board.board_tests import BoardTests
 from forecast_ledger.analysis.forecasts.matching import Panel
-from forecast_ledger.analysis.inference.claims import Claims
 from forecast_ledger.analysis.inference.design import registered_method
-from forecast_ledger.analysis.losses.issued import IssuedOrigins
-from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.results.claims import BetterWithin, Claim
 from forecast_ledger.records.results.common import Interval
 from forecast_ledger.records.results.leaderboards import ModelRow, Verdicts
-from forecast_ledger.scoring.arrays import Ints
 from forecast_ledger.scoring.inference.differences import FORFEITED, OVERDUE
 
-ALL_PAIRS = 100
-"""The most ranked models of which every pair is tested, since that takes quadratic time."""
 _WIDEST_SKILL = 2
 """An undecided interval for skill that is wider than from -100% to 100% says nothing yet."""
 
 _AGAINST_BENCHMARK = ("advantage_interval", "beats_benchmark", "p_value", "adjusted_p_value")
 _AMONG_MODELS = ("rank_interval", "possibly_best", "set_p_value")
 VERDICT_FIELDS = ("tested_skill", "skill_interval", *_AGAINST_BENCHMARK, *_AMONG_MODELS)
-
-
-class BoardTests:
-    """Each ranked model against the benchmark, and then against each other or only the leader."""
-
-    def __init__(self, panel: Panel, leader: str | None) -> None:
-        ranked, plan = panel.ranked, panel.scope.plan
-        self.count, self.complete = len(ranked), len(ranked) <= ALL_PAIRS
-        self.field = len(panel.forecasters.roster) * panel.scope.family
-        """Models that are not ranked still count, so that none can be dropped to help a test."""
-        self.family = math.comb(len(panel.forecasters.roster), 2) * panel.scope.family
-        if self.complete:
-            rivals = list(combinations(ranked, 2))
-        else:
-            rivals = [(model, leader) for model in ranked if leader and model != leader]
-        levels = [plan.alpha / max(self.field, 1), plan.rank_alpha / max(self.family, 1)]
-        self.claims = Claims(
-            IssuedOrigins(panel, plan.primary_score),
-            [*((model, BENCHMARK) for model in ranked), *rivals],
-            np.repeat(levels, [len(ranked), len(rivals)]),
-            "board",
-        )
-        places = {model: place for place, model in enumerate(ranked)}
-        self.rivals: Ints = np.array([[places[a], places[b]] for a, b in rivals], np.intp).reshape(
-            -1, 2
-        )
-        """For each pair of rivals, their places among the ranked."""
-
-    def standing(self, claims: Claims) -> tuple[Ints, Ints]:
-        """For each ranked model, how many it is shown to beat, and how many to lose to."""
-        ordered = np.where(
-            claims.found.b_leads[self.count :, None], self.rivals[:, ::-1], self.rivals
-        )
-        winners, losers = ordered[claims.found.decided[self.count :]].T
-        return np.bincount(winners, minlength=self.count), np.bincount(losers, minlength=self.count)
-
-    def best(self, claims: Claims) -> int | None:
-        """The place of the model that is shown to beat every other."""
-        wins, _ = self.standing(claims)
-        return int(wins.argmax()) if self.count > 1 and wins.max() == self.count - 1 else None
-
-    def meetings(self, place: int) -> dict[int, int]:
-        """For each rival of the model at a place, the place of their pair in `claims`."""
-        pairs, sides = np.nonzero(self.rivals == place)
-        return dict(
-            zip(self.rivals[pairs, 1 - sides].tolist(), (pairs + self.count).tolist(), strict=True)
-        )
 
 
 def give_verdicts(panel: Panel, rows: Sequence[ModelRow]) -> Verdicts:
@@ -102,7 +50,7 @@ def give_verdicts(panel: Panel, rows: Sequence[ModelRow]) -> Verdicts:
 
 def _against_benchmark(tests: BoardTests, place: int, row: ModelRow) -> None:
     found, row.against_benchmark = tests.claims.found, tests.claims.claim(place)
-    row.p_value, row.adjusted_p_value = found.p_value(place), found.p_value(place, tests.field)
+    row.p_value, row.adjusted_p_value = found.p_value(place), tests.claims.adjusted_p_value(place)
     if row.p_value is not None:
         row.beats_benchmark = row.against_benchmark.better == row.model
     if interval := found.interval(place):
@@ -133,7 +81,7 @@ def _among_models(panel: Panel, tests: BoardTests, rows: Sequence[ModelRow]) -> 
     (wins, losses), reasons = tests.standing(tests.claims), _untested(panel, tests, rows)
     trailing = np.where(found.b_leads[count:], *tests.rivals.T)
     set_p_values = np.ones(count)
-    np.minimum.at(set_p_values, trailing, found.p_values[count:] * tests.family)
+    np.minimum.at(set_p_values, trailing, tests.claims.adjusted[count:])
     for place, row in enumerate(rows):
         if row.model not in reasons:
             row.rank_interval = 1 + int(losses[place]), count - int(wins[place])
@@ -148,12 +96,15 @@ def _untested(panel: Panel, tests: BoardTests, rows: Sequence[ModelRow]) -> dict
     tested: set[str] = set()
     obstacles: dict[str, str] = {row.model: "no_data" for row in rows if row.rank is None}
     for pair, reason in zip(
-        claims.pairs[len(rows) :], claims.found.reasons[len(rows) :], strict=True
+        claims.pairs[len(rows) :], claims.found.reasons[len(rows) :].tolist(), strict=True
     ):
         if reason is None or reason == "zero_variance":
             tested.update(pair)
         elif reason in ("insufficient_data", "overlap_exceeded", "unbounded_loss"):
             obstacles |= dict.fromkeys(pair, reason)
+    if tested:
+        # Beside models that have been tested, one that is not yet shown to lose could be the best.
+        tested.update(model for model, why in obstacles.items() if why == "insufficient_data")
     infinite = {row.model: "infinite_loss" for row in rows if row.scores[score] == math.inf}
     return {model: reason for model, reason in obstacles.items() if model not in tested} | infinite
 
@@ -178,8 +129,12 @@ def _headline(tests: BoardTests, rows: Sequence[ModelRow]) -> Claim:
         for horizon, shorter in claims.by_horizon
         if (place := tests.best(shorter)) is not None
     )
+    leader = rows[ranked[0][1]].model
+    obstacles = (claims.withheld(pair) for pair in pairs if claims.better(pair) != leader)
+    first = next(obstacles)
+    is_withheld = all(why and why.model == leader for why in chain([first], obstacles))
     return Claim(
-        withheld=next(filter(None, map(claims.withheld, pairs)), None),
+        withheld=first if is_withheld else None,
         better_within=next(within, None),
         periods_needed=claims.claim(pairs[0]).periods_needed,
     )

@@ -10,8 +10,8 @@ from forecast_ledger.analysis.inference.claims import (
     for_moves,
     for_skips,
     for_unsettled,
-    plans_filling,
 )
+from forecast_ledger.analysis.inference.conditions import plans_filling
 from forecast_ledger.analysis.losses.by_period import PeriodLosses
 from forecast_ledger.analysis.losses.issued import IssuedOrigins
 from forecast_ledger.analysis.sample.moves import moved_at_short_notice
@@ -86,7 +86,9 @@ def _withheld(
     scope, pair = panel.scope, (result.a, result.b)
     issued, filling = IssuedOrigins(panel, result.score), plans_filling(scope)
     events, moved = issued.periods.events, moved_at_short_notice(scope)
-    for each in (filling, "skips") if filling == "none" and BENCHMARK not in pair else (filling,):
+    fillable = filling == "none" and BENCHMARK not in pair
+    unfilled = len(panel.forecasters.stand_ins) > 1 and panel.missing(BENCHMARK)
+    for each in (filling, "skips") if fillable or unfilled else (filling,):
         cells = issued.by_origin(pair, each)
         used = (cells.weights[0] > 0) & cells.counted & ~np.isnan(values[:, events]).any(axis=0)
         own, unsettled = events[used], cells.unsettled[used]

@@ -24,6 +24,7 @@ from forecast_ledger.records.results.comparisons import (
     DifferencePoint,
 )
 from forecast_ledger.records.scores import Score
+from forecast_ledger.scoring.inference.families import Families
 
 DIFFERENCE_POINTS = 1_000
 
@@ -40,8 +41,8 @@ def comparison(scope: Scope, query: ComparisonQuery, panel: Panel | None = None)
     mean_a, mean_b = (by_period.mean(own, score) for own in summed)
     difference = ranking.difference(mean_a, mean_b)
 
-    issued, level = IssuedOrigins(panel, score), np.array([scope.plan.alpha])
-    tested = cache(partial(Claims, issued, [pair], level, "comparison"))
+    issued, alone = IssuedOrigins(panel, score), Families.one(1, scope.plan.alpha)
+    tested = cache(partial(Claims, issued, [pair], alone, "comparison"))
     roster = {BENCHMARK, *panel.forecasters.roster}
     planned = score == scope.plan.primary_score and roster.issuperset(pair)
     registered = planned and scope.primary

@@ -27,6 +27,7 @@ from forecast_ledger.records.sent.plans import (
 )
 from forecast_ledger.scoring.arrays import Ints, Mask, alike
 
+_UNIFORM = "@uniform"
 _LEARNING = (BaseRateBenchmark, PersistenceBenchmark)
 _NUMBERS_POOLED = 2**20
 
@@ -43,6 +44,11 @@ class Forecasters:
             {*(scope.plan.models or scope.snapshot.models), *self._pools}
         )
         """The models that the plan lets compete."""
+        self.stand_ins = [BENCHMARK]
+        """Whose forecasts fill a skip: the first's, or the next's where that has none."""
+        can_skip = isinstance(scope.plan.benchmark, ModelBenchmark)
+        if can_skip and not isinstance(scope.snapshot.kind, QuantityKind):
+            self.stand_ins.append(_UNIFORM)
 
     def track(self, name: str) -> Track:
         """A model's, a pool's or `@benchmark`'s forecasts at the origins of closed events.
@@ -122,6 +128,8 @@ class Forecasters:
         return benchmarks.uniform_track(snapshot)
 
     def _of(self, name: str, model_versions: list[str]) -> Track:
+        if name == _UNIFORM:
+            return benchmarks.uniform_track(self._scope.snapshot)
         if name in self._pools:
             return self._pool(self._pools[name], model_versions)
         scope, snapshot = self._scope, self._scope.snapshot

@@ -15,7 +15,7 @@ from forecast_ledger.analysis.sample.origins import Origins, OtherOutcomes
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.queries import OriginState
-from forecast_ledger.records.sent.plans import Matching
+from forecast_ledger.records.sent.plans import Matching, ModelBenchmark
 from forecast_ledger.records.times import NEVER
 from forecast_ledger.scoring.arrays import Ints, Mask
 
@@ -36,6 +36,10 @@ class Panel:
         self.scorer = self.forecasters.scorer()
         self.benchmarks = [BENCHMARK] if scope.plan.has_benchmark else []
         """The benchmark's name, if the plan has one."""
+        benchmark = scope.plan.benchmark
+        model = benchmark.model if isinstance(benchmark, ModelBenchmark) else None
+        self.benchmark_model = None if scope.view.model_version else model
+        """The model whose track is the benchmark's too."""
         self.pairwise = scope.plan.matching == "pairwise"
         self.resolved_count = int(np.count_nonzero(self.origins.resolved))
         self._closed_count = int(np.count_nonzero(scope.snapshot.closed))
@@ -43,7 +47,9 @@ class Panel:
         self._spans: dict[str, tuple[int, int]] = {}
         ranked = set(filter(self._qualifies, self.forecasters.roster))
         # A pool lacks every origin that any member does, so it is enough that they are all ranked.
-        pools = [pool for pool in scope.plan.combinations if ranked.issuperset(pool.members)]
+        # A plan that was locked before there was this rule keeps its ranks.
+        pools = scope.plan.combinations if "unsettled" in scope.plan.model_fields_set else []
+        pools = [pool for pool in pools if ranked.issuperset(pool.members)]
         self.ranked = sorted(ranked.union(pool.id for pool in pools if self.coverage(pool.id)))
 
     def under(self, other_outcomes: OtherOutcomes) -> "Panel":
@@ -81,6 +87,8 @@ class Panel:
         A model's span reaches its last forecast too, or it could send only the easy ones of the
         coming events and then retire.
         """
+        if name == BENCHMARK and self.benchmark_model:
+            name = self.benchmark_model
         if name not in self._spans:
             times = self.origins.times.take(self.forecasters.track(name).events)
             retired_at = self._retired_at(name)

@@ -31,8 +31,6 @@ class Findings(NamedTuple):
     """Of that sequence. A row for b being better, and one for a."""
     held_up: Mask
     """There would be a verdict if the unsettled origins were ties."""
-    skipped: Floats
-    """How many skipped origins stand in the way of a verdict."""
     periods_needed: Floats
     """Roughly how many more, for a verdict on a gap of the present size. It may be infinite."""
     errors: Floats
@@ -48,6 +46,10 @@ class Findings(NamedTuple):
     @property
     def decided(self) -> Mask:
         return self.p_values < self.levels
+
+    @property
+    def origins(self) -> Ints:
+        return Tally(*self.tally).origins.astype(int)
 
     def weaken(self, places: Ints, other: Self) -> Mask:
         """Gives some pairs the weaker of their finding and an `other`, and says which that undid.
@@ -65,7 +67,7 @@ class Findings(NamedTuple):
         return lost
 
     def take(self, places: Ints | Mask) -> Self:
-        return self._make(part[..., places] for part in self)
+        return type(self)._make(part[..., places] for part in self)
 
     def sums(self, place: int) -> tuple[Moments, Tally]:
         return Moments(*self.moments[:, place]), Tally(*self.tally[:, place])
@@ -84,10 +86,10 @@ class Findings(NamedTuple):
     def interval(self, place: int) -> Interval | None:
         return None if self.reasons[place] else (float(self.lower[place]), float(self.upper[place]))
 
-    def p_value(self, place: int, family: int = 1) -> float | None:
-        """Adjusted for the `family` of tests that it is one of. Identical models tie, at p = 1."""
+    def p_value(self, place: int) -> float | None:
+        """Identical models tie, at p = 1."""
         tested = self.reasons[place] in (None, "identical")
-        return min(float(self.p_values[place]) * family, 1.0) if tested else None
+        return float(self.p_values[place]) if tested else None
 
 
 @np.errstate(all="ignore")
@@ -164,7 +166,6 @@ def findings(totals: Totals, design: Design, levels: Floats) -> Findings:
         proven=sequences.anytime_p(np.where(b_leads, log_e[0], log_e[1])) < levels,
         log_e=log_e,
         held_up=undecided & as_ties & (tally.unsettled > 0),
-        skipped=np.zeros(count),
         periods_needed=np.where(undecided, np.maximum((growth - 1) * sums.periods, 1), np.inf),
         errors=errors,
         degrees=degrees,

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from forecast_ledger.analysis.inference.bets import Bets
-from forecast_ledger.analysis.inference.claims import Claims, plans_filling
+from forecast_ledger.analysis.inference.claims import Claims
+from forecast_ledger.analysis.inference.conditions import plans_filling
 from forecast_ledger.analysis.inference.design import Design
 from forecast_ledger.analysis.inference.pair_tests import guarded_sequence, on_the_mean
 from forecast_ledger.analysis.inference.totals import Totals
@@ -37,7 +38,8 @@ def anytime_result(claims: Claims, *, confirmatory: bool) -> Anytime:
         p_value=found.p_value(0),
         reason=found.reason(0),
     )
-    if exact and result.p_value is not None:
+    provable = claims.design.bets and not (tally.unbounded_bets or claims.design.overlap_exceeded)
+    if provable and result.reason not in ("no_data", "infinite_loss"):
         result.log_e_b_better, result.log_e_a_better = found.log_e[:, 0].tolist()
     if result.interval:
         _add_history(result, claims)
@@ -63,11 +65,11 @@ def _add_history(result: Anytime, claims: Claims) -> None:
         lower, upper = (bound[0, shown] for bound in sequence.bounds(alpha))
 
     p_values = np.append(p_values[periods[:-1]], result.p_value or 1)
-    # The past is of the shared origins alone, so with skips only today's verdict can vouch for it.
-    skips = claims.has_skips(0)
-    if design.method == "range_adaptive" and not skips:
+    # The past is of the plan's test alone. With others, only today's verdict can vouch for it.
+    retested = claims.was_retested(0)
+    if design.method == "range_adaptive" and not retested:
         result.p_value = float(p_values.min())
-    if (p_values < alpha).any() and (result.better or not skips):
+    if (p_values < alpha).any() and (result.better or not retested):
         result.first_separated_after = int((p_values < alpha).argmax()) + 1
     then = Moments(*(part[shown] for part in sums))
     points = zip(

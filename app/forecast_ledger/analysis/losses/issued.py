@@ -31,11 +31,11 @@ from forecast_ledger.scoring.inference.differences import (
     into_cells,
 )
 
-# The latest blocks are short, since one is summed again after each resolution. With many models
-# they are longer, since each costs something in every block, however few its forecasts are.
-_BLOCK_EVENTS, _EVENTS_PER_MODEL, _PERIOD_COST = 3_000, 2, 20
-_BLOCKS_MERGED = 2
-"""Earlier blocks seldom change, so this many become one, which is quicker on a first read."""
+# The latest blocks are short, since one is summed again after each resolution. In a crowd they are
+# longer, since each model costs something in every block, however few its forecasts are.
+_BLOCK_EVENTS, _EVENTS_PER_MODEL, _PERIOD_COST = 6_000, 4, 20
+_HALVINGS = 3
+"""How many times the last block is split. Earlier ones seldom change, and long ones are quicker."""
 _LOSSES_AT_ONCE = 2**15
 """Events times outcomes. It bounds the memory that a crowded period takes."""
 _MOST_DOUBLINGS = 900
@@ -110,8 +110,11 @@ class IssuedOrigins:
         """The periods of each block, and what has become of its events. There is at least one."""
         size = max(_BLOCK_EVENTS, _EVENTS_PER_MODEL * len(self.panel.ranked))
         work = self.periods.firsts + _PERIOD_COST * np.arange(len(self.periods))
-        short, long = work // size, work // (size * _BLOCKS_MERGED)
-        cuts = [0, *run_starts(long, short * (long == long[-1:]))[1:].tolist(), len(self.periods)]
+        keys, latest = [work // size], np.ones(len(work), bool)
+        for halving in range(1, _HALVINGS + 1 if size == _BLOCK_EVENTS else 2):
+            latest &= keys[-1] == keys[-1][-1:]
+            keys.append((work << halving) // size * latest)
+        cuts = [0, *run_starts(*keys)[1:].tolist(), len(self.periods)]
         events = self.periods.events.astype(np.int32)
         standing = self.panel.origins.resolutions.take(events) << 3 | self.states
         content, bounds = (events, standing, self.periods.windows), self._bounds[cuts].tolist()

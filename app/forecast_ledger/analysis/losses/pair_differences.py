@@ -18,7 +18,8 @@ Pair = tuple[str, str]
 Filling = Literal["none", "skips", "all"]
 """Which gaps take the benchmark's forecast. A pair has the origins at which no gap is left.
 
-A skip is a gap at an origin that the other forecast, after its forecaster had entered.
+A skip is a gap at an origin that the other forecast, after its forecaster had entered. Where a
+benchmark that is a model has a gap too, a skip takes a uniform forecast.
 """
 
 
@@ -62,13 +63,15 @@ class PairLosses:
         sealed, self._filler = group.states == SEALED, np.zeros((len(self.losses), count))
         present = stated | sealed
         if filling != "none":
-            _, places, losses = self._own([BENCHMARK])
-            filled, self._filler = np.zeros(count, bool), laid_over(self._filler, places, losses)
-            filled[places] = True
-            if filling == "skips":
+            filled, skips = np.zeros(count, bool), filling == "skips"
+            for name in reversed(panel.forecasters.stand_ins) if skips else [BENCHMARK]:
+                _, places, losses = self._own([name])
+                filled[places], self._filler = True, laid_over(self._filler, places, losses)
+            if skips:
                 filled = filled & self._entered()
             present |= filled
-            met = stated[[self.numbers[name] for name in seconds if name != BENCHMARK]].any(axis=0)
+            rivals = [self.numbers[name] for name in seconds if skips or name != BENCHMARK]
+            met = stated[rivals].any(axis=0)
             # Two fills differ by 0, unless they are infinite.
             self._fill(stated | filled & (met | np.isinf(self._filler).any(axis=0)))
         self.bounds: list[int] = self.owners.searchsorted(np.arange(len(stated) + 1)).tolist()

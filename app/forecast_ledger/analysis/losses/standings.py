@@ -12,7 +12,7 @@ from forecast_ledger.analysis.losses.by_period import PeriodLosses
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.results.common import Scores
 from forecast_ledger.records.scores import Score
-from forecast_ledger.records.sent.plans import Matching, ModelBenchmark
+from forecast_ledger.records.sent.plans import Matching
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask, weighted_mean
 from forecast_ledger.scoring.relative_skill import relative_skills
 
@@ -138,10 +138,9 @@ class Pairwise:
     @cached_property
     def _field(self) -> list[str]:
         """The ranked models and, last, the benchmark. One that is both counts once."""
-        scope, ranked = self._panel.scope, self._panel.ranked
-        match scope.plan.benchmark:
-            case ModelBenchmark(model=model) if model in ranked and not scope.view.model_version:
-                return [*(other for other in ranked if other != model), model]
+        ranked, model = self._panel.ranked, self._panel.benchmark_model
+        if model and model in ranked:
+            return [*(other for other in ranked if other != model), model]
         return [*ranked, *self._panel.benchmarks]
 
     @cached_property

@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from forecast_ledger.analysis.sample import eligibility, what_if
+from forecast_ledger.analysis.sample import eligibility, unknown_filters, what_if
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.queries import View
@@ -112,6 +112,10 @@ class Scope:
         """The filters and what-ifs, as the parameters that ask for them, each spelled one way."""
         return _filters(self.view) | what_if.parameters(self.changes)
 
+    @cached_property
+    def unknown_filter(self) -> str | None:
+        return unknown_filters.unknown_filter(self.snapshot, self.view)
+
     @property
     def parameters(self) -> dict[str, list[str]]:
         """All that asks for this view but its moment."""
@@ -159,6 +163,7 @@ class Scope:
             "plans_tried": len(self.snapshot.plans),
             "lead_time": self.lead_time,
             "filters": self.filters,
+            "unknown_filter": self.unknown_filter,
             "as_of": self.snapshot.moment,
         }
 

@@ -32,15 +32,13 @@ def profit_tests(
     contests: Sequence[tuple[RuleTrades, RuleTrades | None]], scope: Scope, size: int
 ) -> list[ProfitTest]:
     """Of each rule's net less another's, or less nothing, in a family of `size` tests."""
-    family = Families.one(len(contests), scope.plan.alpha, size)
-    adjust = family.holm if scope.fixed else family.bonferroni
-    levels, _ = adjust(np.ones(len(contests)))
-    while True:
+
+    def tested(levels: Floats) -> tuple[list[ProfitTest], Floats]:
         tests = [_test(*each, level) for each, level in zip(contests, levels, strict=True)]
-        wider, adjusted = adjust(np.array([test.p_value or 1.0 for test in tests]))
-        if (wider <= levels).all():
-            break
-        levels = np.maximum(wider, levels)
+        return tests, np.array([test.p_value or 1.0 for test in tests])
+
+    family = Families.one(len(contests), scope.plan.alpha, size)
+    tests, adjusted = family.apply(tested, stepwise=scope.fixed)
     for test, p_value in zip(tests, adjusted.tolist(), strict=True):
         test.adjusted_p_value = test.p_value and p_value
     return tests

@@ -96,7 +96,7 @@ async def get_calibration(reader: Reader, query: Annotated[CalibrationQuery, Que
 
 @router.get("/studies/{study}/pairs", response_model=PairTable, responses=_TABLE)
 async def get_pairs(reader: Reader, query: Annotated[PairsQuery, Query()]) -> Response:
-    """Every pair of ranked models, with p-values adjusted by Holm's method."""
+    """Every pair of ranked models, with p-values adjusted for how many pairs there are."""
 
     def reply(scope: Scope) -> Response:
         table = pair_table(scope)

@@ -64,6 +64,11 @@ class Result(Reply):
     plans_tried: int = Field(description="How many plans the study has.")
     lead_time: ReplyDuration
     filters: dict[str, list[str]] = Field(description="Filters and what-ifs, as parameters.")
+    unknown_filter: str | None = Field(
+        None,
+        description="Only if a filter names a tag or a version that does not occur: which.",
+        exclude_if=lambda message: not message,
+    )
     as_of: AsOf
 
 

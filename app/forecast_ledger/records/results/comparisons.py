@@ -113,9 +113,9 @@ class PairRow(Claim):
     a: str
     b: str
     mean_difference: Number | None = Field(description="On the origins tested.")
-    interval: Interval | None = Field(description="They hold for all pairs at once.")
+    interval: Interval | None = Field(description="At the level at which the pair is tested.")
     p_value: float | None
-    adjusted_p_value: float | None = Field(description="Times the size of the family.")
+    adjusted_p_value: float | None = Field(description="Allowing for the whole family.")
     reason: Reason | None
 
 

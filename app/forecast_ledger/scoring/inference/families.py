@@ -1,10 +1,13 @@
 """How tests that are shown together share one level."""
 
-from typing import NamedTuple, Self
+from collections.abc import Callable
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from forecast_ledger.scoring.arrays import Floats, Ints
+
+Found = TypeVar("Found")
 
 
 class Families(NamedTuple):
@@ -32,15 +35,26 @@ class Families(NamedTuple):
         second = second._replace(numbers=second.numbers + first.numbers.max(initial=0) + 1)
         return cls._make(map(np.concatenate, zip(first, second, strict=True)))
 
-    def take(self, places: list[int]) -> Self:
-        return self._make(column[places] for column in self)
+    def apply(
+        self, test: Callable[[Floats], tuple[Found, Floats]], *, stepwise: bool
+    ) -> tuple[Found, Floats]:
+        """What `test` finds at the right levels, and the adjusted p-values.
 
-    def bonferroni(self, p_values: Floats) -> tuple[Floats, Floats]:
-        """Each test's level, and its adjusted p-value."""
-        return self.alphas * self.shares, np.minimum(p_values / self.shares, 1)
+        It takes levels, and gives its p-values too. The method is Holm's if it is `stepwise`, and
+        otherwise Bonferroni's.
+        """
+        levels = self.alphas * self.shares
+        while True:
+            found, p_values = test(levels)
+            if not stepwise:
+                return found, np.minimum(p_values / self.shares, 1)
+            looser, adjusted = self.holm(p_values)
+            if (looser <= levels).all():
+                return found, adjusted
+            levels = np.maximum(looser, levels)
 
     def holm(self, p_values: Floats) -> tuple[Floats, Floats]:
-        """The same, where each test that passes hands its share on to the rest (Holm, 1979).
+        """Levels and adjusted p-values, when each test that passes hands on its share (Holm, 1979).
 
         It is for one look. In a sequence, what is true of a pair can change after it has passed.
         """

@@ -1,0 +1,31 @@
+"""Filters that name a tag or a version that a study does not have, which is usually a slip."""
+
+import numpy as np
+
+from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.records.queries import View
+
+_NAMED = 5
+
+
+def unknown_filter(snapshot: Snapshot, view: View) -> str | None:
+    """What to tell the reader, if anything."""
+    tags = sorted(set(view.tag) - _tags(snapshot)) if view.tag else []
+    versions = sorted(set(view.model_version) - _versions(snapshot)) if view.model_version else []
+    unknown = [f"No event has the tag '{tag}'." for tag in tags]
+    unknown += [f"No closed origin has a forecast of version '{name}'." for name in versions]
+    return " ".join([*unknown[:_NAMED], "Check the filter's spelling."]) if unknown else None
+
+
+def _tags(snapshot: Snapshot) -> set[str]:
+    tags = snapshot.ledger.events.tags
+    seen = tags.distinct[: tags.codes.values[: snapshot.event_count].max(initial=-1) + 1]
+    return {f"{name}:{value}" for each in seen for name, value in each.items()}
+
+
+def _versions(snapshot: Snapshot) -> set[str]:
+    """Those of closed events only, since even a sealed forecast's version is not to be guessed."""
+    ledger, count = snapshot.ledger, snapshot.forecast_count
+    closed = snapshot.closed.take(ledger.forecasts.event.values[:count])
+    used = np.flatnonzero(np.bincount(ledger.forecasts.version.values[:count][closed]))
+    return {ledger.versions.all[number][1] for number in used.tolist()}
