@@ -89,6 +89,16 @@ def test_a_forecast_that_does_not_count_says_why(pages):
         assert f"The forecast of {model} was {why}." in text
 
 
+def test_a_loss_over_time_is_not_passed_off_as_one_forecast_s(pages):
+    study = Study(pages, {"timing": "time_averaged"}, mode="retrospective")
+    study.send("events", event("e0", opens_at=iso(PAST - 2 * DAY)))
+    study.send("forecasts", issued("e0", "a", 0.6, 2 * DAY), issued("e0", "a", 0.8, DAY))
+    study.send("resolutions", outcome("e0", True))
+    page = page_of(study)
+    assert "First forecast Brier over time" in said(page.text)
+    assert re.match(r"60.0% 0.1000 .* 80.0%", rows(page)["a"])
+
+
 def test_an_early_outcome_says_when_it_will_be_scored(pages):
     study = Study(pages)
     study.send("events", event("e0", study.start + DAY, horizon=30 * DAY))

@@ -74,7 +74,7 @@ class EventForecasts:
 
     def _gap(self, sent: Ints) -> Gap:
         ledger, versions = self._snapshot.ledger, self._scope.view.model_version
-        punctual = sent[self._snapshot.issued_at(sent) <= self._scope.origins[self._event]]
+        punctual = sent[self._snapshot.issued_at(sent) <= self._scope.deadlines[self._event]]
         if not len(punctual):
             return "late"
         if ledger.forecasts.withdrawn(punctual[-1:])[0]:
