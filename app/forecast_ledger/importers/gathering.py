@@ -98,7 +98,7 @@ def without_repeats(
 ) -> pl.DataFrame:
     """Leaves out exact repeats, and refuses other rows that share a `key`."""
     # Equal rows have equal hashes, so the slower search runs only when there may be something.
-    if frame.select(key).hash_rows().n_unique() == len(frame):
+    if np.diff(np.sort(frame.select(key).hash_rows())).all():
         return frame
     count = len(frame)
     frame = frame.unique(

@@ -1,0 +1,1 @@
+"""Scripts that an analyst in a hurry would write. Each prints every model's Brier score as JSON."""
