@@ -3,11 +3,12 @@
 import sys
 import tempfile
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 import click
 
-from bench import boards, figures, kernels, refusals, rush, scale, writes
+from bench import boards, figures, growth, kernels, refusals, rush, scale, writes
 from bench.shapes import SHAPES
 from tests.support.postgres import Cluster, find_programs
 from tests.support.servers import Site
@@ -46,6 +47,9 @@ def ratios(parts):
         if name in parts or not parts:
             with new_site() as site:
                 part.compare(site)
+    if "boards" in parts or not parts:
+        with new_site("sqlite") as site:
+            boards.compare_on_sqlite(site)
     if "kernels" in parts or not parts:
         kernels.compare()
 
@@ -78,6 +82,13 @@ def many(database):
     with new_site(database) as site:
         for row in scale.measure_many(site):
             figures.print_row(*row)
+
+
+@main.command("growth")
+@database_option
+def growth_command(database):
+    """Time amendments, entrants, notices and their listings at 100,000 forecasts and at 1M."""
+    growth.measure(partial(new_site, database))
 
 
 @main.command("rush")

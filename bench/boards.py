@@ -14,15 +14,12 @@ _FRAME = """
     SELECT f.event, v.model, f.probability, r.outcome
     FROM forecasts f
     JOIN versions v ON (v.study, v.number) = (f.study, f.version)
-    JOIN resolutions r ON (r.study, r.event) = (f.study, f.event)
+    JOIN usual_outcomes r ON r.event = f.event
 """
 
 
 def compare(site):
     study, outcomes = _live_study(site)
-    # The baseline reads one flat table, as its own service would have stored it.
-    site.sql(f"CREATE TABLE usual_rows AS {_FRAME}")
-    site.sql("ANALYZE")
     frame = pd.read_sql("SELECT * FROM usual_rows", site.engine)
     board = study.board()
     for model, scores in _usual_board(frame).items():
@@ -42,7 +39,7 @@ def compare(site):
         return timed(lambda: _usual_board(frame))[0]
 
     times = figures.in_turns(ROUNDS, after_a_resolution, in_memory)
-    figures.print_times("Board with verdicts, just after a resolution", *times, target=10)
+    figures.print_times("Board with verdicts, just after a resolution", *times, target=20)
 
     tag = {"If-None-Match": study.get("leaderboard").headers["etag"]}
 
@@ -53,7 +50,14 @@ def compare(site):
 
     times = figures.in_turns(ROUNDS, unchanged, in_memory)
     figures.print_times("The same, unchanged, with its ETag", *times, target=100)
+    _compare_first_reads(site, study, "The same, first read after a restart")
 
+
+def compare_on_sqlite(site):
+    _compare_first_reads(site, _live_study(site)[0], "The same first read, on SQLite")
+
+
+def _compare_first_reads(site, study, work):
     def after_a_restart():
         study.server.stop()
         study.server = site.serve()
@@ -62,8 +66,8 @@ def compare(site):
     def from_sql():
         return timed(lambda: _usual_board(pd.read_sql("SELECT * FROM usual_rows", site.engine)))[0]
 
-    times = figures.in_turns(5, after_a_restart, from_sql)
-    figures.print_times("The same, first read after a restart", *times, target=5)
+    times = figures.in_turns(3, after_a_restart, from_sql)
+    figures.print_times(work, *times, target=10)
 
 
 def _usual_board(frame):
@@ -89,4 +93,9 @@ def _live_study(site):
     outcomes = (random.random(EVENTS) < 1 / (1 + np.exp(-truth))).tolist()
     study.travel_to(closing[-1] + DAY)
     study.send("resolutions", *(outcome(f"e{n}", outcomes[n]) for n in range(EVENTS - ROUNDS)))
+    # The baseline reads one flat table, as its own service would have stored it.
+    site.sql("CREATE TABLE usual_outcomes (event integer PRIMARY KEY, outcome integer)")
+    site.sql("INSERT INTO usual_outcomes SELECT event, outcome FROM resolutions")
+    site.sql(f"CREATE TABLE usual_rows AS {_FRAME}")
+    site.sql("ANALYZE")
     return study, outcomes

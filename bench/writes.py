@@ -14,11 +14,13 @@ from sqlalchemy.orm import Session
 
 from bench import figures, usual_service
 from bench.load import post_for
+from forecast_ledger import Client
 from tests.support.postgres import free_port
 from tests.support.requirements import ROOT
 from tests.support.studies import DAY, HOUR, Study, event, forecast
 
 EVENTS, MODELS, SECONDS, ROUNDS = 1_000, [f"model-{n}" for n in range(20)], 3, 5
+CLIENT_ROWS = 200
 
 
 def compare(site):
@@ -43,17 +45,38 @@ def compare(site):
         many, usual_many = _race(
             {"url": ours, **together, "idempotent": True}, {"url": f"{usual}/forecasts", **together}
         )
+        by_client, by_httpx = _in_python(study, key, usual, singles[:CLIENT_ROWS])
 
     [(usual_count,)] = site.sql("SELECT count(*) FROM usual_forecasts")
-    assert study.counts()["forecasts"] == _sent(one) + _sent(keyed) + EVENTS * _sent(many)
-    assert usual_count == _sent(usual_one) + EVENTS * _sent(usual_many)
+    in_python = ROUNDS * CLIENT_ROWS
+    assert study.counts()["forecasts"] == _sent(one + keyed) + EVENTS * _sent(many) + in_python
+    assert usual_count == _sent(usual_one) + EVENTS * _sent(usual_many) + in_python
 
-    figures.print_rates("Single forecasts, 32 connections", *_rates(one, usual_one), target=10)
+    figures.print_rates("Single forecasts, 32 connections", *_rates(one, usual_one), target=12)
     latencies = ([load.p99 for load in side] for side in (one, usual_one))
     figures.print_times("Their p99 latency", *latencies, target=5)
     figures.print_rates("The same, with idempotency keys", *_rates(keyed, usual_one), target="")
     rates = _rates(many, usual_many, rows=EVENTS)
-    figures.print_rates("Batches of 1,000, 4 connections, in rows", *rates, target=10)
+    figures.print_rates("Batches of 1,000, 4 connections, in rows", *rates, target=12)
+    figures.print_rates("The Python client, one forecast a call", by_client, by_httpx, target="")
+
+
+def _in_python(study, key, usual, rows):
+    """The rates of our client, and of a loop of `httpx` posts to the baseline."""
+    headers = {"Authorization": f"Bearer {key}"}
+    with (
+        Client(study.server.url, key) as client,
+        httpx.Client(base_url=usual, headers=headers, trust_env=False) as plain,
+    ):
+
+        def rate(send):
+            return len(rows) / figures.timed(lambda: list(map(send, rows)))[0]
+
+        return figures.in_turns(
+            ROUNDS,
+            partial(rate, lambda row: client.submit_forecasts(study.id, [row])),
+            partial(rate, lambda row: plain.post("/forecast", json=row).raise_for_status()),
+        )
 
 
 def _race(*contestants):

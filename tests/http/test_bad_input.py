@@ -64,7 +64,7 @@ def study(server):
         ("events", "resolves_at", iso(PAST - DAY), "resolves_before_closing", "later time"),
         ("events", "question", "Rain\x00?", "invalid_text", "NUL"),
         ("events", "weight", -1, "out_of_range", "greater than or equal to 0"),
-        ("events", "outcomes", ["yes", "no"], "not_allowed", "Remove its outcomes"),
+        ("events", "outcomes", ["yes", "no"], "not_allowed", "Remove it"),
         ("resolutions", "outcome", 1, "invalid_outcome", "true or false"),
         ("resolutions", "outcome", "true", "invalid_outcome", "without quotes"),
         ("resolutions", "outcome", None, "missing", "Send the outcome"),

@@ -52,7 +52,7 @@ def test_a_download_that_stands_still_is_given_up(site):
 @pytest.mark.skipif(sys.platform != "linux", reason="It depends on the size of Linux's queues.")
 def test_a_download_that_is_slow_but_steady_goes_on(site):
     study = bulky(serve_with(site, STALL_SECONDS=2))
-    with study.server.http.stream("GET", f"/v1/studies/{study.id}/export") as reply:
+    with streamed(study.server, f"/v1/studies/{study.id}/export") as reply:
         for number, _ in enumerate(reply.iter_raw(48 * 1024)):
             if number < 40:  # Well over the least allowed, and well under what the system queues.
                 time.sleep(1 / 8)

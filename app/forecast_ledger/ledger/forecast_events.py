@@ -36,6 +36,8 @@ class ForecastEvents:
         """
         times = events.closes_at.values[: len(events)]
         wanted = {event: time for event in some if (time := times.item(event)) in self._groups}
+        if not wanted:
+            return {}
         held = defaultdict(list)
         for event in np.flatnonzero(np.isin(times, list(wanted.values()))).tolist():
             if events.position.values[event] < self._groups[times.item(event)]:

@@ -67,9 +67,10 @@ class Amendments(LogTable):
         """The events' times after the first `moves`, given those that they were defined with."""
         moved, events = (closes_at.copy(), resolves_at.copy()), self._moved_events.values[:moves]
         for times, column in zip(moved, self._new_times.values(), strict=True):
-            given = np.flatnonzero(column.values[:moves] != NEVER)[::-1]
-            latest = given[np.unique(events[given], return_index=True)[1]]
-            times[events[latest]] = column.values[latest]
+            given = np.flatnonzero(column.values[:moves] != NEVER)
+            latest = np.full(len(times), -1)
+            np.maximum.at(latest, events[given], given)
+            times[events[given]] = column.values[latest[events[given]]]
         return moved
 
     def closing_moves(self, defined: Events, moves: int) -> ClosingMoves:
