@@ -119,6 +119,20 @@ def test_a_process_that_never_saw_the_forecast_still_keeps_the_question(server, 
     assert refused(replaced, 409) == [(0, "question", "already_forecast")]
 
 
+def test_an_event_sent_again_with_its_amended_question_is_a_repeat(server, other_server):
+    study = Study(server)
+    defined = event("e", study.start + DAY, question="Wil it rian?")
+    study.send("events", defined, event("other", study.start + DAY))
+    for question in ("Will it rian?", "Will it rain?"):
+        study.send("amendments", amendment("e", question=question))
+    mended = defined | {"question": "Will it rain?"}
+    for through in (study, study.using(server=other_server)):
+        assert [through.send("events", row)["skipped"] for row in (defined, mended)] == [1, 1]
+        for changed in ({"question": "Will it rian?"}, {"weight": 2}, {"id": "other"}):
+            conflict = through.post("events", mended | changed)
+            assert refused(conflict, 409) == [(0, "id", "already_defined")]
+
+
 @pytest.mark.parametrize("change", [{"close_now": True}, {"question": "Another?"}], ids=str)
 def test_an_amendment_races_a_forecast(server, other_server, at_once, change):
     study = Study(server)

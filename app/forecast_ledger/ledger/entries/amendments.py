@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter
+from itertools import compress
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -40,9 +41,9 @@ class ClosingMoves(NamedTuple):
 
 
 class Amendments(LogTable):
-    """The texts stay in the database. Read the times through a `Schedule`."""
+    """Reasons and notes stay in the database. Read the times through a `Schedule`."""
 
-    COLUMNS = ("position", "event", *_TIMES, "fingerprint")
+    COLUMNS = ("position", "event", *_TIMES, "question", "fingerprint")
 
     def __init__(self) -> None:
         super().__init__()
@@ -50,6 +51,11 @@ class Amendments(LogTable):
         self.fingerprints: dict[int, int] = {}
         """That of each event's latest amendment."""
         self.counts = Counter[int]()
+        self.questions: dict[int, str] = {}
+        """The present question of each event that has had its own replaced."""
+        self.first_questions: dict[int, str] = {}
+        """Those that were replaced. A server reads them only when it is sent events."""
+        self._characters = 0
         self.move_positions: list[int] = []
         """The position of each amendment that gives a time."""
         self._moved_events = Column(np.int32)
@@ -57,7 +63,7 @@ class Amendments(LogTable):
 
     @property
     def nbytes(self) -> int:
-        return 2 * OBJECT_BYTES * len(self)
+        return 2 * (OBJECT_BYTES * len(self) + self._characters)
 
     def moves_through(self, position: int | None) -> int:
         positions = self.move_positions
@@ -90,6 +96,9 @@ class Amendments(LogTable):
         events = self.event.values[first:]
         self.fingerprints.update(zip(events.tolist(), rows["fingerprint"], strict=True))
         self.counts.update(events.tolist())
+        questions = rows["question"]
+        self.questions.update(compress(zip(events.tolist(), questions, strict=True), questions))
+        self._characters += sum(map(len, filter(None, questions)))
         times = np.array([[NEVER if at is None else at for at in rows[name]] for name in _TIMES])
         moves = (times != NEVER).any(axis=0)
         self._moved_events.extend(events[moves])

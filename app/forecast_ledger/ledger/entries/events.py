@@ -155,8 +155,8 @@ class EventWrite(OpenWrite):
     def _changed(self, ledger: Ledger) -> set[int]:
         """The rows that define a stored event otherwise.
 
-        To spell out the study's outcomes, unit or rule, or the event's amended times, as a listing
-        does, is no change.
+        To spell out the study's outcomes, unit or rule, or the event's amended times or question,
+        as a listing does, is no change.
         """
         study, stored = ledger.study, ledger.events
         differing = {
@@ -168,6 +168,11 @@ class EventWrite(OpenWrite):
         usual = {"outcomes": study.outcomes, "resolution_rule": study.resolution_rule}
         spellings = {name: (None, _json_text(value)) for name, value in usual.items() if value}
         spellings |= {"unit": (None, study.unit)} if study.unit else {}
+
+        def first_question(event: int, sent: str) -> str:
+            is_amended = sent == ledger.amendments.questions.get(event)
+            return ledger.amendments.first_questions.get(event, sent) if is_amended else sent
+
         # Only the stored row's fingerprint is held, so each way of spelling it has to be tried.
         for chosen in product(*spellings.values()) if differing else ():
             rows = {name: [column[row] for row in differing] for name, column in self.rows.items()}
@@ -176,6 +181,7 @@ class EventWrite(OpenWrite):
                 amended = getattr(Schedule(ledger), name)[numbers] == rows[name]
                 first = getattr(stored, name).values[numbers]
                 rows[name] = np.where(amended, first, rows[name]).tolist()
+            rows["question"] = list(map(first_question, numbers, rows["question"]))
             for (name, same), text in zip(spellings.items(), chosen, strict=True):
                 rows[name] = [text if sent in same else sent for sent in rows[name]]
             held = stored.fingerprint.values[numbers] == list(map(fingerprint, _encoded(rows)))

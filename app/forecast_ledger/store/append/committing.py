@@ -23,7 +23,7 @@ from forecast_ledger.store.append import fairness
 from forecast_ledger.store.append.idempotency import Accepted, IdempotencyRecord, Replies
 from forecast_ledger.store.db import schema
 from forecast_ledger.store.db.database import Database
-from forecast_ledger.store.read import forecast_events, loading
+from forecast_ledger.store.read import first_questions, forecast_events, loading
 from forecast_ledger.store.read.deadlines import Deadlines
 
 _ROWS_LOADED_UNDER_LOCK = 10_000
@@ -64,6 +64,8 @@ def commit(
                     loading.catch_up(database, ledger, head, ADMISSION_TABLES, within=connection)
                 if any(submission.write.needs_forecast_events for submission in submissions):
                     forecast_events.catch_up(connection, ledger, head)
+                if any(submission.write.kind == "events" for submission in submissions):
+                    first_questions.catch_up(database, connection, ledger)
                 return _answer(database, connection, ledger, submissions, neighbours)
         loading.catch_up(database, ledger, head, ADMISSION_TABLES)
 
