@@ -158,6 +158,33 @@ def test_sending_the_same_files_again_adds_nothing(study):
     assert refused(unamended, 409) == [(0, "id", "already_defined")]
 
 
+def test_a_file_of_amendments_can_be_sent_again_after_later_ones(study):
+    study.send("events", event("c", study.closes_at), event("d", study.closes_at))
+    rows = [
+        amendment("a", close_now=True),
+        amendment("b", note="On a neutral ground"),
+        amendment("c", question="Who wins?"),
+    ]
+    study.send("amendments", *rows)
+    study.send("forecasts", forecast("c", "m", 0.5))
+    study.send("amendments", *(amendment(id, note="Later news") for id in "abc"))
+    assert study.send("amendments", *rows)["skipped"] == 3
+
+    for first, second in [
+        (move("d", study.closes_at + DAY), move("d", study.closes_at + 2 * DAY)),
+        (amendment("d", question="Who wins?"), amendment("d", question="Who loses?")),
+    ]:
+        assert [study.send("amendments", row)["count"] for row in (first, second, first)] == [1] * 3
+    assert exported(study) == (True, 1, 2)
+
+
+def test_an_event_that_was_closed_before_it_opened_can_be_sent_as_it_is_listed(study):
+    defined = event("c", study.closes_at, opens_at=iso(study.closes_at - HOUR))
+    study.send("events", defined)
+    closed_at = study.send("amendments", amendment("c", close_now=True))["recorded_at"]
+    assert study.send("events", defined | {"closes_at": closed_at})["skipped"] == 1
+
+
 def test_an_event_takes_only_so_many_amendments(study):
     for number in range(limits.AMENDMENTS):
         study.send("amendments", amendment("a", note=str(number)))

@@ -64,6 +64,7 @@ def test_an_abandoned_study_takes_no_write_but_its_publication(server):
         assert refused(study.post(path, body), 409) == [(None, None, "abandoned")]
     assert study.items("events", state="owed", model="m") == []
     study.send("notices", notice("publish"))
+    assert study.send("notices", notice("abandon"))["skipped"] == 1
     assert listed(study, key=None)["abandoned_at"] == receipt["recorded_at"]
     assert faults(verify(download(study), key_of(study))) == []
 

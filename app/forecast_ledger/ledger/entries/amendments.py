@@ -48,8 +48,7 @@ class Amendments(LogTable):
     def __init__(self) -> None:
         super().__init__()
         self.event = Column(np.int32)
-        self.fingerprints: dict[int, int] = {}
-        """That of each event's latest amendment."""
+        self.fingerprints: set[int] = set()
         self.counts = Counter[int]()
         self.questions: dict[int, str] = {}
         """The present question of each event that has had its own replaced."""
@@ -94,7 +93,7 @@ class Amendments(LogTable):
         first = len(self)
         self.event.extend(rows["event"])
         events = self.event.values[first:]
-        self.fingerprints.update(zip(events.tolist(), rows["fingerprint"], strict=True))
+        self.fingerprints.update(map(int, rows["fingerprint"]))
         self.counts.update(events.tolist())
         questions = rows["question"]
         self.questions.update(compress(zip(events.tolist(), questions, strict=True), questions))
@@ -134,12 +133,12 @@ class AmendmentWrite(OpenWrite):
         grouped = ledger.forecast_events.grouped_with(ledger.events, rows["event"])
         invalid, conflicts, new, moves = Faults(Invalid), Faults(Conflict), [], {}
         for row, event in enumerate(rows["event"]):
-            if ledger.amendments.fingerprints.get(event) == rows["fingerprint"][row]:
-                continue
             before = _Move(row, schedule.closes_at.item(event), schedule.resolves_at.item(event))
             move = before._replace(
                 **{name: rows[name][row] for name in _TIMES if rows[name][row] is not None}
             )
+            if self._is_repeat(ledger.amendments, row, moves=move != before):
+                continue
             if move != before:
                 moves[event] = move
                 if over := why_over(ledger, schedule, event, now):
@@ -164,6 +163,15 @@ class AmendmentWrite(OpenWrite):
         conflicts.refuse_if_any()
         _refuse_split_groups(ledger, moves, grouped)
         return new
+
+    def _is_repeat(self, stored: Amendments, row: int, *, moves: bool) -> bool:
+        """Whether a row was recorded before, and does not now put back a time or a question."""
+        rows = self.rows
+        return (
+            rows["fingerprint"][row] in stored.fingerprints
+            and (rows["close_now"][row] or not moves)
+            and rows["question"][row] in (None, stored.questions.get(rows["event"][row]))
+        )
 
 
 def _add_bad_times(ledger: Ledger, faults: Faults, move: _Move, now: int) -> None:

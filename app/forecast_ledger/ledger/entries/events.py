@@ -107,7 +107,9 @@ class EventWrite(OpenWrite):
             if not (rule or ledger.study.resolution_rule):
                 message = "The study has no rule, so send one here, with `source` and `criteria`."
                 faults.add(row, "resolution_rule", Code.MISSING, message)
-            if opens_at is not None and opens_at > closes_at:
+            # An amendment may have closed a stored event before it opened.
+            is_backwards = opens_at is not None and opens_at > closes_at
+            if is_backwards and rows["id"][row] not in ledger.events.number_of:
                 message = "The event cannot open after it closes. Send an earlier time."
                 faults.add(row, "opens_at", Code.EMPTY_WINDOW, message)
         return rows

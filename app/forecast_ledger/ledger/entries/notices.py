@@ -48,15 +48,18 @@ class NoticeWrite(OpenWrite):
 
     def _new_rows(self, ledger: Ledger, now: int) -> list[int]:
         rows, study = self.rows, ledger.notices.study_as_of()
-        # An abandoned study may still be published, so that giving up need not hide a result.
-        if ledger.notices.abandoned is not None and set(rows["kind"]) - {"publish"}:
-            raise abandoned()
+        is_abandoned = ledger.notices.abandoned is not None
         notices = enumerate(zip(rows["kind"], rows["title"], rows["description"], strict=True))
-        return [
+        new = [
             row
             for row, (kind, *texts) in notices
-            if kind == "abandon" or after_notice(study, kind, *texts) != study
+            if (kind == "abandon" and not is_abandoned)
+            or after_notice(study, kind, *texts) != study
         ]
+        # An abandoned study may still be published, so that giving up need not hide a result.
+        if is_abandoned and any(rows["kind"][row] != "publish" for row in new):
+            raise abandoned()
+        return new
 
 
 def abandoned() -> Conflict:
