@@ -277,3 +277,36 @@ def test_two_far_samples_lead_only_by_the_fair_crps_and_the_board_says_so():
     assert past("sample", models, draws[:, 0]).rows()["honest"].rank == 1
     fair = past("sample", models, draws[:, 0], {"primary_score": "fair_crps"})
     assert (fair.rows()["sly"].rank, warnings(fair)) == (1, ["fair_crps_lead"])
+
+
+@settings(max_examples=12)
+@given(
+    st.integers(0, 999),
+    st.sampled_from(["quantile", "sample", "point"]),
+    st.sampled_from(["live", "retrospective"]),
+)
+def test_a_board_read_after_every_resolution_ends_as_one_read_once(seed, kind, mode):
+    """With gaps, mixed horizons, late outcomes, voids and corrections."""
+    random, count = np.random.default_rng(seed), 60
+    width, truth = 1 if kind == "point" else len(LEVELS), random.lognormal(2, 2, count)
+    models = {
+        name: np.sort(truth[:, None] * random.lognormal(0, 1, (count, width))) for name in "abc"
+    }
+    models["c"][random.random(count) < 0.15] = NAN
+    plan = pools("linear") | {
+        "benchmark": {"kind": str(random.choice(["base_rate", "persistence"]))},
+        "matching": str(random.choice(["intersection", "benchmark_fill", "pairwise"])),
+        "transform": str(random.choice(["none", "log1p"])),
+    }
+    horizons = random.choice([0.5, 1.5, 4.5], count)
+    watched, fresh = (study(kind, models, plan, horizon=horizons, mode=mode) for _ in "12")
+    for day in range(10, count + 11, 10):
+        events = np.union1d(np.arange(day - 10, min(day, count)), random.integers(day - 9, size=2))
+        outcomes = [
+            None if random.random() < 0.1 else y for y in truth[events] * random.lognormal()
+        ]
+        for made in (watched, fresh):
+            made.resolve(outcomes, events=events, day=day)
+        board = leaderboard(watched.scope())
+    assert board.origins["scored"] > 10
+    assert board.model_dump() == leaderboard(fresh.scope()).model_dump()

@@ -268,3 +268,15 @@ def test_with_no_benchmark_there_is_no_skill(server):
     assert by_model(study.board(benchmark='{"kind":"constant","value":0}'))["m"]["skill"][
         "squared_error"
     ] == approx(8 / 13)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_listings_as_csv_can_be_sent_to_another_study(server, kind):
+    first = past(
+        server, kind, [-1e100, -1234.5, -1e-9, 0.1 + 0.2, 1e21], [-1e100, -0.125, 1234567, 1e-300]
+    )
+    second = Study(server, **terms(kind, mode="retrospective"))
+    with Client(server.url, ADMIN_KEY) as client:
+        for listing in ("events", "forecasts", "resolutions"):
+            client.send_csv(second.id, listing, first.get(listing, format="csv").content)
+    assert second.items("losses") == first.items("losses")

@@ -8,6 +8,7 @@ from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.losses.ranking import leaders
 from forecast_ledger.analysis.losses.standings import board_standings
 from forecast_ledger.records.results.common import Caveat
+from forecast_ledger.scoring.arrays import Floats, Mask
 
 _FEW = 0.05
 
@@ -34,9 +35,8 @@ def quantity_caveats(panel: Panel, scores: Mapping[str, float | None]) -> Iterat
 
 
 def _concentrated(panel: Panel, leader: str) -> Iterator[Caveat]:
-    plan, track = panel.scope.plan, panel.forecasters.track(leader).where(panel.scored)
-    losses, _ = panel.scorer.losses(track, panel.origins.outcomes, [plan.primary_score])
-    weighted = losses[plan.primary_score] * panel.scope.snapshot.weights.take(track.events)
+    plan, own = panel.scope.plan, panel.scored & panel.covered(leader)
+    weighted = (_losses(panel, leader, own) * panel.scope.snapshot.weights)[own]
     if not (few := int(_FEW * len(weighted))):
         return
     if 2 * (held := np.partition(weighted, -few)[-few:].sum()) > (total := weighted.sum()):
@@ -50,3 +50,22 @@ def _concentrated(panel: Panel, leader: str) -> Iterator[Caveat]:
             f"loss, so the board is mostly about a few events.{advice}"
         )
         yield Caveat(code="concentrated_losses", message=message)
+
+
+def _losses(panel: Panel, model: str, origins: Mask) -> Floats:
+    """By event, and meant only at some origins. Only those with a new outcome are scored again."""
+    scope, score = panel.scope, panel.scope.plan.primary_score
+    resolutions = np.where(origins, panel.origins.resolutions, -1)
+    latest = scope.snapshot.remembered(
+        ("leader's losses", scope.name),
+        lambda: [(np.full(len(origins), -1), np.zeros(len(origins)))],
+        reads=["events", *panel.forecasters.reads(benchmark=False)],
+        given=model,
+        size=lambda _: 16 * len(origins),
+    )
+    [(before, losses)] = latest
+    track = panel.forecasters.track(model).where(origins & (resolutions != before))
+    losses = losses.copy()
+    losses[track.events] = panel.scorer.losses(track, panel.origins.outcomes, [score])[0][score]
+    latest[:] = [(resolutions, losses)]
+    return losses
