@@ -219,3 +219,8 @@ def test_a_cdf_that_falls_is_refused(tmp_path):
     path = hub(tmp_path, ["cdf"])
     path.write_text(path.read_text().replace("0.9", "0.1"))
     assert "Line 2 of 2024-01-06-team-a.csv: The cdf is lower at '10'" in fails("score", tmp_path)
+
+
+def test_persistence_is_built_in_only_for_quantities():
+    frame = pl.DataFrame({"outcome": [True, False], "m": [0.9, 0.2], "persistence": [0.6, 0.7]})
+    assert score(frame, benchmark="persistence").plan.benchmark.model == "persistence"

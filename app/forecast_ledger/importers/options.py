@@ -32,7 +32,8 @@ _FROM_OUTCOMES = ("base_rate", "persistence")
 _SCORES = {"quantile": "wis", "sample": "fair_crps", "point": "squared_error"}
 _SCORES |= {"median": "absolute_error", "cdf": "rps"}
 """The default score of a kind of study or, ahead of that, of a hub's output type."""
-_CONSTANTS = {"probability": "value", "probabilities": "quantiles"}
+_OF_NUMBERS = ("quantile", "sample", "point", "mean", "median")
+"""Kinds of study, and a hub's output types."""
 _OPTION_OF = {"primary_score": "score", "lead_times": "lead-time"}
 
 
@@ -58,10 +59,13 @@ def read_history(
         for names in (Layout.model_fields, Reading.model_fields, PLAN)
     )
     with naming_options():
-        layout["benchmark"] = _benchmark(plan, "binary").get("model")
         for option, kind in (("level", "quantile"), ("sample", "sample")):
             if option in layout:
                 layout.setdefault("kind", kind)
+        if (text := plan.get("benchmark")) not in (None, "none"):
+            of_numbers = any(layout.get(name) in _OF_NUMBERS for name in ("kind", "output_type"))
+            is_model = built_in_benchmark(str(text), of_numbers=of_numbers) is None
+            layout["benchmark"] = str(text) if is_model else None
         settled = validate(Layout, layout), validate(Reading, reading)
     return sources.read_history(files, *settled, progress), plan
 
@@ -110,11 +114,9 @@ def _has_several_series(history: History) -> bool:
 def _benchmark(plan: Options, kind: StudyKind) -> Options:
     of_numbers = OUTCOME_FORMS[kind] == "number"
     text = str(plan.get("benchmark", "none" if of_numbers else "uniform"))
-    benchmark = built_in_benchmark(text) or {"kind": "model", "model": text}
+    benchmark = built_in_benchmark(text, of_numbers=of_numbers) or {"kind": "model", "model": text}
     if text == "none":
         benchmark = {"kind": "none"}
-    elif of_numbers:
-        benchmark = {_CONSTANTS.get(name, name): value for name, value in benchmark.items()}
     of_rate = {name[10:]: value for name, value in plan.items() if name.startswith("base_rate_")}
     if of_rate and benchmark["kind"] not in _FROM_OUTCOMES:
         raise Invalid.about(

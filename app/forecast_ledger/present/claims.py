@@ -70,7 +70,9 @@ def reservations(board: Leaderboard) -> Iterator[str]:
     lacking: dict[str, list[str]] = {}
     for row in board.models:
         reasons = (row.reasons.get(name) for name in ("possibly_best", "advantage_interval"))
-        reason = next((each for each in reasons if each not in (None, "not_applicable")), None)
+        reason = next(
+            (each for each in reasons if each not in (None, "not_applicable", "no_benchmark")), None
+        )
         if reason and row.model != words.benchmark_model(board.plan):
             lacking.setdefault(reason, []).append(row.model)
     for reason, models in lacking.items():
@@ -117,6 +119,8 @@ def of_pair(pair: Comparison) -> Answer:
         detail.append(
             "This verdict does not allow for the other pairs that could have been chosen."
         )
+        if not pair.plan.has_benchmark:
+            detail.append("With no benchmark to fill gaps, it holds only where both forecast.")
     return Answer(" ".join(headline), " ".join(detail))
 
 

@@ -13,6 +13,8 @@ import numpy as np
 from forecast_ledger.records import limits
 from forecast_ledger.scoring.arrays import Floats
 
+_MOST_REPEATS, _FEW_SAMPLES = 4, 200
+
 
 def linear_pool(members: Iterable[Floats], weights: Sequence[float]) -> Floats:
     """The weighted mean of the members' probabilities."""
@@ -44,14 +46,15 @@ def median_pool(members: Iterable[Floats]) -> Floats:
 def mixture(members: Sequence[Floats], weights: Sequence[float]) -> Floats:
     """All the members' samples, each repeated so often that every member has its weight.
 
-    If that would take more samples than a forecast may hold, they are evenly spaced quantiles.
+    If that would take too many samples, they are evenly spaced quantiles of the mixture.
     """
     sizes = [member.shape[1] for member in members]
     shares = [
         Fraction(weight / sum(weights)).limit_denominator(limits.SAMPLES) / size
         for weight, size in zip(weights, sizes, strict=True)
     ]
-    count = min(math.lcm(*(share.denominator for share in shares)), limits.SAMPLES)
+    most = min(max(_MOST_REPEATS * sum(sizes), _FEW_SAMPLES), limits.SAMPLES)
+    count = min(math.lcm(*(share.denominator for share in shares)), most)
     samples = np.hstack(members)
     order = samples.argsort(axis=1)
     reached = np.repeat(np.divide(weights, sizes), sizes)[order].cumsum(axis=1)

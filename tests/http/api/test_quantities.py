@@ -265,9 +265,7 @@ def test_with_no_benchmark_there_is_no_skill(server):
     assert board["benchmark"]["scores"]["squared_error"] is None
     assert [row["missing"] for row in study.items("origins")] == [[], []]
     assert ok(study.get("report"))["gaps"] == []
-    assert by_model(study.board(benchmark='{"kind":"constant","value":0}'))["m"]["skill"][
-        "squared_error"
-    ] == approx(8 / 13)
+    assert by_model(study.board(benchmark="0"))["m"]["skill"]["squared_error"] == approx(8 / 13)
 
 
 @pytest.mark.parametrize("kind", KINDS)

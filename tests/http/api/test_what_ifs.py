@@ -146,3 +146,8 @@ def test_an_open_event_is_never_put_back(server):
     study.send("resolutions", outcome("open", True))
     study.send("resolutions", correction(void("open")))
     assert {each["scored"] for each in variations(study)[0]["variations"]} == {0}
+
+
+def test_a_model_of_probabilities_may_be_called_persistence(server):
+    board = history(server, [True], {"persistence": [0.9]}).board(benchmark="persistence")
+    assert board["benchmark"]["scores"]["brier"] == approx(0.01)

@@ -13,6 +13,7 @@ from forecast_ledger.records.queries import View
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.common import Change
 from forecast_ledger.records.sent.plans import Benchmark, LockedPlan, ModelBenchmark, Plan
+from forecast_ledger.records.sent.studies import Study
 from forecast_ledger.records.validation import validate
 
 FIELDS = ("primary_score", "clip", "benchmark", "matching", "min_coverage")
@@ -27,7 +28,7 @@ def changes(snapshot: Snapshot, plan: LockedPlan, view: View) -> dict[str, Chang
     if view.clip == "none":
         asked["clip"] = None
     if view.benchmark is not None:
-        asked["benchmark"] = _benchmark_fields(view.benchmark, models)
+        asked["benchmark"] = _benchmark_fields(view.benchmark, models, snapshot.study)
     other = validate(Plan, plan.model_dump(include={*FIELDS, "timing"}) | asked)
     PlanWrite(snapshot.study, other)
     if view.benchmark is not None:
@@ -51,16 +52,20 @@ def _spelled(value: object) -> str:
     return "none" if value is None else str(value)
 
 
-def built_in_benchmark(text: str) -> dict[str, Any] | None:
-    """The fields of `uniform`, `base-rate`, `0.3`, `30%` or `A=0.2,B=0.8`. None for other text."""
-    if text in ("uniform", "base_rate", "base-rate", "persistence"):
+def built_in_benchmark(text: str, *, of_numbers: bool = False) -> dict[str, Any] | None:
+    """The fields of `uniform`, `base-rate`, `0.3`, `30%` or `A=0.2,B=0.8`. None for other text.
+
+    For a quantity, numbers are a value or quantiles, and `persistence` is built in too.
+    """
+    if text in ("uniform", "base_rate", "base-rate") or (of_numbers and text == "persistence"):
         return {"kind": text.replace("-", "_")}
+    one, several = ("value", "quantiles") if of_numbers else ("probability", "probabilities")
     with suppress(ValueError):
         if "=" not in text:
-            return {"kind": "constant", "probability": _probability(text)}
+            return {"kind": "constant", one: _probability(text)}
         pairs = (pair.rpartition("=") for pair in text.split(","))
         stated = {label.strip(): _probability(value) for label, _, value in pairs}
-        return {"kind": "constant", "probabilities": stated}
+        return {"kind": "constant", several: stated}
     return None
 
 
@@ -68,8 +73,8 @@ def _probability(text: str) -> float:
     return float(f"{text[:-1].strip()}e-2" if text.endswith("%") else text)
 
 
-def _benchmark_fields(text: str, models: set[str]) -> Any:
-    built_in = built_in_benchmark(text)
+def _benchmark_fields(text: str, models: set[str], study: Study) -> Any:
+    built_in = built_in_benchmark(text, of_numbers=study.outcome_form == "number")
     if text in models and built_in:
         message = f"A model is called '{text}' too. Say which you mean in JSON, as in a plan."
         raise Invalid.about("benchmark", Code.AMBIGUOUS_BENCHMARK, message)
