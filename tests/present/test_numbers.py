@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forecast_ledger.present import numbers
+from forecast_ledger.present.numbers import skill
 
 
 @pytest.mark.parametrize(
@@ -36,3 +37,7 @@ def test_how_a_value_is_written(write, value, expected):
 def test_nothing_is_rounded_to_all_or_to_nothing(value):
     assert numbers.share(value) not in ("0.0%", "100.0%")
     assert float(numbers.number(value)) > 0 > float(numbers.difference(-value))
+
+
+def test_a_skill_that_is_off_any_scale_is_not_spelled_out():
+    assert [skill(value) for value in (-9.5, -85.7)] == ["-950.0%", "<-1,000%"]

@@ -46,6 +46,9 @@ def share(value: float | None, sign: str = "") -> Figure:
 
 
 def skill(value: float | None) -> Figure:
+    """Beyond eleven times the benchmark's loss, a percentage says less than the scores do."""
+    if value is not None and -math.inf < value < -10:
+        return Figure("<-1,000%")
     return share(value and round(value, 12), "+")  # Scores that close are a tie.
 
 

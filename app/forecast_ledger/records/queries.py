@@ -167,7 +167,7 @@ class LossesQuery(View, Paged):
 class OriginsQuery(View, Paged):
     event: OneEvent = None
     state: Literal[OriginState, "unsettled"] | None = Field(
-        None, description="`unsettled`: overdue, disputed, voided after closing, or known early."
+        None, description="`unsettled`: overdue, disputed, voided after the origin, or known early."
     )
     missing: list[Name] = Field(
         [], max_length=100, description="Only closed origins at which one of these has no forecast."

@@ -38,7 +38,7 @@ class Schedule:
         if self.at < self.due(event) or (under_way and self.live and not self.final):
             return "waiting"
         if self._exclusion(event) or self._state(event) == "void":
-            voided_open = (self.voided_at(event) or event.closes_at) < event.closes_at
+            voided_open = (self.voided_at(event) or event.closes_at) < self.origin(event)
             return "settled" if voided_open else "forfeited"
         return "settled" if self._state(event) == "resolved" else "overdue"
 
@@ -76,7 +76,7 @@ class _Supposing(Schedule, Reference):
         return losses
 
     def issued(self, event):
-        voided_open = (self.voided_at(event) or event.closes_at) < event.closes_at
+        voided_open = (self.voided_at(event) or event.closes_at) < self.origin(event)
         counted = self._exclusion(event) in (None, "known_early") and not voided_open
         return counted and event.weight and self.origin(event) < self.at
 

@@ -97,6 +97,17 @@ def test_an_event_voided_before_it_closed_holds_nothing_up():
     assert (pair.better, pair.unsettled, pair.tested_origins) == ("b", 0, 500)
 
 
+def test_voiding_between_the_origin_and_the_close_buys_no_claim():
+    models, outcomes, random = equals(0, 1000)
+    days, hidden = np.arange(1000) // 10, (outcomes == 0) & (random.random(1000) < 0.8)
+    study = ArrayStudy(days, models, {"lead_times": ["PT12H"]}, horizon=0)
+    for day in range(100):
+        if len(today := np.flatnonzero(hidden & (days == day))):
+            study.resolve([None] * len(today), events=today, day=day - 0.1)
+    pair = study.resolve(outcomes[~hidden], events=np.flatnonzero(~hidden)).compare()
+    assert (pair.better, pair.withheld.model, pair.withheld.count) == (None, "a", hidden.sum())
+
+
 @pytest.mark.parametrize(
     ("stage", "how", "share"),
     [("final", "voided", 0.1), ("final", "unsent", 0.1), ("live", "voided", 0.2)],

@@ -189,7 +189,8 @@ def test_in_a_large_field_each_model_meets_the_leader(mode):
     models, outcomes = field(600, best=0, **{f"m{n}": 0.1 + 8 * (n % 2) for n in range(110)})
     study = ArrayStudy(np.arange(600) // 3, models, mode=mode).resolve(outcomes)
     board, table = leaderboard(study.scope()), pair_table(study.scope())
-    assert (board.verdicts.all_pairs, board.verdicts.set_method) == (False, "union_bound")
+    method = "union_bound" if mode == "live" else "holm"
+    assert (board.verdicts.all_pairs, board.verdicts.set_method) == (False, method)
     assert {row.model for row in board.models if not row.possibly_best} == set(list(models)[2::2])
     assert board.models[0].rank_interval == (1, 56)
     assert (len(table.pairs), table.family, table.complete) == (110, 111 * 55, False)

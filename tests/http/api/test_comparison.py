@@ -165,7 +165,7 @@ def test_a_live_board_is_anytime_valid_until_it_is_final(server):
 
     study.travel_to(first + 130 * DAY)
     final = study.board()
-    how = {"kind": "fixed_sample", "set_method": "union_bound", "confirmatory": True}
+    how = {"kind": "fixed_sample", "set_method": "holm", "confirmatory": True}
     assert final["verdicts"].items() >= how.items()
     assert by_model(final)["B"]["set_p_value"] == 1
     assert compare(study)["diebold_mariano"]["confirmatory"]

@@ -16,7 +16,7 @@ from forecast_ledger.records.results.common import Caveat
 from forecast_ledger.records.sent.plans import ModelBenchmark
 from forecast_ledger.records.times import from_micros
 
-_FEW, _FILTERS_NAMED = 0.05, 5
+_FEW = 0.05
 
 
 def caveats(
@@ -119,24 +119,7 @@ def _weights(panel: Panel) -> Iterator[Caveat]:
 
 
 def _filters(panel: Panel) -> Iterator[Caveat]:
-    view, snapshot = panel.scope.view, panel.scope.snapshot
-    unknown = []
-    if view.tag:
-        tags = snapshot.ledger.events.tags
-        seen = tags.distinct[: tags.codes.values[: snapshot.event_count].max(initial=-1) + 1]
-        known = {f"{name}:{value}" for each in seen for name, value in each.items()}
-        unknown += [f"No event has the tag '{tag}'." for tag in sorted(set(view.tag) - known)]
-    if view.model_version:
-        ledger, used = snapshot.ledger, set[str]()
-        for model in snapshot.models:
-            versions = np.unique(
-                ledger.forecasts.version.values[panel.forecasters.track(model).rows]
-            )
-            used.update(ledger.versions.all[version][1] for version in versions.tolist())
-        absent = sorted(set(view.model_version) - used)
-        unknown += [f"No closed origin has a forecast of version '{name}'." for name in absent]
-    if unknown:
-        message = " ".join([*unknown[:_FILTERS_NAMED], "Check the filter's spelling."])
+    if message := panel.scope.unknown_filter:
         yield Caveat(code="unknown_filter", message=message)
 
 

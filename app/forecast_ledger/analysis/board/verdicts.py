@@ -36,7 +36,7 @@ def give_verdicts(panel: Panel, rows: Sequence[ModelRow]) -> Verdicts:
         **dict(_headline(tests, rows)),
         kind="fixed_sample" if scope.fixed else "anytime",
         method=registered_method(scope),
-        set_method="union_bound",
+        set_method="union_bound" if design.anytime else "holm",
         approximate=design.method != "range_adaptive",
         confirmatory=scope.primary,
         all_pairs=tests.complete,

@@ -19,6 +19,9 @@ from forecast_ledger.records.sent.plans import Matching, ModelBenchmark
 from forecast_ledger.records.times import NEVER
 from forecast_ledger.scoring.arrays import Ints, Mask
 
+_DENSE = 1 / 8
+"""The share of the events from which a mask of a track is smaller and quicker than its list."""
+
 
 class Panel:
     """A scope's origins and forecasters, and the sample that its plan scores."""
@@ -44,6 +47,7 @@ class Panel:
         self.resolved_count = int(np.count_nonzero(self.origins.resolved))
         self._closed_count = int(np.count_nonzero(scope.snapshot.closed))
         self._missing: dict[str, int] = {}
+        self._masks: dict[str, Mask] = {}
         self._spans: dict[str, tuple[int, int]] = {}
         ranked = set(filter(self._qualifies, self.forecasters.roster))
         # A pool lacks every origin that any member does, so it is enough that they are all ranked.
@@ -65,8 +69,19 @@ class Panel:
     def count(self, name: str, origins: Mask) -> int:
         """At how many of some closed origins a forecaster has a forecast of its own."""
         track = self.forecasters.track(name)
-        everywhere = len(track) == self._closed_count
-        return int(np.count_nonzero(origins if everywhere else origins.take(track.events)))
+        if len(track) == self._closed_count:
+            return int(np.count_nonzero(origins))
+        if len(track) < _DENSE * len(origins):
+            return int(np.count_nonzero(origins.take(track.events)))
+        return int(np.count_nonzero(origins & self._covers(name)))
+
+    def _covers(self, name: str) -> Mask:
+        if (covers := self._masks.get(name)) is None:
+            track = self.forecasters.track(name)
+            covers = track.covers(len(self.origins.times))
+            if len(track) >= _DENSE * len(covers):
+                self._masks[name] = covers
+        return covers
 
     def coverage(self, name: str) -> float | None:
         """Its share of the resolved origins. With a filter on versions, of those in their span."""
@@ -121,7 +136,7 @@ class Panel:
 
     def covered(self, name: str) -> Mask:
         """The resolved origins at which a forecaster has a forecast of its own."""
-        return self.origins.resolved & self.forecasters.track(name).covers(len(self.origins.times))
+        return self.origins.resolved & self._covers(name)
 
     def on_board(self, *names: str) -> bool:
         return bool(self.ranked) and {BENCHMARK, *self.ranked}.issuperset(names)

@@ -84,9 +84,9 @@ class Origins:
 
     @cached_property
     def forfeited(self) -> Mask:
-        """Those taken off the board when it could be seen whom that helps."""
+        """Those taken off the board after their forecasts were fixed, so that it could help one."""
         forfeited, (events, voided_at) = self.exclusions["known_early"].copy(), self._voids
-        forfeited[events] = voided_at >= self._scope.snapshot.closes_at[events]
+        forfeited[events] = voided_at >= self._scope.deadlines[events]
         return forfeited
 
     @property

@@ -43,7 +43,8 @@ _FURTHEST = 1.0
 def document(board: Leaderboard, *, most: int | None = None, unlisted: int = 0) -> Document:
     """It shows at `most` so many models. `unlisted` ones are missing from the board itself."""
     rows, ranked = board.models[:most], any(row.rank for row in board.models)
-    blocks: list[Block] = [Paragraph(warning.message, "caveat") for warning in board.warnings]
+    warnings = (each.message for each in board.warnings if each.message != board.unknown_filter)
+    blocks: list[Block] = [Paragraph(message, "caveat") for message in warnings]
     if ranked or any(row.advantage_interval for row in rows):
         blocks.append(Table.of(_rows(board, rows, unlisted), "board"))
         if len(rows) < (total := len(board.models) + unlisted):

@@ -71,14 +71,14 @@ class ModelRow(Entered):
     tested_skill: float | None = Field(
         None, description="Skill on the primary score, at the origins that `skill_interval` is of."
     )
-    skill_interval: Interval | None = Field(None, description="They hold for all models at once.")
+    skill_interval: Interval | None = Field(None, description="At the level of its verdict.")
     advantage_interval: Interval | None = Field(
         None, description="The same, for the benchmark's mean loss less the model's."
     )
     beats_benchmark: bool | None = Field(None, description="That interval lies above 0.")
     against_benchmark: Claim | None = Field(None, description="That verdict, in full.")
     p_value: float | None = Field(None, description="Two-sided, against the benchmark.")
-    adjusted_p_value: float | None = Field(None, description="Times the size of the roster.")
+    adjusted_p_value: float | None = Field(None, description="Allowing for the whole roster.")
     rank_interval: tuple[int, int] | None = Field(None, description="They hold for all at once.")
     possibly_best: bool | None = Field(
         None, description="It is not shown to be worse than another, so its ranks start at 1."
@@ -100,7 +100,9 @@ class Verdicts(Claim):
 
     kind: Literal["anytime", "fixed_sample"]
     method: AnytimeMethod | Literal["ewc"] = Field(description="How two models are compared.")
-    set_method: Literal["union_bound"] = Field(description="How the possibly best are found.")
+    set_method: Literal["union_bound", "holm"] = Field(
+        description="How the possibly best are found."
+    )
     approximate: bool = Field(description="The guarantee is asymptotic.")
     confirmatory: bool = Field(description="The study is live and the view is a registered one.")
     all_pairs: bool = Field(description="False if each model met only the leader and benchmark.")

@@ -186,8 +186,8 @@ class Plan(Record):
     corrections: Literal["latest", "first"] = "latest"
     unsettled: Literal["worst", "ignored"] = Field(
         "worst",
-        description="How verdicts count origins that are overdue, disputed, voided after closing "
-        "or known early. `ignored` trusts the resolver.",
+        description="How verdicts count origins that are overdue, disputed, voided after the "
+        "origin or known early. `ignored` trusts the resolver.",
     )
     starts_at: Instant | None = None
     ends_at: Instant | None = None

@@ -9,7 +9,7 @@ from forecast_ledger.scoring.arrays import Floats, Ints, Mask, run_sums
 SETTLED, OVERDUE, FORFEITED, WAITING, SEALED = range(5)
 """Where an origin stands. The first three are counted, and the second and third are unsettled.
 
-An overdue origin may yet get its outcome. A forfeited one was voided after it closed, or was known
+An overdue origin may yet get its outcome. A forfeited one was voided after its origin, or was known
 early. A waiting one is not yet due, or its period is not over. A sealed one has not even closed.
 """
 
