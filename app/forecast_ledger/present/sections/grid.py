@@ -26,7 +26,8 @@ def section(table: PairTable, board: Leaderboard) -> Section:
     untested = "" if table.complete else " In a field this large, only the leader's are tested."
     note = (
         "How each row's model does against the one with the column's number, and by how much its "
-        f"mean loss is lower. Findings allow for {counted(table.family, 'pair')}.{untested}{which}"
+        "mean loss is lower on the origins tested, which may be more than the board's. "
+        f"Findings allow for {counted(table.family, 'pair')}.{untested}{which}"
     )
     grid = Table.of(map(row, models), "grid")
     return Section("All pairs", [Paragraph(note, "note"), grid] if models else [])
