@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from bench import boards, figures, growth, kernels, proofs, refusals, rush, scale, writes
+from bench import boards, figures, files, growth, kernels, proofs, refusals, rush, scale, writes
 from bench.shapes import SHAPES
 from tests.support.postgres import Cluster, find_programs
 from tests.support.servers import Site
@@ -39,11 +39,18 @@ def main():
 
 
 @main.command()
-@click.argument("parts", nargs=-1, type=click.Choice(["writes", "boards", "proofs", "kernels"]))
+@click.argument(
+    "parts", nargs=-1, type=click.Choice(["writes", "boards", "proofs", "files", "kernels"])
+)
 def ratios(parts):
     """Race the baselines on PostgreSQL, and check that the answers agree."""
     figures.print_header("Work", "Forecast Ledger", "Baseline", "Ratio", "Target")
-    for name, part in {"writes": writes, "boards": boards, "proofs": proofs}.items():
+    for name, part in {
+        "writes": writes,
+        "boards": boards,
+        "proofs": proofs,
+        "files": files,
+    }.items():
         if name in parts or not parts:
             with new_site() as site:
                 part.compare(site)

@@ -33,7 +33,8 @@ def duration(seconds):
 
 def print_times(work, ours, theirs, *, target):
     ours, theirs = median(ours), median(theirs)
-    print_row(work, duration(ours), duration(theirs), f"{theirs / ours:.1f}", target)
+    ratio = f"{theirs / ours:.{1 if theirs > ours else 2}f}"
+    print_row(work, duration(ours), duration(theirs), ratio, target)
 
 
 def print_rates(work, ours, theirs, *, target):

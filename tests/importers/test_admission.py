@@ -5,12 +5,8 @@ import polars as pl
 import pytest
 
 from forecast_ledger.importers.admission import snapshot_of
-from forecast_ledger.importers.history import (
-    History,
-    event_records,
-    forecast_records,
-    resolution_records,
-)
+from forecast_ledger.importers.as_sent import event_records, forecast_records, resolution_records
+from forecast_ledger.importers.history import History
 from forecast_ledger.importers.options import registration
 from forecast_ledger.ledger.appending import append
 from forecast_ledger.ledger.entries.events import EventWrite

@@ -57,7 +57,8 @@ TABLES = [
     (wide("a,b,c,d", DRAWS, [3]), "--kind sample --columns m=a,b,c,d", {"m": 1 / 3}),
     (wide("a,b", [1, 2], [-1, 0, 1]), "--kind point --models a,b", {"a": 5 / 3, "b": 14 / 3}),
     (wide("a", [3], [8]), "--kind point --transform log1p", {"a": 0.6576078}),
-    ("unique_id,ds,y,a,a-lo-80,a-hi-80,b\nx,1,5,4,0,9,7\n", "--kind point", {"a": 1, "b": 4}),
+    ("unique_id,ds,y,a,a-lo-80,a-hi-80,b\nx,1,5,4,0,9,7\n", "--kind point", {"a": 1}),
+    ("unique_id,ds,y,a,b\nx,1,5,4,7\n", "--kind point", {"a": 1, "b": 4}),
 ]
 
 
@@ -114,8 +115,8 @@ THREE = long("quantile_level", QUANTILES, [5, 30, 7])
         (THREE.replace(",30,", ",yes,"), "--kind quantile", "not a number"),
         (THREE.replace(",30,", ",-1e101,"), "--kind quantile", "Line 4: .* outcome"),
         (THREE, "--kind point", "already has a forecast"),
-        (THREE, "--kind quantile --score brier", "Choose wis"),
-        (THREE, "--kind quantile --benchmark uniform", "cannot use uniform"),
+        (THREE, "--kind quantile --score brier", "--score: .* Choose wis"),
+        (THREE, "--kind quantile --benchmark uniform", "--benchmark: .* cannot use uniform"),
         (THREE, "--kind quantile --benchmark persistence", "--base-rate-by"),
         (THREE, "--kind sample", "--sample"),
         (THREE, "--value predicted --outcome observed", "--kind"),
@@ -142,6 +143,12 @@ def test_a_benchmark_may_be_a_constant():
     assert score(frame, kind="point", benchmark=5).benchmark.scores["squared_error"] == 312.5
 
 
+def test_a_contest_may_have_a_column_for_each_quantity():
+    sheet = {"name": ["a", "b"], "q1": [1, 2], "q2": [3, 4]}
+    board = score(sheet, events={"q": ["q1", "q2"], "outcome": [1, 5]}, kind="point", model="name")
+    assert {row.model: row.scores["squared_error"] for row in board.models} == {"a": 2, "b": 1}
+
+
 OUTPUT = {
     "quantile": QUANTILES | {0.99: 50},
     "sample": dict(enumerate([3, 4, 6, 11])),
@@ -161,7 +168,13 @@ def hub(folder, types, suffix="csv", *, oracle=True):
     task = {
         "task_ids": {name: {"required": [value]} for name, value in TASK.items()},
         "output_type": {name: {"output_type_id": ids.get(name, {})} for name in OUTPUT},
-        "target_metadata": [{"target_name": "Cases", "target_type": "continuous"}],
+        "target_metadata": [
+            {
+                "target_name": "Cases",
+                "target_type": "continuous",
+                "target_keys": {"location": ["01"]},
+            }
+        ],
     }
     due = {"relative_to": "reference_date", "end": 0}
     rounds = {"round_id_from_variable": True, "round_id": "reference_date", "submissions_due": due}
@@ -224,3 +237,17 @@ def test_a_cdf_that_falls_is_refused(tmp_path):
 def test_persistence_is_built_in_only_for_quantities():
     frame = pl.DataFrame({"outcome": [True, False], "m": [0.9, 0.2], "persistence": [0.6, 0.7]})
     assert score(frame, benchmark="persistence").plan.benchmark.model == "persistence"
+
+
+@pytest.mark.parametrize("output_type", ["quantile", "sample", "median", "cdf"])
+def test_a_round_is_defined_before_its_teams_send_their_files(server, output_type, tmp_path):
+    study, options = uuid.uuid4().hex, ["--output-type", output_type]
+    path = hub(tmp_path, [output_type])
+    path = path.rename(tmp_path / path.name)
+    defined = succeeds(
+        *importing(server, study, tmp_path, "--create", "--round", "2024-01-06", *options)
+    )
+    assert (defined["events"]["new"], defined["forecasts"]["new"]) == (1, 0)
+    succeeds(*importing(server, study, path))
+    board = ok(server.get(f"/v1/studies/{study}/leaderboard"))
+    assert primary(board) == approx({"team-a": EXPECTED[output_type]})

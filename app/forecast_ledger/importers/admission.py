@@ -18,17 +18,15 @@ from pydantic import BaseModel
 from pydantic_core import SchemaValidator, ValidationError, core_schema
 
 from forecast_ledger.importers import stored_rows
-from forecast_ledger.importers.history import (
+from forecast_ledger.importers.as_sent import (
     BATCH,
     OUTCOMES,
-    PRICED,
-    History,
     Record,
-    blaming,
     event_records,
     forecast_records,
     resolution_records,
 )
+from forecast_ledger.importers.history import PRICED, History, blaming
 from forecast_ledger.ledger.appending import append
 from forecast_ledger.ledger.entries.events import EventWrite
 from forecast_ledger.ledger.entries.forecasts import ForecastWrite

@@ -5,7 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from forecast_ledger.importers.history import SETTLED, History, forecast_records, refuse_rows
+from forecast_ledger.importers.as_sent import forecast_records
+from forecast_ledger.importers.history import SETTLED, History, refuse_rows
 from forecast_ledger.importers.same_events import refuse_other_events
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns

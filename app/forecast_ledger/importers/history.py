@@ -6,26 +6,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-import orjson
 import polars as pl
 
 from forecast_ledger.records import limits
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Fault, Invalid, Refusal
 from forecast_ledger.records.sent.prices import PRICE_FIELDS
-from forecast_ledger.records.study_kinds import OUTCOME_FORMS, OutcomeForm, StudyKind
+from forecast_ledger.records.study_kinds import StudyKind
 from forecast_ledger.scoring.arrays import Ints
-from forecast_ledger.tables.dates import spell_instants
 from forecast_ledger.tables.table import FileTable, listed, quoted
-
-Record = dict[str, Any]
 
 UNKNOWN_VERSION = "not stated"
 PLACE = ("unit", "line", "file")
-BATCH = 20_000
-"""How many rows are turned into records at a time."""
-
-_BY_LABEL = ("probabilities", *PRICE_FIELDS)
+BY_LABEL = ("probabilities", *PRICE_FIELDS)
 _PLACE = {"unit": pl.String(), "line": pl.Int64(), "file": pl.String()}
 _EVENTS = {
     "id": pl.String(),
@@ -46,7 +39,7 @@ _FORECASTS = {
     "issued_at": pl.Int64(),
     "probability": pl.Float64(),
     "labels": pl.List(pl.String),
-    **dict.fromkeys((*_BY_LABEL, "samples"), pl.List(pl.Float64)),
+    **dict.fromkeys((*BY_LABEL, "samples"), pl.List(pl.Float64)),
     "quantiles": None,
     "value": pl.Float64(),
     "model_version": pl.String(),
@@ -55,13 +48,8 @@ _FORECASTS = {
 }
 SETTLED = pl.col("outcome").is_not_null() | pl.col("reason").is_not_null()
 PRICED = pl.col("odds").is_not_null() | pl.col("bid").is_not_null()
-OUTCOMES: dict[OutcomeForm, pl.Expr] = {
-    "yes_or_no": pl.col("outcome") == "true",
-    "label": pl.col("outcome"),
-    "number": pl.col("outcome").cast(pl.Float64),
-}
-"""An event's outcome as it is sent."""
-_SENT = [name for name in _FORECASTS if name not in PLACE]
+SENT = [name for name in _FORECASTS if name not in PLACE]
+"""The columns of a forecast that go into its record."""
 
 
 @dataclass(frozen=True)
@@ -201,69 +189,3 @@ def blaming(frame: pl.DataFrame) -> Iterator[None]:
         if not faults:
             raise
         raise type(refusal).of(faults) from None
-
-
-def event_records(events: pl.DataFrame) -> list[Record]:
-    fields = ["id", "question", "closes_at", "resolves_at", "outcomes", "weight"]
-    nested = [name for name in events.columns if "." in name]
-    records = _records(
-        events.select(fields).with_columns(pl.col("question").fill_null(pl.col("id")))
-    )
-    for name in nested:
-        field, _, key = name.partition(".")
-        for record, value in zip(records, events[name].to_list(), strict=True):
-            if value is not None:
-                record.setdefault(field, {})[key] = value
-    return records
-
-
-def encoded_forecasts(forecasts: pl.DataFrame) -> Iterator[bytes]:
-    """Each of `forecast_records` as JSON, which polars can write itself if it has no labels."""
-    for rows in forecasts.iter_slices(BATCH):
-        if any(rows[name].count() for name in _BY_LABEL) or _lack_levels(rows["quantiles"]):
-            yield from map(orjson.dumps, forecast_records(rows))
-        else:
-            yield from _spelt(rows.select(_SENT)).write_ndjson().encode().splitlines()
-
-
-def forecast_records(forecasts: pl.DataFrame) -> list[Record]:
-    records = _records(forecasts.select(_SENT))
-    for record in records:
-        labels = record.pop("labels", None)
-        for name in record.keys() & _BY_LABEL:
-            values = record[name]
-            record[name] = dict(zip(labels, values, strict=True)) if labels else values[0]
-        if quantiles := record.get("quantiles"):
-            record["quantiles"] = {level: q for level, q in quantiles.items() if q is not None}
-    return records
-
-
-def _lack_levels(quantiles: pl.Series) -> bool:
-    return bool(quantiles.count()) and any(level.has_nulls() for level in quantiles.struct.unnest())
-
-
-def resolution_records(resolved: pl.DataFrame, kind: StudyKind) -> list[Record]:
-    status = pl.when(pl.col("reason").is_not_null()).then(pl.lit("void"))
-    fields = ("source", "data_version", "reason")
-    return _records(
-        resolved.select(OUTCOMES[OUTCOME_FORMS[kind]], *fields, event="id", status=status)
-    )
-
-
-def _records(frame: pl.DataFrame) -> list[Record]:
-    used = _spelt(frame)
-    rows = used.to_dicts()
-    if any(column.has_nulls() for column in used):
-        return [{name: value for name, value in row.items() if value is not None} for row in rows]
-    return rows
-
-
-def _spelt(frame: pl.DataFrame) -> pl.DataFrame:
-    """The columns that hold anything, with times as text."""
-    return pl.DataFrame(
-        [
-            spell_instants(column) if column.name.endswith("_at") else column
-            for column in frame
-            if column.count()
-        ]
-    )

@@ -11,6 +11,7 @@ from forecast_ledger.importers.history import History
 from forecast_ledger.importers.hubverse.hub import Progress
 from forecast_ledger.importers.layout import Layout
 from forecast_ledger.importers.sources import Source
+from forecast_ledger.kinds import kind_of
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.refusals import Invalid
@@ -103,7 +104,9 @@ def registration(study: str, history: History, plan: Options) -> StudyCreate:
     if "probabilities" in benchmark and labels.count():
         about["outcomes"] = labels[0].to_list()
     with naming_options():
-        return validate(StudyCreate, {**about, "resolution_rule": _RULE, "plan": fields})
+        created = validate(StudyCreate, {**about, "resolution_rule": _RULE, "plan": fields})
+        kind_of(created).check_plan(created.plan)
+    return created
 
 
 def _has_several_series(history: History) -> bool:

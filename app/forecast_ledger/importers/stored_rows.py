@@ -3,7 +3,8 @@
 import numpy as np
 import polars as pl
 
-from forecast_ledger.importers.history import OUTCOMES, SETTLED, History
+from forecast_ledger.importers.as_sent import OUTCOMES
+from forecast_ledger.importers.history import SETTLED, History
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.entries.write import Admitted, Write
 from forecast_ledger.ledger.state import Ledger

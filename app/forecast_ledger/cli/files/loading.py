@@ -11,15 +11,14 @@ from forecast_ledger.client.errors import LoadInterrupted
 from forecast_ledger.client.loads.parts import Checked
 from forecast_ledger.client.tables import Table
 from forecast_ledger.importers import admission
-from forecast_ledger.importers.diff import Novelty, novelty
-from forecast_ledger.importers.history import (
-    History,
+from forecast_ledger.importers.as_sent import (
     Record,
-    blaming,
     encoded_forecasts,
     event_records,
     resolution_records,
 )
+from forecast_ledger.importers.diff import Novelty, novelty
+from forecast_ledger.importers.history import History, blaming
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Unavailable
 from forecast_ledger.records.sent.events import EventRead

@@ -134,7 +134,10 @@ class Target:
 
     @cached_property
     def allowed(self) -> dict[str, dict[str, None]]:
-        keys = {task_name(k): {str(v): None} for k, v in (self.about.target_keys or {}).items()}
+        keys = {  # Older hubs have each value in a list.
+            task_name(name): dict.fromkeys(map(str, value if isinstance(value, list) else [value]))
+            for name, value in (self.about.target_keys or {}).items()
+        }
         variable = self.round.round_id_from_variable
         return {
             **self.task.allowed,

@@ -26,7 +26,8 @@ def joined(table: FileTable, events: FileTable, layout: Layout) -> tuple[FileTab
     theirs = [events.column(right or left) for left, _, right in pairs]
     if len(pairs) == 1 and not table.find(pairs[0][0]):
         table = _unpivoted(table, events, theirs[0])
-        layout, ours = layout.model_copy(update={"probability": _FORECAST}), theirs
+        part = "value" if layout.kind else "probability"
+        layout, ours = layout.model_copy(update={part: _FORECAST}), theirs
     else:
         ours = [table.column(left) for left, _, _ in pairs]
 

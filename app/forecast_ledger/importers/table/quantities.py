@@ -64,7 +64,9 @@ def _plain_values(table: FileTable, columns: list[str]) -> list[str]:
     numeric = [name for name in columns if survey(table, name).holds in NUMERIC]
     if table.find("unique_id") and table.find("ds"):
         bounds = re.compile(r"index|.*-(lo|hi|ql?)-?[\d.]+")
-        return [name for name in numeric if not bounds.fullmatch(name)]
+        models = [name for name in numeric if not bounds.fullmatch(name)]
+        with_intervals = {name.rpartition("-lo-")[0] for name in numeric}
+        return [name for name in models if name in with_intervals] or models
     return numeric if len(numeric) == 1 else []
 
 
