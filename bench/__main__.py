@@ -8,7 +8,18 @@ from pathlib import Path
 
 import click
 
-from bench import boards, figures, files, growth, kernels, proofs, refusals, rush, scale, writes
+from bench import (
+    boards,
+    figures,
+    files,
+    growth,
+    kernels,
+    proofs,
+    refusals,
+    rush,
+    scale,
+    writes,
+)
 from bench.shapes import SHAPES
 from tests.support.postgres import Cluster, find_programs
 from tests.support.servers import Site

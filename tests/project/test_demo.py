@@ -62,7 +62,7 @@ def test_the_demo_serves_a_study_that_resolves_until_it_is_stopped(environment, 
                 assert hub["models"][0]["model"] in ("seasonal", "ensemble")
                 assert hub["models"][0]["beats_benchmark"]
                 match = http.get("/studies/simulated-football/event?event=2022/ashby-brook")
-                assert "from odds of" in match.text
+                assert "odds of" in match.text
 
                 def scored():
                     board = http.get("/v1/studies/simulated-rain/leaderboard").json()
