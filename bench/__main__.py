@@ -13,6 +13,7 @@ from bench import (
     figures,
     files,
     growth,
+    hubs,
     kernels,
     proofs,
     refusals,
@@ -51,7 +52,7 @@ def main():
 
 @main.command()
 @click.argument(
-    "parts", nargs=-1, type=click.Choice(["writes", "boards", "proofs", "files", "kernels"])
+    "parts", nargs=-1, type=click.Choice(["writes", "boards", "proofs", "files", "hubs", "kernels"])
 )
 def ratios(parts):
     """Race the baselines on PostgreSQL, and check that the answers agree."""
@@ -60,6 +61,7 @@ def ratios(parts):
         "writes": writes,
         "boards": boards,
         "proofs": proofs,
+        "hubs": hubs,
         "files": files,
     }.items():
         if name in parts or not parts:
