@@ -149,6 +149,17 @@ def test_a_contest_may_have_a_column_for_each_quantity():
     assert {row.model: row.scores["squared_error"] for row in board.models} == {"a": 2, "b": 1}
 
 
+def test_the_words_of_quantities_may_name_models_of_probabilities():
+    frame = {
+        "outcome": [1, 0],
+        "value.x": [0.8, 0.3],
+        "value.y": [0.6, 0.1],
+        "persistence": [0.4, 0.6],
+    }
+    board = score(frame, models="value.x", benchmark="persistence")
+    assert board.benchmark.scores["brier"] == approx(0.36)
+
+
 OUTPUT = {
     "quantile": QUANTILES | {0.99: 50},
     "sample": dict(enumerate([3, 4, 6, 11])),

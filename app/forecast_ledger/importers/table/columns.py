@@ -6,6 +6,7 @@ from forecast_ledger.importers.layout import Layout
 from forecast_ledger.importers.table.surveys import NUMERIC, survey
 from forecast_ledger.records.sent.forecasts import VALUE_FIELDS
 from forecast_ledger.records.sent.prices import BINARY_SIDES
+from forecast_ledger.records.sent.quantities import QUANTITY_FIELDS
 from forecast_ledger.tables import cells, dates
 from forecast_ledger.tables.record_columns import is_row_count
 from forecast_ledger.tables.table import FileTable, folded, quoted
@@ -29,6 +30,7 @@ USUAL_FOR_QUANTITIES = {
 }
 """With those of scoringutils and statsforecast."""
 VERSIONS = ("model_version", "data_version")
+_BY_LABEL = {*VALUE_FIELDS} - {*QUANTITY_FIELDS}
 
 
 def settle(table: FileTable, layout: Layout) -> Layout:
@@ -104,6 +106,6 @@ def _unit(table: FileTable, layout: Layout) -> list[str]:
 def _labels_in_headings(table: FileTable) -> list[str]:
     """Those of columns such as `probabilities.LABEL` and `odds.LABEL`, unless yes and no."""
     parts = (column.partition(".") for column in table.columns)
-    labels = [label for field, _, label in parts if label and field.lower() in VALUE_FIELDS]
+    labels = [label for field, _, label in parts if label and field.lower() in _BY_LABEL]
     labels = list(dict.fromkeys(labels))
     return [] if len(labels) < 2 or set(map(str.lower, labels)) == set(BINARY_SIDES) else labels
