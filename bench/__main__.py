@@ -10,6 +10,7 @@ import click
 
 from bench import (
     boards,
+    crowds,
     figures,
     files,
     growth,
@@ -52,7 +53,9 @@ def main():
 
 @main.command()
 @click.argument(
-    "parts", nargs=-1, type=click.Choice(["writes", "boards", "proofs", "files", "hubs", "kernels"])
+    "parts",
+    nargs=-1,
+    type=click.Choice(["writes", "boards", "proofs", "files", "hubs", "kernels", "crowds"]),
 )
 def ratios(parts):
     """Race the baselines on PostgreSQL, and check that the answers agree."""
@@ -72,6 +75,8 @@ def ratios(parts):
             boards.compare_on_sqlite(site)
     if "kernels" in parts or not parts:
         kernels.compare()
+    if "crowds" in parts or not parts:
+        crowds.compare()
 
 
 @main.command("scale")
