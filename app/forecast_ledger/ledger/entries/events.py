@@ -116,6 +116,9 @@ class EventWrite(OpenWrite):
 
     def _encode(self, records: Columns) -> Iterator[bytes]:
         for name in _JSON_FIELDS:
+            if not any(records[name]):
+                self.rows[name] = [None] * len(records[name])
+                continue
             texts: Iterator[str] = (_json_text(value) if value else "" for value in records[name])
             texts = within_limits(texts) if self.version > 1 else texts
             self.rows[name] = [text or None for text in texts]
