@@ -82,12 +82,11 @@ class Database(ABC):
                 connection.execute(_ANY_HEAD).all()
                 self.now(connection)
 
+    @abstractmethod
     def run(
         self, connection: sa.Connection, statement: Statement, values: Mapping[str, Any]
     ) -> Sequence[Sequence[Any]]:
         """The rows, if any, of a statement that was built once and that most requests run."""
-        result = connection.execute(statement, values)
-        return result.all() if result.returns_rows else []
 
     @contextmanager
     def _reporting_outages(self) -> Iterator[None]:

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -19,11 +20,13 @@ from forecast_ledger.store.db.database import (
     Database,
     Read,
     Select,
+    Statement,
     dtypes_of,
 )
 
 _ROWS_PER_STATEMENT = 250
 _BOOLEANS = {0: False, 1: True}
+_Run = Callable[[sa.Connection, Mapping[str, Any]], sqlite3.Cursor]
 
 
 class Sqlite(Database):
@@ -31,7 +34,7 @@ class Sqlite(Database):
 
     def __init__(self, path: Path) -> None:
         super().__init__()
-        self.path = path
+        self.path, self._compiled = path, cache(self._compile)
         # SQLite waits for its lock by sleeping, so this process's threads queue here instead.
         self._turn = threading.Lock()
         self._engine = sa.create_engine(
@@ -104,6 +107,11 @@ class Sqlite(Database):
         with self.reading() as connection:
             connection.exec_driver_sql("VACUUM INTO ?", (str(path),))
 
+    def run(
+        self, connection: sa.Connection, statement: Statement, values: Mapping[str, Any]
+    ) -> Sequence[Sequence[Any]]:
+        return self._compiled(statement)(connection, values).fetchall()
+
     def insert(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> None:
         # Not `executemany`: it lets go of the interpreter for each row, and would then wait for
         # any busy thread each time, with the database locked.
@@ -123,9 +131,9 @@ class Sqlite(Database):
         # Whole numbers come quicker as one text a column: a million forecasts take 0.45 s, and
         # 0.67 s by row. SQLite would round the other numbers if it wrote them as text.
         whole = [c for c in query.subquery().c if not isinstance(c.type, sa.Double)]
-        joined = self._runner(sa.select(*map(sa.func.group_concat, whole)))
+        joined = self._compile(sa.select(*map(sa.func.group_concat, whole)))
         others = {
-            str(column.name): self._runner(query.with_only_columns(column))
+            str(column.name): self._compile(query.with_only_columns(column))
             for column in query.selected_columns
             if isinstance(column.type, sa.Double)
         }
@@ -141,7 +149,7 @@ class Sqlite(Database):
         return read if whole else self._reader_by_row(query)
 
     def _reader_by_row(self, query: Select) -> Read:
-        dtypes, run = dtypes_of(query), self._runner(query)
+        dtypes, run = dtypes_of(query), self._compile(query)
         layout = [(name, dtype or object) for name, dtype in dtypes.items()]
         flags = [str(c.name) for c in query.selected_columns if isinstance(c.type, sa.Boolean)]
 
@@ -153,14 +161,21 @@ class Sqlite(Database):
 
         return read
 
-    def _runner(
-        self, query: Select
-    ) -> Callable[[sa.Connection, Mapping[str, Any]], sqlite3.Cursor]:
-        compiled = query.compile(self._engine)
+    def _compile(self, statement: Statement) -> _Run:
+        """To be run on the driver, which saves 3 microseconds of a single forecast's 43."""
+        compiled = statement.compile(self._engine)
+        assert isinstance(compiled, sa.sql.compiler.SQLCompiler)
         sql, constants, order = str(compiled), compiled.params, compiled.positiontup or ()
-        return lambda connection, values: _driver(connection).execute(
-            sql, [values.get(name, constants[name]) for name in order]
-        )
+
+        def run(connection: sa.Connection, values: Mapping[str, Any]) -> sqlite3.Cursor:
+            if compiled.post_compile_params:
+                expanded = compiled.construct_expanded_state(values)
+                return _driver(connection).execute(
+                    expanded.statement, expanded.positional_parameters
+                )
+            return _driver(connection).execute(sql, [values.get(n, constants[n]) for n in order])
+
+        return run
 
     def where_in(self, query: Select, key: sa.Column[Any]) -> Select:
         return query.where(key.in_(sa.bindparam("keys")))
