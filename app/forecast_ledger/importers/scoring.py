@@ -1,6 +1,7 @@
 """`forecast_ledger.score`: a leaderboard from files or a data frame, with no server."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from os import PathLike
 from pathlib import Path
@@ -64,7 +65,8 @@ class ScoredFiles(replies.Leaderboard):
     def document(self) -> Document:
         """Every ranked model, but only the first of a crowd that is not ranked."""
         crowded = len(self.unranked) > _CROWD
-        return board_document(self, most=max(len(self.models), _CROWD) if crowded else None)
+        whole = board_document(self, most=max(len(self.models), _CROWD) if crowded else None)
+        return replace(whole, withheld=None)  # No server holds the origins to list.
 
     def __str__(self) -> str:
         return "\n".join([text(self.document()), "", *map(printable, self.notes)]).rstrip()

@@ -8,7 +8,7 @@ from forecast_ledger.present.document import Answer
 from forecast_ledger.present.numbers import number, share, span
 from forecast_ledger.records.phrases import counted, in_words
 from forecast_ledger.records.results.calibrations import Calibration
-from forecast_ledger.records.results.claims import Claim
+from forecast_ledger.records.results.claims import Claim, Withheld
 from forecast_ledger.records.results.comparisons import Anytime, Comparison, DieboldMariano
 from forecast_ledger.records.results.conditionals import Conditional
 from forecast_ledger.records.results.leaderboards import Leaderboard, ModelRow
@@ -63,6 +63,12 @@ def of_board(board: Leaderboard, unlisted: int = 0) -> Answer:
     elif any(row.advantage_interval for row in board.models):
         detail += f" No model{' listed' if unlisted else ''} is shown to beat the benchmark."
     return Answer(headline, detail)
+
+
+def holding_up(board: Leaderboard) -> Withheld | None:
+    """Why the headline is withheld. That of a lone model is its verdict against the benchmark."""
+    alone = board.models[0].against_benchmark if len(board.models) == 1 else None
+    return next((c.withheld for c in (board.verdicts, alone) if c and c.withheld), None)
 
 
 def reservations(board: Leaderboard) -> Iterator[str]:
@@ -203,13 +209,11 @@ def _headline(board: Leaderboard, unlisted: int) -> str:
     leader, others = board.models[0], board.models[1:]
     live = board.verdicts is not None and board.verdicts.kind == "anytime"
     cannot, so_far = _cannot_tell(live), " so far" * live
-    if board.verdicts and board.verdicts.withheld:
-        return qualifications.withheld(board.verdicts.withheld)
+    if why := holding_up(board):
+        return qualifications.withheld(why)
     if tied := [row.model for row in others if row.rank == 1]:
         return f"{in_words([leader.model, *tied], 'and')} tie for the lead."
     if not others:
-        if leader.against_benchmark and leader.against_benchmark.withheld:
-            return qualifications.withheld(leader.against_benchmark.withheld)
         return (
             f"{leader.model} "
             + {

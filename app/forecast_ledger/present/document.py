@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, Self
 
+from forecast_ledger.records.results.claims import Withheld
 from forecast_ledger.records.results.common import Result
 
 
@@ -153,6 +154,8 @@ class Document:
     about: Result | None = None
     """The result whose standing, such as being exploratory, every layout states first."""
     answer: Answer | None = None
+    withheld: Withheld | None = None
+    """What holds up the answer. Pages link to its origins, and text gives a command for them."""
 
 
 def shown(blocks: Iterable[Block], *, charts: bool) -> Iterator[Block]:

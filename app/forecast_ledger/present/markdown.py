@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from forecast_ledger.present import standing
+from forecast_ledger.present.commands import listing_withheld
 from forecast_ledger.present.document import (
     Block,
     Code,
@@ -27,11 +28,12 @@ _LIST_MARKER = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?!\S))")
 
 
 def markdown(document: Document) -> str:
-    first = []
+    first: list[Block] = []
     if about := document.about:
         stamps = ". ".join(standing.STAMPS[stamp] for stamp in standing.stamps(about))
         first.append(Paragraph(f"{stamps}. {standing.terms(about)}", "caveat"))
     first += map(Paragraph, document.answer or ())
+    first += listing_withheld(document)
     blocks = _blocks(shown([*first, *document.blocks], charts=False), depth=2)
     return "\n\n".join([f"# {_text(document.title)}", *blocks]) + "\n"
 

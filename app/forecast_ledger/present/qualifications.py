@@ -36,7 +36,7 @@ def of_headline(claim: Claim) -> Iterator[str]:
 
 def of_detail(claim: Claim, method: str) -> Iterator[str]:
     if claim.withheld:
-        yield f"{_remedy(claim.withheld)} They are listed at {claim.withheld.link}."
+        yield _remedy(claim.withheld)
     if claim.periods_needed:
         more = counted(claim.periods_needed, "more period")
         yield f"A gap of the present size would need about {more}."

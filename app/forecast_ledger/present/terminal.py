@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from forecast_ledger.present import standing
+from forecast_ledger.present.commands import listing_withheld
 from forecast_ledger.present.document import (
     Block,
     Code,
@@ -25,7 +26,7 @@ _ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}
 def text(document: Document) -> str:
     about, title = document.about, printable(document.title)
     parts = ["\n".join(map(printable, document.answer or ()))]
-    parts += _blocks(shown(document.blocks, charts=False))
+    parts += _blocks(shown([*listing_withheld(document), *document.blocks], charts=False))
     if about:
         stamps = ", ".join(
             (str.upper if stamp in standing.WARNINGS else str.lower)(standing.STAMPS[stamp])

@@ -6,10 +6,23 @@ import re
 
 import pytest
 
+from forecast_ledger import Client
+from forecast_ledger.cli.demo.football import football
 from forecast_ledger.present.claims import of_board
 from forecast_ledger.records.results.leaderboards import Leaderboard
-from tests.support.studies import DAY, HOUR, Study, correction, event, forecast, history, outcome
-from tests.support.visitors import said
+from tests.support.servers import ADMIN_KEY
+from tests.support.studies import (
+    DAY,
+    HOUR,
+    Study,
+    correction,
+    event,
+    forecast,
+    history,
+    ok,
+    outcome,
+)
+from tests.support.visitors import rows, said
 
 OUTCOMES = [day % 2 == 0 for day in range(60)]
 
@@ -96,3 +109,20 @@ def test_an_event_of_a_final_study_leads_to_what_was_recorded_later(final):
     assert "Correction" not in page
     later = html.unescape(re.search(r'href="[^"]+(/event[^"]+)">Show what came later', page)[1])
     assert "Correction No" in words(final, later)
+
+
+def test_the_parts_of_the_demos_football_page_give_one_answer(pages):
+    simulated = football()
+    with Client(pages.url, ADMIN_KEY) as organiser:
+        simulated.send(organiser)
+    id = simulated.study["id"]
+    page, board = pages.get(f"/studies/{id}"), ok(pages.get(f"/v1/studies/{id}/leaderboard"))
+    headline, detail = map(said, re.search("(?s)(<h1.*?</h1>)(.*?</p>)", page.text).groups())
+    ranked = list(rows(page).values())[: len(board["models"])]
+    beating = detail.partition("Shown to beat the benchmark: ")[2]
+    assert ("No model is shown to beat" in detail) == (not beating)
+    for row, shown in zip(board["models"], ranked, strict=True):
+        model, (highest, lowest) = row["model"], row["rank_interval"]
+        assert (model in headline) == ("best" in shown) == (highest == 1)
+        assert (f"{model} is the best" in headline) == (lowest == 1)
+        assert (model in beating) == ("better" in shown) == (row["skill_interval"][0] > 0)

@@ -6,10 +6,11 @@ Ids travel in the query, since a path cannot hold one such as `..`.
 from base64 import b64encode
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qs, urlencode
 
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.records.queries import View
+from forecast_ledger.records.results.claims import Withheld
 
 
 def view_parameters(view: View) -> dict[str, Any]:
@@ -64,6 +65,14 @@ class Links:
 
     def download(self, name: str, **parameters: Any) -> str:
         return f"/v1{self.permanent(name, **parameters)}"
+
+    def withheld(self, why: Withheld) -> str:
+        """Unsettled origins have a page. Skipped and moved ones are listed as CSV."""
+        if why.code == "unsettled_origins":
+            return self.page("events", state="unsettled")
+        operation, _, query = why.link.partition("?")
+        parameters = parse_qs(query) | self.moment | {"format": "csv"}
+        return address(f"/v1{self.home}/{operation}", parameters)
 
     @property
     def export(self) -> str:

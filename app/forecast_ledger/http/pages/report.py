@@ -3,6 +3,7 @@
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.http.pages import drawings
 from forecast_ledger.http.pages.links import embedded
+from forecast_ledger.present.commands import listing_withheld
 from forecast_ledger.present.document import Chart
 from forecast_ledger.present.html.rendering import render
 from forecast_ledger.present.sections.report import document
@@ -18,6 +19,13 @@ def report_page(scope: Scope, report: Report) -> str:
         return embedded(drawings.skill(scope, verdicts=report.leaderboard.verdicts is not None))
 
     names = [row.model for row in report.leaderboard.models]
+    whole = document(report)
     return render(
-        "report", document=document(report), names=names, source=source, visit=None, links=None
+        "report",
+        document=whole,
+        command=listing_withheld(whole),
+        names=names,
+        source=source,
+        visit=None,
+        links=None,
     )

@@ -56,7 +56,8 @@ def document(board: Leaderboard, *, most: int | None = None, unlisted: int = 0) 
     if board.origins["total"]:
         blocks.append(Paragraph(_accounted(board), "note"))
     blocks += [_unranked(board, most, folded=ranked), _progress(board)]
-    return Document("Leaderboard", blocks, board, claims.of_board(board, unlisted))
+    answer = claims.of_board(board, unlisted)
+    return Document("Leaderboard", blocks, board, answer, claims.holding_up(board))
 
 
 def origins(board: Leaderboard) -> Table:

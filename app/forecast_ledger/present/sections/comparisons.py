@@ -46,7 +46,7 @@ def comparison(
     # Once a study is final, only one of the tests that can be asked for is the registered one.
     exploratory = pair.exploratory or (pair.final and not pair.diebold_mariano.confirmatory)
     about = pair.model_copy(update={"exploratory": exploratory})
-    return Document("Comparison", [*blocks, *drawn], about, claims.of_pair(pair))
+    return Document("Comparison", [*blocks, *drawn], about, claims.of_pair(pair), pair.withheld)
 
 
 def pairs(table: PairTable) -> Document:

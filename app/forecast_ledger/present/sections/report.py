@@ -48,7 +48,8 @@ def document(report: Report) -> Document:
         "Verifying this report": _verifying(report),
     }
     sections = [Section(title, list(blocks)) for title, blocks in outline.items()]
-    return Document(report.definition.title, sections, report, scores.answer)
+    withheld = scores.withheld if report.reproduction.checkpoint else None
+    return Document(report.definition.title, sections, report, scores.answer, withheld)
 
 
 def _about(report: Report) -> Iterator[Block]:
