@@ -19,7 +19,7 @@ from tests.support.postgres import free_port
 from tests.support.requirements import ROOT
 from tests.support.studies import DAY, HOUR, Study, event, forecast
 
-EVENTS, MODELS, SECONDS, ROUNDS = 1_000, [f"model-{n}" for n in range(20)], 3, 5
+EVENTS, MODELS, SECONDS, ROUNDS = 1_000, [f"model-{n}" for n in range(20)], 2, 5
 CLIENT_ROWS = 200
 
 
