@@ -2,9 +2,10 @@
 
 import math
 from datetime import UTC, datetime
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
-from forecast_ledger.present.charts import plotting
+from forecast_ledger.present.charts import charts, plotting
 from forecast_ledger.present.charts.plotting import Axis, Mark
 
 
@@ -44,3 +45,15 @@ def test_a_long_time_axis_has_ticks_at_round_months():
     ends = [datetime(2020, 2, 9, tzinfo=UTC), datetime(2021, 1, 1, tzinfo=UTC)]
     ticks = plotting.time_axis([end.timestamp() for end in ends]).ticks
     assert list(ticks.values()) == ["Apr 2020", "Jul 2020", "Oct 2020", "Jan 2021"]
+
+
+def test_a_running_mean_is_not_drawn_flat_along_the_edge_while_it_is_off_the_scale():
+    means = [0.9, 0.5, 0.3] + [0.01] * 37
+    curve = [
+        SimpleNamespace(start=datetime.fromtimestamp(86_400 * n, UTC), estimate=mean, interval=None)
+        for n, mean in enumerate(means)
+    ]
+    drawn = charts.running_mean(SimpleNamespace(anytime=SimpleNamespace(curve=curve)))
+    line = ElementTree.fromstring(drawn).find("{*}path[@class='line-1']").get("d")
+    heights = line.split()[1::2]
+    assert (len(heights), len(set(heights))) == (37, 1)

@@ -121,6 +121,8 @@ class Chart(NamedTuple):
     note: str = ""
     draw: Callable[[], str] | None = None
     """Gives the SVG, if the result holds all that it needs."""
+    bars: bool = False
+    """Whether the legend names the colours of bars, and not lines."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from datetime import timedelta
 import pytest
 from playwright.sync_api import expect
 
+from forecast_ledger.present.charts import plotting
 from tests.support.browsers import PHONE, charts_of, fits, follow, open_report
 from tests.support.servers import COMMAND
 from tests.support.studies import (
@@ -212,3 +213,15 @@ def test_an_outcome_is_not_broken_across_lines_on_a_phone(tab, pages):
       return text.getClientRects().length;
     }"""
     assert tab.locator("[data-label=Outcome]").evaluate(lines) == 1
+
+
+def test_no_label_of_a_chart_is_cut_off_on_a_phone(tab):
+    tab.set_viewport_size(PHONE)
+    days = plotting.time_axis([0, 4 * 86_400])
+    for ticks in ({0: "0", 1: "5"}, {0: "0%", 1: "80%"}, {0: "\N{MINUS SIGN}30%", 1: "100%"}):
+        tab.set_content(plotting.draw(days, plotting.Axis(0, 1, ticks), []))
+        boxes = tab.locator("text").evaluate_all(
+            "all => all.map(text => text.getBBox()).map(box => [box.x, box.x + box.width])"
+        )
+        assert len(boxes) == 7
+        assert all(left >= 0 and right <= plotting.WIDTH for left, right in boxes), boxes

@@ -23,11 +23,7 @@ def skill(progress: SkillOverTime) -> str:
     x, early = time_axis(times), len(times) // _SETTLING
     lines = list(progress.skill.values())
     y = number_axis((v for line in lines for v in line[early:]), _percent)
-    # Each line starts once it has come within the scale for good, not along the edge.
-    drawn = []
-    for line in lines:
-        outside = [place for place in range(early) if not y.low <= line[place] <= y.high]
-        drawn.append(list(zip(times, line, strict=True))[max(outside, default=-1) + 1 :])
+    drawn = [_settled(list(zip(times, line, strict=True)), y) for line in lines]
     return draw(x, y, [level(x, 0), *_lines(drawn)])
 
 
@@ -74,7 +70,7 @@ def running_mean(comparison: Comparison) -> str:
     y = number_axis([*settled, *(-value / 3 for value in settled)], tick)
     lower, upper = ([ends[side] for _, ends in bounded] for side in (0, 1))
     marks = [plotting.band([at for at, _ in bounded], lower, upper), level(x, 0)]
-    return draw(x, y, [*marks, *_lines([means])])
+    return draw(x, y, [*marks, *_lines([_settled(means, y)])])
 
 
 def murphy(pair: Sequence[Curves]) -> str:
@@ -106,6 +102,13 @@ def updates(forecasts: Sequence[Sequence[Point]], until: float) -> str:
         steps.append([point for (at, p), end in held for point in ((at, p), (end, p))])
     x = time_axis([at for line in steps for at, _ in line])
     return draw(x, number_axis((p for line in steps for _, p in line), _percent), _lines(steps))
+
+
+def _settled(line: Sequence[Point], y: plotting.Axis) -> Sequence[Point]:
+    """A running mean once it is within the scale for good. Along the edge it would seem flat."""
+    early = line[: len(line) // _SETTLING]
+    outside = [place for place, (_, mean) in enumerate(early) if not y.low <= mean <= y.high]
+    return line[max(outside, default=-1) + 1 :]
 
 
 def _percent(value: float) -> str:

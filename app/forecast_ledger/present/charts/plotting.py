@@ -16,7 +16,7 @@ from forecast_ledger.present.numbers import day, moment
 
 WIDTH, HEIGHT = 560, 330
 _TICKS = 5
-_LETTER, _LINE = 11, 26
+_LETTER, _LINE, _HALF_A_DATE = 12, 26, 48
 """The room for the largest type in chart.css, which is that of a phone."""
 _CLOCK_STEPS = (1, 2, 5, 15, 30, 60, 120, 300, 900, 1800, 3600, 7200, 10800, 21600, 43200)
 _DAY = 86_400
@@ -106,8 +106,9 @@ def draw(x: Axis, y: Axis, marks: Sequence[Mark]) -> str:
 
     A line ends where it becomes infinite, and the chart says so there.
     """
-    left = _LETTER * max(map(len, y.ticks.values())) + 12 + _LINE * bool(y.title)
-    right, top, bottom = WIDTH - 44, 12, HEIGHT - _LINE * (1 + bool(x.title)) - 4
+    letters = max(len(label) + label.count("%") / 2 for label in y.ticks.values())
+    left = max(round(_LETTER * letters) + 14 + _LINE * bool(y.title), _HALF_A_DATE)
+    right, top, bottom = WIDTH - _HALF_A_DATE, 12, HEIGHT - _LINE * (1 + bool(x.title)) - 4
 
     def place(a: float, b: float) -> Point:
         across, up = (

@@ -98,7 +98,9 @@ def figures(board: Leaderboard, row: ModelRow) -> Facts:
     items |= {
         SCORES[score].heading: Cell(number(row.scores[score]), reference),
         "Skill": Cell(skill(row.skill[score]), interval(row.skill_interval, skill)),
-        "Rank": Cell(count(row.rank), f"could be {could}" if could else ""),
+        "Rank": Cell(
+            count(row.rank), f"could be {could}" if could not in ("", str(row.rank)) else ""
+        ),
         "Coverage": Cell(share(row.coverage), f"{row.missing:,} missing"),
     }
     return Facts.of(items.items(), "tiles")

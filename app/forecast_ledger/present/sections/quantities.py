@@ -68,6 +68,7 @@ def parts_chart(draw: Callable[[], str] | None = None) -> Chart:
         note="The weighted interval score in its three parts: the cost of wide intervals, of "
         "forecasts that were too high, and of those that were too low. Shorter is better.",
         draw=draw,
+        bars=True,
     )
 
 
