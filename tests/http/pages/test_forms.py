@@ -251,3 +251,36 @@ def test_what_people_type_is_understood(read, text, meant):
 def test_what_is_ambiguous_is_not_guessed(read, text):
     with pytest.raises(readers.Unreadable):
         read(text)
+
+
+def test_a_move_confirmed_after_the_close_is_refused_and_not_left_out(pages):
+    study = open_study(pages)
+    organiser, later = Visitor(study), iso(study.start + DAY + HOUR)
+    typed = {"closes_at": later, "note": "It starts an hour late", "reason": "Fog"}
+    review = organiser.submit(organiser.get(AMEND), typed)
+    study.travel_to(study.start + DAY + HOUR / 2)
+    late = organiser.submit(review)
+    assert (late.status_code, study.items("amendments")) == (409, [])
+    assert filled_in(late)["closes_at"] == [later]
+    assert "closes_at" not in filled_in(organiser.get(AMEND))
+
+
+def test_closing_an_event_twice_gives_one_receipt(pages):
+    study = open_study(pages)
+    organiser = Visitor(study)
+    review = organiser.submit(organiser.get(AMEND), {"close_now": "true", "reason": "Kick-off"})
+    done, again = organiser.submit(review), organiser.submit(review)
+    assert (done.status_code, again.status_code, len(study.items("amendments"))) == (200, 200, 1)
+    assert "It is entry 2 in the study's log" in said(again.text)
+
+
+@pytest.mark.parametrize("visibility", ["public", "private"])
+def test_typing_outlives_signing_in_with_the_wrong_key(pages, visibility):
+    study = open_study(pages, visibility=visibility)
+    form = Visitor(study).get(RESOLVE)
+    for key in (study.new_key("analyst"), Study(pages).new_key("resolver")):
+        wrong = Visitor(study.using(key=key["key"]))
+        asked = wrong.submit(form, {"status": "void", "reason": "Flooded"})
+        assert asked.status_code in (403, 404)
+        assert filled_in(asked)["reason"] == ["Flooded"]
+        assert wrong.submit(asked, {"key": study.key}).status_code == 307

@@ -1,6 +1,6 @@
 """What a person can do to an event. Each action is a form that appends one record."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -31,6 +31,8 @@ class Subject(NamedTuple):
     snapshot: Snapshot
     event: int
     key: Key
+    typed: Collection[str] = ()
+    """The fields that were filled in. They stay on the form, whatever has happened since."""
 
     @property
     def labels(self) -> list[str]:
@@ -144,8 +146,8 @@ def _yes_or_no(text: str) -> bool | str:
 
 def _amendment_fields(subject: Subject) -> list[Field]:
     movable = subject.is_open and subject.snapshot.study.live
-    names = [*("closes_at", "close_now", "resolves_at") * movable, "question", "note", "reason"]
-    return [field_of(Amendment, name) for name in names]
+    times = [n for n in ("closes_at", "close_now", "resolves_at") if movable or n in subject.typed]
+    return [field_of(Amendment, name) for name in [*times, "question", "note", "reason"]]
 
 
 ACTIONS = [

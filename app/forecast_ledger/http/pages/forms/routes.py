@@ -31,7 +31,7 @@ from forecast_ledger.records import queries
 from forecast_ledger.records.batches import BatchOptions
 from forecast_ledger.records.fields import Name
 from forecast_ledger.records.receipts import Receipt
-from forecast_ledger.records.refusals import Refusal, Unauthenticated
+from forecast_ledger.records.refusals import Forbidden, NotFound, Refusal, Unauthenticated
 from forecast_ledger.service.load.budgets import Charge
 from forecast_ledger.service.writes import StudyWriter
 
@@ -69,7 +69,7 @@ class _FormRequest:
     def _prepare(self, snapshot: Snapshot, typed: Typed | None) -> tuple[Form, Callable[..., str]]:
         action, visit = self._action, study_visit(self._reader)
         number, event = find_event(snapshot, visit, self._event)
-        subject = Subject(snapshot, number, self._writer.key)
+        subject = Subject(snapshot, number, self._writer.key, typed or ())
         form = Form(action.fields(subject), action.defaults(subject) if typed is None else typed)
         frame = framed(Scope.of(snapshot, queries.View()), visit)
         return form, partial(frame, "form", action=action, event=event)
@@ -98,6 +98,13 @@ async def _form_request(action: Action, reader: ReadRequest, event: str) -> _For
     return _FormRequest(action, reader, writer, event)
 
 
+async def _sign_in_again(request: Request, why: str, status: int) -> Response:
+    """Whoever signs in is shown what was typed, and confirms it for themselves."""
+    typed = await posted_form(request)
+    kept = {name: typed[name] for name in typed if name not in (_CONFIRMED, "key", "next")}
+    return sign_in_page(request, visit_of(request).here, why, status, kept)
+
+
 def _add_routes(action: Action) -> None:
     path = f"/studies/{{study}}/{action.name}"
 
@@ -111,11 +118,11 @@ def _add_routes(action: Action) -> None:
     ) -> Response:
         sessions.require_own_page(request)
         if await access.reading_key(request) is None:
-            typed = await posted_form(request)
-            # Whoever signs in is shown the record again, and confirms it for themselves.
-            kept = {name: typed[name] for name in typed if name not in (_CONFIRMED, "key", "next")}
-            return sign_in_page(request, visit_of(request).here, "expired", 401, kept)
-        asked = await _form_request(action, await open_reader(request, study), query.event)
+            return await _sign_in_again(request, "expired", 401)
+        try:
+            asked = await _form_request(action, await open_reader(request, study), query.event)
+        except (Forbidden, NotFound) as refusal:
+            return await _sign_in_again(request, "unfit", refusal.status)
         with Charge(service_of(request).body_budget, holder_of(request)) as hold:
             return await asked.respond(await posted_form(request, hold))
 
