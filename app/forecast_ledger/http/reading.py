@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from fastapi import Depends, Request, Response
 
@@ -17,6 +17,8 @@ from forecast_ledger.records.selection import Selection
 from forecast_ledger.service import permissions
 from forecast_ledger.service.load.read_queue import Abandoned
 from forecast_ledger.service.reads import StudyReader
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class ReadRequest(StudyReader):
         return etags.tag_of(repr((about, scope.phase, last_entry)).encode())
 
 
-async def in_turn(request: Request, reply: Callable[[], Response]) -> Response:
+async def in_turn(request: Request, reply: Callable[[], T]) -> T:
     """What `StudyReader.run` does, for a route that reads no one study."""
     service = service_of(request)
     async with service.read_queue.turn(holder_of(request)):
