@@ -101,12 +101,17 @@ WORLDS = [
     World(
         "Log-normal outcomes with a deviation of 2, squared error", SquaredError(), stats.lognorm(2)
     ),
-    World("The same, under `log1p`", SquaredError(Scale("log1p", 0)), stats.lognorm(2)),
+    World("The same, 10 a period, 4-period windows", SquaredError(), stats.lognorm(2), 10, 4),
+    World(
+        "The same, one a period, under `log1p`", SquaredError(Scale("log1p", 0)), stats.lognorm(2)
+    ),
     World(
         "The same, with a `range` of 0 to 1,000",
         SquaredError(Scale("none", 0, 1e3)),
         stats.lognorm(2),
     ),
+    World("Log-normal with a deviation of 3, squared error", SquaredError(), stats.lognorm(3)),
+    World("Pareto tail of index 1.5, squared error", SquaredError(), stats.pareto(1.5)),
 ]
 
 

@@ -58,7 +58,9 @@ def test_the_guarded_sequence_decides_rounds_of_questions_in_under_half_the_time
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("place", [0, 4, 6, 8], ids=["counts", "heavy tails", "places", "squared"])
+@pytest.mark.parametrize(
+    "place", [0, 4, 6, 8, 12], ids=["counts", "heavy tails", "places", "squared", "log-normal"]
+)
 def test_false_alarms_on_quantities_are_rare(place):
     world = quantity_simulation.WORLDS[place]
     assert abs(world.table[0].mean()) < 1e-6 * world.table[0].std()

@@ -101,7 +101,7 @@ def findings(totals: Totals, design: Design, levels: Floats) -> Findings:
         "identical": (sums.lows == 0) & (sums.highs == 0),
     }
     bounded = design.unbounded | np.isfinite(sums.highs - sums.lows)
-    bounded &= np.isfinite(sums.squares + sums.leaning)
+    bounded &= np.isfinite(sums.squares + sums.leaning + sums.mean_cubes)
     log_e, provable = (
         np.zeros((2, count)),
         (tally.unbounded_bets == 0) & (not design.overlap_exceeded),

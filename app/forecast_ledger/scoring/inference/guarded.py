@@ -19,6 +19,9 @@ from forecast_ledger.scoring.inference.mean_tests import SMALLEST_P
 EARLY_PERIODS = 10
 """How many origins these first periods hold decides when a sequence is tightest."""
 _LONG_WINDOWS_SHARE = 0.1
+_SKEW_CAUTION = 16
+"""A sample shows far less skew than a heavy tail has. This was chosen by simulation."""
+_ROUNDING = 1e-9
 _GROWTH = 1.25 ** np.arange(1, 42)[:, None]
 """The multiples of a sample at which `periods_needed` looks, up to about 10,000."""
 
@@ -38,19 +41,21 @@ class Moments(NamedTuple):
     leaning: Floats
     unsettled_lows: Floats
     unsettled_highs: Floats
+    mean_squares: Floats
+    mean_cubes: Floats
+    """Weighted powers of each period's mean difference, if its range has no ends."""
 
     @classmethod
     def by_period(cls, cells: Differences) -> Self:
         """Each period's own, along the last axis."""
         x, low, high, w = (cells.by_period(table, cells.counted) for table in cells[:4])
-        # A range with no ends leans neither way.
-        spread, middle = (
-            np.where(high - low < np.inf, part, 0) for part in (-low * high, low + high)
-        )
+        bounded = high - low < np.inf
+        spread, middle = (np.where(bounded, part, 0) for part in (-low * high, low + high))
+        means = np.divide(x, w, out=np.zeros(x.shape), where=~bounded & (w > 0))
         spread = np.maximum(spread, 0)
         worst = (cells.by_period(end - cells.differences, cells.unsettled) for end in cells[1:3])
         moments = x, w, x * x, x * w, w * w, low, high, spread, spread * middle / 2
-        return cls(np.sign(w), *moments, *worst)
+        return cls(np.sign(w), *moments, *worst, squares := x * means, squares * means)
 
     def variance(self, lagged: Floats) -> Floats:
         """That of `total`, given the sums of `lagged_products`. Overlap may only raise it."""
@@ -110,7 +115,21 @@ class Guard(NamedTuple):
     @property
     def lean(self) -> Floats:
         """Far from 0 if one model gains a little on most days and may lose a lot on a rare one."""
-        return np.where(self.moments.spread > 0, self.moments.leaning / self.moments.spread, 0)
+        sums = self.moments
+        lean = np.where(sums.spread > 0, sums.leaning / sums.spread, 0)
+        endless = sums.mean_squares > 0
+        return np.where(endless, self._lean_from_skew(), lean) if endless.any() else lean
+
+    def _lean_from_skew(self) -> Floats:
+        """With no range to go by, the tail that has shown itself is taken to go on much further."""
+        sums, periods = self.moments, self.effective_periods
+        mean = sums.total / sums.weight
+        second = (sums.mean_squares * (1 + _ROUNDING) - mean * sums.total) / sums.weight
+        third = (sums.mean_cubes - 3 * mean * sums.mean_squares) / sums.weight + 2 * mean**3
+        skew = third / second / np.sqrt(second)
+        tail = _SKEW_CAUTION * skew * np.abs(skew) * np.sqrt(second / periods)
+        lean: Floats = (mean + tail) * sums.weight / periods
+        return lean
 
     @property
     def b_leads(self) -> Mask:
