@@ -158,6 +158,21 @@ def test_a_verdict_does_not_depend_on_the_unit(kind, anytime, size):
     assert [row.rank for row in made.rows().values()] == [1, 2]
 
 
+@pytest.mark.parametrize("size", [1e-15, 1, 1e15])
+@pytest.mark.parametrize("mode", ["live", "retrospective"])
+def test_a_low_forecast_does_not_win_by_squared_error_for_want_of_a_large_outcome(mode, size):
+    """The two are equally far from the mean, but the largest outcomes have not come yet."""
+    law, models = stats.lognorm(2, scale=size), {"a": 0.6, "b": 1.4}
+    outcomes = np.random.default_rng(1).permutation(law.ppf(np.arange(1, 60) / 62))
+    models = {name: np.full((59, 1), factor * law.mean()) for name, factor in models.items()}
+
+    def better(outcomes):
+        return study("point", models, mode=mode).resolve(outcomes).compare().better
+
+    assert better(outcomes) is None
+    assert better(np.random.default_rng(1).normal(outcomes.mean(), outcomes.std(), 59)) == "a"
+
+
 @pytest.mark.parametrize("mode", ["live", "retrospective"])
 def test_one_unsettled_squared_error_withholds_a_claim_unless_it_is_bounded_or_ignored(mode):
     assert contest("point", mode=mode).compare().better == "a"
@@ -277,6 +292,21 @@ def test_two_far_samples_lead_only_by_the_fair_crps_and_the_board_says_so():
     assert past("sample", models, draws[:, 0]).rows()["honest"].rank == 1
     fair = past("sample", models, draws[:, 0], {"primary_score": "fair_crps"})
     assert (fair.rows()["sly"].rank, warnings(fair)) == (1, ["fair_crps_lead"])
+
+
+@pytest.mark.parametrize("mode", ["live", "retrospective"])
+@pytest.mark.parametrize("reach", [3, 1e9])
+def test_picked_samples_buy_no_claim_under_the_fair_crps(mode, reach):
+    draws = np.random.default_rng(1).normal(size=(400, 21))
+    models = {"honest": draws[:, 1:], "sly": np.tile([-reach, reach], (400, 1))}
+    made = study("sample", models, {"primary_score": "fair_crps"}, mode=mode)
+    verdicts = leaderboard(made.resolve(draws[:, 0]).scope()).verdicts
+    assert verdicts.better is None
+    assert (verdicts.withheld.code, verdicts.withheld.model) == ("picked_samples", "sly")
+    honest = made.rows()["honest"]
+    assert (honest.possibly_best, honest.beats_benchmark) == (True, True)
+    pair = made.compare("sly", "honest")
+    assert (pair.better, pair.withheld.code) == (None, "picked_samples")
 
 
 @settings(max_examples=12)

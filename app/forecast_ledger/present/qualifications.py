@@ -20,6 +20,8 @@ def could_reverse(why: Withheld) -> str:
         return f"{counted(why.count, 'skipped origin')} could reverse that"
     if why.code == "moved_origins":
         return f"that rests on {counted(why.count, 'event')} moved at short notice"
+    if why.code == "picked_samples":
+        return "the plain CRPS does not bear that out"
     noun = "overdue event" if why.overdue == why.count else "unsettled origin"
     return f"{counted(why.count, noun)} could reverse that"
 
@@ -89,6 +91,11 @@ def _remedy(why: Withheld) -> str:
         return "Nobody can fill the skipped origins now, so only more forecasts can outweigh them."
     if why.code == "moved_origins":
         return "Only more events that keep their times can outweigh the moved ones."
+    if why.code == "picked_samples":
+        return (
+            "Samples can be picked to score well under the fair CRPS, so a claim must pass under "
+            "the plain one too. That costs an honest model less the more samples it sends."
+        )
     if why.overdue == why.count:
         return "A resolver can settle the overdue events by sending their outcomes."
     if why.overdue:

@@ -78,6 +78,8 @@ class Claims:
             why = for_skips(self._scope, pair, skipped)
         elif moved := int(self._conditions.moved[place]):
             why = for_moves(moved)
+        elif picked := int(self._conditions.picked[place]):
+            why = Withheld(code="picked_samples", count=picked, link=_listing(self._scope))
         elif self.found.held_up[place]:
             _, tally = self.found.sums(place)
             why = for_unsettled(self._scope, int(tally.unsettled), int(tally.overdue))
@@ -134,7 +136,7 @@ def for_unsettled(scope: Scope, count: int, overdue: int) -> Withheld:
 
 def _listing(scope: Scope, **filters: list[str]) -> str:
     view = scope.parameters | ({"exploratory": ["true"]} if scope.view.exploratory else {})
-    return f"origins?{urlencode(filters | view, doseq=True)}"
+    return f"origins?{urlencode(filters | view, doseq=True)}".removesuffix("?")
 
 
 def _roughly(count: float) -> int:

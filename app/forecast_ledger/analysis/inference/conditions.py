@@ -5,6 +5,7 @@
 3. Unsettled origins count at their worst for the claim.
 4. Moving buys nothing: it must also pass without the events that were moved at short notice.
 5. Retiring while ahead buys nothing: the final test must then be backed by the sequence.
+6. Picking samples buys nothing: under the fair CRPS, it must also pass under the plain one.
 
 Each is a test at the full level and all must pass, so the error rate does not grow.
 """
@@ -48,11 +49,12 @@ class Conditions:
         self.found = self._tested(np.arange(len(pairs)), plans_filling(issued.panel.scope))
         self.retested: Mask = np.zeros(len(pairs), bool)
         """The pairs that had to pass more than the plan's own test."""
-        self.skipped, self.moved = np.zeros((2, len(pairs)), int)
+        self.skipped, self.moved, self.picked = np.zeros((3, len(pairs)), int)
         """For each pair, how many such origins cost it its verdict."""
         self._allow_for_skips()
         self._allow_for_moves()
         self._allow_for_retirement()
+        self._allow_for_picked_samples()
 
     def leader_first(self, place: int) -> Pair:
         a, b = self._pairs[place]
@@ -152,3 +154,11 @@ class Conditions:
             design = self._design._replace(method=scope.plan.anytime, proving=False)
             sequence = Conditions(self._issued, pairs, self._levels[places], purpose, design).found
             self._weaken(places, sequence, later[places], self.skipped)
+
+    def _allow_for_picked_samples(self) -> None:
+        if not (score := self._panel.scorer.rules[self._issued.score].backed_by):
+            return
+        issued = IssuedOrigins(self._panel, score, self._issued.horizon)
+        design, purpose = Design.of(issued, self._design.method), (self._purpose, score)
+        plain = Conditions(issued, self._pairs, self._levels, purpose, design).found
+        self._weaken(np.arange(len(self._pairs)), plain, plain.origins, self.picked)

@@ -9,9 +9,9 @@ from forecast_ledger.records.times import ReplyDuration
 
 
 class Withheld(Reply):
-    """A test passed, but origins that someone skipped, moved or left unsettled could reverse it."""
+    """A test passed, but skipped, moved or unsettled origins, or picked samples, may be why."""
 
-    code: Literal["skipped_origins", "unsettled_origins", "moved_origins"]
+    code: Literal["skipped_origins", "unsettled_origins", "moved_origins", "picked_samples"]
     model: str | None = Field(None, description="The one that leads. Null if the claim names none.")
     rival: str | None = None
     count: int = Field(description="How many such origins there are.")

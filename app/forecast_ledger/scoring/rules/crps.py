@@ -24,7 +24,7 @@ class FairCrps(MeanQuantileScore):
     It is fair only to independent draws. Any two samples on either side of the outcome score 0.
     """
 
-    id = "fair_crps"
+    id, backed_by = "fair_crps", "crps"
 
     def levels_of(self, width: int) -> Floats:
         return np.arange(width) / (width - 1)

@@ -17,6 +17,8 @@ Widths = tuple[int, ...]
 
 class Rule(ABC):
     id: ClassVar[Score]
+    backed_by: ClassVar[Score | None] = None
+    """If a forecaster can gain by sending what it does not believe, a score where it cannot."""
 
     @classmethod
     def of(cls, plan: LockedPlan) -> Self:
