@@ -55,7 +55,7 @@ class Moments(NamedTuple):
         spread = np.maximum(spread, 0)
         worst = (cells.by_period(end - cells.differences, cells.unsettled) for end in cells[1:3])
         moments = x, w, x * x, x * w, w * w, low, high, spread, spread * middle / 2
-        return cls(np.sign(w), *moments, *worst, squares := x * means, squares * means)
+        return cls._make([np.sign(w), *moments, *worst, x * means, x * means**2])
 
     def variance(self, lagged: Floats) -> Floats:
         """That of `total`, given the sums of `lagged_products`. Overlap may only raise it."""
