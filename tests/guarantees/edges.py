@@ -19,7 +19,10 @@ LETTERS = ["a", "\U0001f327", '"', "="]
 
 
 class Edges:
-    """`known` gives the values of the fields that must fit what a study already holds."""
+    """`known` gives the values of the fields that must fit what a study already holds.
+
+    A field for which it gives none is left out.
+    """
 
     def __init__(self, seeded, known):
         self._seeded, self._known = seeded, known
@@ -46,7 +49,8 @@ class Edges:
                     name: choice(self._known[name]) if name in self._known
                     else self._value(field, definitions)
                     for name, field in fields.items()
-                    if name in schema.get("required", ()) or self._seeded.random() < 0.25
+                    if self._known.get(name, True)
+                    and (name in schema.get("required", ()) or self._seeded.random() < 0.25)
                 }  # fmt: skip
             case {"type": "object"}:
                 member = [

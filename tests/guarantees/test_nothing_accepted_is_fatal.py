@@ -8,7 +8,7 @@ import random
 from collections import Counter
 from datetime import datetime
 from functools import partial
-from itertools import product
+from itertools import combinations_with_replacement, product
 from typing import get_args
 
 import pytest
@@ -16,13 +16,16 @@ from hypothesis import settings
 
 from forecast_ledger import Client
 from forecast_ledger.http.pages import routes as pages
+from forecast_ledger.kinds.quantity_kind import QuantityKind
 from forecast_ledger.ledger.entries.registry import ENTRY_TYPES
 from forecast_ledger.records import limits
+from forecast_ledger.records.sent.forecasts import VALUE_FIELDS
 from forecast_ledger.records.sent.studies import StudyCreate
-from forecast_ledger.records.study_kinds import StudyKind
+from forecast_ledger.records.study_kinds import OUTCOME_FORMS, StudyKind
 from tests.guarantees.edges import FIRST, LAST, LETTERS, NEAR_THE_END, TIMES, Edges
 from tests.releases.released import StoredStudy
 from tests.support.proofs import audit, download, faults, key_of, verify
+from tests.support.quantities import FIELDS
 from tests.support.studies import DAY, RULE, Study, event, forecast, history, ok
 
 MODELS, LABELS = ["m", LETTERS[1] * limits.NAME_LENGTH], ["x", '"' * limits.NAME_LENGTH]
@@ -47,6 +50,35 @@ KNOWN = {
     "odds": [dict(zip(names, (1 + 1e-15, 1e9), strict=True)) for names in (LABELS, ("yes", "no"))],
 }
 ASKED = {"a": MODELS[0], "b": "@benchmark", "model": MODELS[0], "position": 0, "old": 1}
+NUMBERS = [-1e100, -1, 0, 5e-324, 1e100]
+LEVELS = {"live": [1e-12, 0.5, 1 - 1e-12], "retrospective": [n / 200 for n in range(1, 200)]}
+
+
+def known(kind, mode):
+    """A study of a quantity gets extreme numbers, and none of the fields that it would refuse."""
+    if OUTCOME_FORMS[kind] != "number":
+        return KNOWN
+    ends, levels = list(combinations_with_replacement(NUMBERS, 2)), LEVELS[mode]
+    own = {
+        "quantile": {
+            "primary_score": ["wis"],
+            "levels": [levels],
+            "quantiles": [{str(t): pair[t > 0.5] for t in levels} for pair in ends],
+        },
+        "sample": {
+            "primary_score": ["crps", "fair_crps"],
+            "samples": [*ends, NUMBERS * (limits.SAMPLES // len(NUMBERS))],
+        },
+        "point": {"primary_score": ["squared_error", "absolute_error"], "value": NUMBERS},
+    }
+    refused = [*VALUE_FIELDS, *QuantityKind.unused_conventions, "levels", "outcomes"]
+    foreign = {name: [] for name in refused if name != "withdrawn"}
+    # A benchmark that needs history seldom leaves anything to score.
+    benchmarks = [{"kind": "constant", FIELDS[kind]: v} for v in own[kind][FIELDS[kind]][-5:]]
+    benchmarks += [{"kind": name} for name in ("base_rate", "persistence", "none")]
+    benchmarks += [{"kind": "model", "model": MODELS[0]}]
+    common = {"outcome": NUMBERS, "range": ends, "benchmark": benchmarks}
+    return KNOWN | foreign | own[kind] | common
 
 
 def send_until_accepted(post, draw):
@@ -64,8 +96,9 @@ def send_until_accepted(post, draw):
 
 def register(server, edges, id, **fields):
     fields |= {"id": id, "resolution_rule": RULE}
+    also = ["levels"] if fields["kind"] == "quantile" else []
     for _ in range(200):
-        if server.post("/v1/studies", edges.record(StudyCreate) | fields).is_success:
+        if server.post("/v1/studies", edges.record(StudyCreate, also=also) | fields).is_success:
             return StoredStudy(server, id)
     pytest.fail("No registration was accepted.")
 
@@ -115,7 +148,10 @@ def assert_whole(study):
 )
 def test_whatever_is_accepted_can_be_read_and_verified(server, kind, mode):
     seeded, stored = random.Random(f"{kind} {mode} {server.site.is_postgres}"), Counter()
-    edges, others = Edges(seeded, KNOWN), sorted(ENTRY_TYPES.keys() - {"study", "notices"})
+    edges, others = (
+        Edges(seeded, known(kind, mode)),
+        sorted(ENTRY_TYPES.keys() - {"study", "notices"}),
+    )
     wanted = max(settings().max_examples // 100, 1)
     for _ in range(12 * wanted):
         study = register(server, edges, f"s{seeded.getrandbits(60)}", kind=kind, mode=mode)
