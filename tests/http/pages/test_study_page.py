@@ -132,3 +132,22 @@ def test_a_line_is_marked_where_it_becomes_infinite(pages):
 def test_a_chart_of_one_period_has_its_date(pages):
     study = history(pages, [True], {"a": [0.9]})
     assert ">1 Jan 2020, 00:00 UTC<" in Visitor(study).get("/charts/skill").text
+
+
+def test_the_links_in_a_slice_keep_its_tag_and_the_view_s_own(pages):
+    study = Study(pages, mode="retrospective")
+    study.send("events", *(event(id, tags={"site": id, "year": "1"}) for id in ("hill", "lake")))
+    study.send("forecasts", forecast("hill", "a", 0.9), forecast("lake", "a", 0.2))
+    study.send("resolutions", outcome("hill", True), outcome("lake", True))
+    visitor = Visitor(study)
+    split = visitor.get("?by=site&tag=year:1").text.split('id="by"')[1].replace("&amp;", "&")
+    assert f'{study.id}?tag=year:1&tag=site:hill"' in split
+    hill, lake = re.findall(r'(/model\?[^"]*model=a[^"]*)', split)
+    assert "Brier 0.0100" in said(visitor.get(hill).text)
+    assert "Brier 0.6400" in said(visitor.get(lake).text)
+
+
+def test_the_sentences_about_an_excluded_event_are_spaced(pages):
+    study = Study(pages, {"max_horizon": "PT1H"})
+    study.send("events", event("e", study.start + DAY))
+    assert "filters. It was due after" in said(Visitor(study).get("/event?event=e").text)

@@ -31,7 +31,10 @@ def boards(found: SlicedLeaderboard, *, most: int | None = None) -> list[Section
     return [
         Section(
             f"{found.by}: {part.value}",
-            list(shown(board.document(part.board, most=most).blocks, charts=False)),
+            [
+                _within(part, block)
+                for block in shown(board.document(part.board, most=most).blocks, charts=False)
+            ],
             folded=True,
         )
         for part in found.slices
@@ -41,7 +44,7 @@ def boards(found: SlicedLeaderboard, *, most: int | None = None) -> list[Section
 def summary(found: SlicedLeaderboard) -> Section:
     """One row for each value: who leads there, and what may be claimed."""
     blocks: list[Block] = [
-        Table.of(_row(found.by, part) for part in found.slices),
+        Table.of(map(_row, found.slices)),
         Paragraph(_terms(found), "note"),
     ]
     return Section(f"By {found.by}", blocks)
@@ -58,11 +61,28 @@ def columns(found: SlicedLeaderboard) -> Columns:
     return joined
 
 
-def _row(tag: str, part: Slice) -> dict[str, str | Cell]:
+def _within(part: Slice, block: Block) -> Block:
+    """Its links lead to pages of the slice, whose figures are the ones beside them."""
+
+    def linked(cell: Cell) -> Cell:
+        return replace(cell, link=cell.link and _link(part, cell.link))
+
+    if isinstance(block, Section):
+        return replace(block, blocks=[_within(part, inner) for inner in block.blocks])
+    if isinstance(block, Table):
+        return replace(block, columns={c: list(map(linked, v)) for c, v in block.columns.items()})
+    return block
+
+
+def _link(part: Slice, link: Link) -> Link:
+    return Link(link.name, {**link.parameters, "tag": part.board.filters["tag"]})
+
+
+def _row(part: Slice) -> dict[str, str | Cell]:
     own = part.board
     leaders = [row for row in own.models if row.rank == 1]
     return {
-        "Value": Cell(part.value, link=Link("", {"tag": f"{tag}:{part.value}"})),
+        "Value": Cell(part.value, link=_link(part, Link(""))),
         "Scored": count(own.origins["scored"]),
         "Leader": in_words([row.model for row in leaders], "and") if leaders else "",
         "Its skill": skill(leaders[0].skill[own.plan.primary_score]) if leaders else "",
