@@ -6,6 +6,7 @@ import sys
 import pytest
 from pytest import approx
 
+from tests.support.coded_columns import every_column_coded
 from tests.support.file_commands import fails, scores, succeeds, write
 
 WIDE = "date,a,b,outcome\n2020-01-01,0.8,0.5,1\n2020-01-02,0.3,0.1,0\n"
@@ -48,6 +49,8 @@ def table(tmp_path):
 def test_every_layout_gives_the_same_scores(table, content, options):
     board = succeeds("score", table(content), *options)
     assert {model.lower(): score for model, score in scores(board).items()} == approx(BRIER)
+    with every_column_coded():
+        assert scores(succeeds("score", table(content), *options)) == scores(board)
     assert board["pre_registered"] is False
 
 

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import os
 import pkgutil
 from typing import Any
 
@@ -55,6 +56,8 @@ def _print_version(context: click.Context, option: click.Parameter, asked: bool)
 def main() -> None:
     """A pre-registered, append-only ledger that compares probability forecasts fairly."""
     collect_garbage_less_often()
+    # numpy's threads otherwise spin for 0.1 s when it is imported, and after each product.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 
 def collect_garbage_less_often() -> None:

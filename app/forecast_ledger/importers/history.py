@@ -140,10 +140,14 @@ def _usual_levels(quantiles: pl.Series) -> list[float] | None:
     return list(map(float, usual or levels.columns))
 
 
-def places(table: FileTable) -> pl.DataFrame:
+def places(table: FileTable, *, coded: bool = False) -> pl.DataFrame:
+    """If `coded`, a text that all rows share is an `Enum`, which takes 1 byte a row and not 16."""
+
+    def shared(text: str | None) -> pl.Expr:
+        return pl.lit(text, pl.Enum([text or ""]) if coded else pl.String)
+
     return table.lines.to_frame("line").with_columns(
-        unit=pl.lit(table.unit),
-        file=pl.lit(table.name, pl.String) if table.files is None else table.files,
+        unit=shared(table.unit), file=shared(table.name) if table.files is None else table.files
     )
 
 

@@ -32,7 +32,9 @@ def read_bytes(path: Path) -> bytes:
         with path.open("rb") as file:
             if file.peek(2).startswith(GZIP):
                 return _within_limit(gzip.GzipFile(fileobj=file))
-            return file.read()
+            if not file.seekable():
+                return file.read()
+        return path.read_bytes()  # After a peek, `read` would join two pieces in a second copy.
 
 
 @contextmanager

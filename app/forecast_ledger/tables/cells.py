@@ -66,8 +66,9 @@ def texts(table: FileTable, column: str) -> pl.Series:
 
 def coded(table: FileTable, column: str, what: str) -> pl.Series:
     """The `texts` of a column that every row needs, as an `Enum` in the order that they come."""
-    cells = required(table, column, table[column], what)
-    distinct = cells.unique(maintain_order=True)
+    held = table.cells[column]
+    cells = required(table, column, held if held.dtype == pl.Categorical else table[column], what)
+    distinct = as_text(cells.unique(maintain_order=True))
     codes = cells.cast(pl.Enum(distinct))
     names = texts(replace(table, cells=distinct.to_frame()), column)
     if names.equals(distinct):

@@ -7,6 +7,7 @@ lines, so text that is not plainly one full row a line is first put in order, ro
 import io
 import re
 from collections.abc import Sequence, Set
+from functools import partial
 from itertools import islice
 
 import polars as pl
@@ -22,6 +23,7 @@ from forecast_ledger.tables.table import FileTable, quoted
 _SEPARATORS = ",;\t|"
 _SAMPLE_LENGTH = 1 << 20
 _REGULAR_WIDTH = 100
+_CODED_FROM, _CODING_ROWS, _REPEATS = 1 << 23, 1_000, 10
 _EXCEL_BLOCK = 16
 _LIKE_ZLIB = (b"x^", b"x\x01")
 """polars would try to expand a text that starts so."""
@@ -47,9 +49,7 @@ def read_delimited(data: bytes, reading: Reading, expected: Set[str]) -> FileTab
 
     line += len(re.findall(_LINE_END, ",".join(filter(None, header))))
     if _is_regular(data, line, separator, len(header)):
-        body = pl.read_csv(
-            data, has_header=False, separator=separator, skip_lines=line, infer_schema=False
-        )
+        body = _parse_regular(data, line, separator)
         lines = pl.int_range(line + 1, line + 1 + len(body), eager=True)
         trim = not data.isascii() or any(m in data for m in _PADDING if m != ord(separator))
     else:
@@ -61,6 +61,19 @@ def read_delimited(data: bytes, reading: Reading, expected: Set[str]) -> FileTab
         raise TooLarge(f"The body has over {limits.ROWS:,} rows. Send less in one request.")
     cells = headers.tidy(body, header, lines, trim=trim)
     return FileTable(*cells, reading, separator=separator, notes=notes)
+
+
+def _parse_regular(data: bytes, skipped: int, separator: str) -> pl.DataFrame:
+    """In a large text, the columns whose first cells repeat are held as codes.
+
+    That takes 4 bytes for a cell in place of 16 or more, and makes comparing cells 3 times as fast.
+    """
+    read = partial(pl.read_csv, data, has_header=False, separator=separator, skip_lines=skipped)
+    if len(data) < _CODED_FROM:
+        return read(infer_schema=False)
+    first = read(infer_schema=False, n_rows=_CODING_ROWS)
+    repeating = {column.name for column in first if _REPEATS * column.n_unique() <= len(first)}
+    return read(schema={n: pl.Categorical if n in repeating else pl.String for n in first.columns})
 
 
 def _text(data: bytes) -> str:

@@ -21,6 +21,7 @@ Row = Sequence[str | None]
 
 _LONGEST = 500
 _NUMBER = re.compile(r"[-+]?[\d.,]+%?")
+_TRIMMED = pl.col(pl.String).str.strip_chars().replace("", None)
 
 
 def filled(row: Row) -> list[str]:
@@ -75,7 +76,8 @@ def tidy(
 ) -> tuple[pl.DataFrame, pl.Series]:
     """Trims cells, names columns, and drops blank rows and blank columns that have no name."""
     if trim:
-        body = body.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+        padded = (c.cast(pl.String) for c in body if c.dtype == pl.Categorical and _is_padded(c))
+        body = body.with_columns(padded).with_columns(_TRIMMED)
     columns = [
         column.alias((name or "").strip() or UNNAMED.format(number))
         for number, (name, column) in enumerate(zip(header, body, strict=True), 1)
@@ -96,3 +98,8 @@ def tidy(
         used = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
         return cells.filter(used), lines.filter(used)
     return cells, lines
+
+
+def _is_padded(coded: pl.Series) -> bool:
+    distinct = coded.unique().cast(pl.String).to_frame()
+    return not distinct.select(_TRIMMED).equals(distinct)

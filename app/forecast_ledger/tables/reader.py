@@ -33,13 +33,20 @@ def read_table(source: Path | bytes, reading: Reading, expected: Collection[str]
         raise Invalid.about("--sheet", Code.NOT_ALLOWED, message)
     if not reading.request and data.startswith(tuple(typed.COLUMNAR)) and b"\0" in data:
         return typed.read_columnar(data, reading)
-    text = decode(data, reading)
-    if not reading.request and _JSON.match(text):
-        return typed.read_json(text, reading)
-    if reading.encoding != "utf-8":
-        data = text.encode(errors="replace")
-    del text  # It is as large as the file.
+    if not _is_plain_text(data, reading):
+        text = decode(data, reading)
+        if not reading.request and _JSON.match(text):
+            return typed.read_json(text, reading)
+        if reading.encoding != "utf-8":
+            data = text.encode(errors="replace")
+        del text  # It is as large as the file.
     return read_delimited(data, reading, names)
+
+
+def _is_plain_text(data: bytes, reading: Reading) -> bool:
+    """Whether it is ASCII that starts with a word, which spares a copy of the file as text."""
+    is_text = reading.encoding == "utf-8" and data.isascii() and b"\0" not in data
+    return is_text and data[:2].lstrip(b'"')[:1].isalnum()
 
 
 def read_named(path: Path, reading: Reading, expected: Collection[str]) -> FileTable:

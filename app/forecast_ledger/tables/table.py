@@ -40,7 +40,7 @@ class FileTable:
     """`table[column]` is text with no space around it, or null if blank. No row is wholly blank."""
 
     cells: pl.DataFrame
-    """Text, or the numbers and times of a format that has types."""
+    """Text, perhaps as a `Categorical`, or the numbers and times of a format that has types."""
     lines: pl.Series
     reading: Reading
     unit: str = "line"
@@ -79,7 +79,7 @@ class FileTable:
     @cached_property
     def decimal_marks(self) -> set[str]:
         cells = self.cells if self.unfiltered is None else self.unfiltered
-        marks = numerals.decimal_marks(cells.select(pl.col(pl.String)))
+        marks = numerals.decimal_marks(cells.select(pl.col(pl.String, pl.Categorical).cast(str)))
         has_fractions = any((floats % 1 > 0).any() for floats in cells.select(pl.col(pl.Float64)))
         return marks | ({"point"} if has_fractions else set())
 

@@ -111,7 +111,7 @@ def _rows(
     table: FileTable, layout: Layout, ids: pl.Series, labels: pl.Series | None
 ) -> pl.DataFrame:
     """What each row says of all the forecasts on it."""
-    rows = places(table).with_columns(event=ids)
+    rows = places(table, coded=True).with_columns(event=ids)
     if layout.issued:
         rows = rows.with_columns(issued_at=dates.instants(table, layout.issued))
     if labels is not None:

@@ -56,11 +56,12 @@ def _of_form(
         )
     _note_gaps(table, list(models), absent.reshape(len(models), len(table)))
 
+    of_model = np.arange(len(models), dtype=np.uint32).repeat(len(table))
     if absent.any() or len(models) > 1:
-        of_model, of_row = np.divmod(np.flatnonzero(~absent), len(table))
-        rows, values = rows[of_row], values[~absent] if absent.any() else values
-    else:
-        of_model = np.zeros(len(table), np.int64)
+        of_row = np.tile(np.arange(len(table), dtype=np.uint32), len(models))
+        if absent.any():
+            of_model, of_row, values = of_model[~absent], of_row[~absent], values[~absent]
+        rows = rows[pl.Series(of_row)]
     if "model" not in rows.columns:
         rows = rows.with_columns(model=pl.Series(list(models), dtype=names).gather(of_model))
     return _with_values(rows, form, values)

@@ -1,0 +1,9 @@
+"""Makes a small table take the way that large ones do."""
+
+from unittest.mock import patch
+
+from forecast_ledger.tables import delimited
+
+
+def every_column_coded():
+    return patch.multiple(delimited, _CODED_FROM=0, _REPEATS=0)
