@@ -1,4 +1,4 @@
-"""The server's replies, with what a person at a prompt wants: they print, and become frames."""
+"""The server's replies, extended so that they print as text and convert to data frames."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""What was known of a quantity at each origin: the stuff of its benchmarks."""
+"""A quantity's outcomes that were known at each origin, from which its benchmarks are made."""
 
 from typing import NamedTuple
 

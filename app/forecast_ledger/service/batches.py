@@ -1,4 +1,4 @@
-"""From a parsed body to a write. A long one is refused without all of it being held."""
+"""Turns a parsed body into a write. A long body can be refused without holding all of it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator

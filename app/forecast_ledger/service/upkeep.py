@@ -1,4 +1,4 @@
-"""What a server does every few seconds, so that a restore or a dead peer can do no lasting harm."""
+"""Background work, every few seconds, that guards against a restore or a stalled server."""
 
 import asyncio
 import logging

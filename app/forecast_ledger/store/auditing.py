@@ -28,7 +28,7 @@ _RECORD = "The server's last signed checkpoint"
 
 
 def studies_to_audit(database: Database, signer: Signer) -> list[str]:
-    """Every study that has left a trace, so that one that was half deleted is not passed over."""
+    """Every study that any record names, so that one that was half deleted is not passed over."""
     columns = [schema.studies.c.id, schema.heads.c.study, schema.plans.c.study]
     with database.reading() as connection:
         found = connection.scalars(sa.union(*map(sa.select, columns))).all()

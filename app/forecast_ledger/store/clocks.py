@@ -26,7 +26,7 @@ def find_fast(database: Database) -> tuple[int, list[FastClock]]:
 
 
 def set_back(database: Database, studies: list[str]) -> list[str]:
-    """Sets their clocks to the present, unless an entry is later. Returns those that it set."""
+    """Sets studies' clocks to the present, unless an entry is later. Returns those it set."""
     with database.rewinding_heads() as connection:
         now = database.now(connection)
         chosen = heads.c.study.in_(studies), heads.c.clock > now, heads.c.recorded_at <= now

@@ -32,7 +32,7 @@ def read(database: Database, study: str) -> Head:
 
 
 def read_with_time(database: Database, study: str) -> Head:
-    """The same, with its clock moved up to the present. That time is not stored."""
+    """The last committed head, with its clock moved up to the present but not stored."""
     with database.reading() as connection:
         head = _head(database, connection, _READ, study)
         return replace(head, clock=max(head.clock, database.now(connection)))

@@ -86,7 +86,7 @@ def revoke(database: Database, key_id: str) -> None:
 def valid_among(
     database: Database, connection: sa.Connection, key_ids: Collection[str]
 ) -> set[str]:
-    """Those that the database holds and has not revoked. After a restore it may lack some."""
+    """Which of these keys exist and are not revoked. A restored database may lack some."""
     found = database.run(connection, _valid(database), {"keys": list(key_ids)}) if key_ids else ()
     return {key_id for (key_id,) in found}
 

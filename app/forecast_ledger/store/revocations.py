@@ -1,6 +1,6 @@
 """Keeps revoked keys revoked when an older copy of the database is restored.
 
-Their digests are listed in a file, which restoring the database does not take back.
+Their digests are listed in a file, which a restore of the database leaves as it is.
 """
 
 import logging

@@ -16,7 +16,7 @@ _STUDY_BYTES = 30_000
 
 
 class StudyCache:
-    """Used only from the event loop."""
+    """The open studies, by id. Use it only from the event loop."""
 
     def __init__(self, database: Database, *, budget_bytes: int) -> None:
         self._database, self._budget = database, budget_bytes
@@ -38,7 +38,7 @@ class StudyCache:
         return self._open[study]
 
     def review(self, opened: OpenStudy) -> None:
-        """Drops this study if it is spoilt, and the least recently used while over budget."""
+        """Drops this study if it is invalid, and the least recently used while over budget."""
         study = opened.study.id
         if self._open.get(study) is not opened:
             return

@@ -1,4 +1,4 @@
-"""Replays entries of forecasts, and holds an export to opening each one whose event has closed."""
+"""Replays entries of forecasts, and checks that an export opens those of closed events."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -13,24 +13,24 @@ from forecast_ledger.scoring.arrays import Ints, Mask, run_starts
 
 @dataclass
 class AtOrigin:
-    """Forecasts of open events are among them, and may be sealed."""
+    """One model's forecast at each origin. It includes open events, whose forecasts are sealed."""
 
     events: Ints
-    """Those at whose origin the model has a forecast, ascending."""
+    """The events at whose origin the model has a forecast, ascending."""
     rows: Ints
-    """The number of each forecast."""
+    """Each forecast's row in the study's table of forecasts."""
     lead_time: int
     _by_age: Ints | None = None
-    """The events, from that of the youngest forecast."""
+    """The events, sorted by their forecast's age, youngest first."""
 
     @property
     def nbytes(self) -> int:
-        """With their order by age, but without what is only a view of the study's tables."""
+        """The memory used, counting `_by_age` but not views of the study's tables."""
         own = (part.nbytes for part in (self.events, self.rows) if part.base is None)
         return self.events.nbytes + sum(own)
 
     def median_age(self, snapshot: Snapshot, origins: Mask) -> timedelta | None:
-        """Of the forecasts at some of the origins."""
+        """The median time from a forecast to its origin, over some of the origins."""
         if self._by_age is None:
             order = _ages(snapshot, self.events, self.rows, self.lead_time).argsort()
             self._by_age = self.events.take(order)

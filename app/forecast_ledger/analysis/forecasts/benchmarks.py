@@ -23,7 +23,7 @@ def uniform_track(snapshot: Snapshot) -> Track:
 
 
 def constant_track(snapshot: Snapshot, benchmark: ConstantBenchmark) -> Track:
-    """It has no forecast of an event whose labels are not its own."""
+    """The constant benchmark's track, which skips events with other labels than the plan gives."""
     labels = snapshot.ledger.events.labels
     forecasts = [np.array(snapshot.kind.constant(benchmark, own)) for own in list(labels.distinct)]
     codes = labels.codes.values[: snapshot.event_count]
@@ -89,7 +89,7 @@ def _base_rates(scope: Scope, benchmark: BaseRateBenchmark, closed: Ints) -> Bas
 
 
 def _priors(label_lists: Sequence[list[str]], prior: dict[str, float], width: int) -> Floats:
-    """A row for each list of labels. It is uniform unless they are the prior's own."""
+    """The prior for each list of labels: uniform, unless the plan gives one for those labels."""
     priors = np.ones((len(label_lists), width))
     for code, labels in enumerate(label_lists):
         if len(labels) == width and set(labels) == prior.keys():

@@ -1,4 +1,4 @@
-"""Finds the forecasts of many tracks at once, so that a large field costs little for each model."""
+"""Finds the forecasts of many tracks at once, so that each of many models costs little."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -11,16 +11,16 @@ from forecast_ledger.analysis.forecasts.series import Track
 from forecast_ledger.scoring.arrays import Ints
 
 _SEARCH_COST, _SORT_COST = 4, 8
-"""Of seeking one event in a track, and of sorting one forecast. Passing over a forecast costs 1."""
+"""The time to search a track for one event, and to sort one forecast, if scanning one takes 1."""
 
 
 class Found(NamedTuple):
     """Forecasts in the order of their tracks, and within a track in that of the events sought."""
 
     owners: Ints
-    """Which of the tracks each is from."""
+    """Each forecast's track, as an index into those searched."""
     places: Ints
-    """Which of the events each is of."""
+    """Each forecast's event, as an index into those sought."""
     track: Track
 
 
@@ -47,7 +47,7 @@ class Finder:
             yield Found(owners, places, track)
 
     def _near(self, track: Track) -> Track:
-        """The forecasts sought, and perhaps not too many others."""
+        """The forecasts sought, with those in between if scanning is quicker than searching."""
         first, last = track.events.searchsorted(self._span).tolist()
         if last - first > self._most_passed:
             return track.find(self._events)[1]

@@ -23,7 +23,7 @@ NONE = -1
 
 
 class Path(NamedTuple):
-    """Steps, in order. Each lasts until its event's next."""
+    """A model's forecasts over time, as steps. Each lasts until the next step of its event."""
 
     starts: Instants
     rows: Ints
@@ -56,9 +56,9 @@ def path_of(
     max_age: timedelta | None,
     model_versions: Sequence[str] = (),
 ) -> Path:
-    """A withdrawal, old age or a forecast of another version leaves the model with none.
+    """A model's path, with gaps after a withdrawal, `max_age` or a version that is filtered out.
 
-    The steps of open events are among them, and may be sealed.
+    The path includes open events, whose forecasts are sealed.
     """
     sent, stored = snapshot.forecasts_by(model), snapshot.ledger.forecasts
 

@@ -13,10 +13,10 @@ from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask, alike
 
 SameWidth = tuple[Ints | slice, Floats]
-"""Some places in a track, and their forecasts: a number for each, or a row."""
+"""Indices into a track, and the forecasts there: a number for each, or rows of one length."""
 
 NUMBERS_AT_ONCE = 2**15
-"""In a block of rows. So few stay in the processor's cache while they are scored."""
+"""The most numbers in one block of forecasts, so that it fits in the processor's cache."""
 
 
 class Shape(NamedTuple):
@@ -43,7 +43,7 @@ class Track:
     rows: Ints | None = None
     """The number of each forecast in the ledger. None if the forecasts are computed."""
     sizes: Ints | None = None
-    """How many numbers each forecast has. None unless the kind is ragged."""
+    """How many numbers each forecast has. None unless that can vary within an event."""
 
     @classmethod
     def stored(cls, snapshot: Snapshot, events: Ints, rows: Ints) -> Self:
@@ -55,7 +55,7 @@ class Track:
 
     @classmethod
     def computed(cls, events: Ints, shape: Shape, forecast: Callable[[Ints], Floats]) -> Self:
-        """A track of `forecast(some)`, called for each set of places whose events are as wide."""
+        """A track made by calling `forecast` on the indices of the events of each width."""
         places = np.arange(len(events))
         if shape.widths is None:
             return cls(events, places, forecast(places), shape)
@@ -64,7 +64,7 @@ class Track:
 
     @classmethod
     def of_blocks(cls, events: Ints, shape: Shape, blocks: Iterable[SameWidth]) -> Self:
-        """The blocks hold a forecast of each of the events."""
+        """A track made of blocks that together hold one forecast of each event."""
         (starts, sizes), parts, used = np.empty((2, len(events)), np.intp), [np.empty(0)], 0
         for some, block in blocks:
             sizes[some] = width = math.prod(block.shape[1:])
@@ -77,7 +77,7 @@ class Track:
 
     @classmethod
     def of_rows(cls, events: Ints, shape: Shape, forecasts: Sequence[Floats], which: Ints) -> Self:
-        """`which` is, for each event, the place of its forecast. An empty forecast is a gap."""
+        """A track in which event i has `forecasts[which[i]]`. An empty forecast is a gap."""
         sizes = np.fromiter(map(len, forecasts), np.intp)
         starts, values = sizes.cumsum() - sizes, np.concatenate([np.empty(0), *forecasts])
         own = sizes[which]
@@ -86,7 +86,7 @@ class Track:
 
     @classmethod
     def joined(cls, tracks: Sequence[Self]) -> Self:
-        """Tracks that share their `values`, end to end. An event may then come more than once."""
+        """Concatenates tracks that share their `values`. An event may then come more than once."""
         first = tracks[0]
         if len(tracks) == 1:
             return first
@@ -148,11 +148,11 @@ class Track:
                 yield some, rows[self.starts[some]]
 
     def blocks(self) -> Iterator[SameWidth]:
-        """The same, in the form that the scoring rules take."""
+        """The blocks of `as_sent`, in the form that the scoring rules take."""
         return ((some, self.shape.kind.as_scored(sent)) for some, sent in self.as_sent())
 
     def whole(self) -> Floats:
-        """In one block, the forecasts of a track in which all are as wide. There must be some."""
+        """All the forecasts as one array. There must be some, and all of one width."""
         return np.concatenate([block for _, block in self.blocks()])
 
 

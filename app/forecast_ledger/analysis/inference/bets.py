@@ -1,4 +1,4 @@
-"""Each period as a bet of the range-adaptive sequence, with what is not known at its worst."""
+"""The range-adaptive sequence's input for each period, with unknown outcomes at their worst."""
 
 from types import EllipsisType
 from typing import NamedTuple, Self

@@ -1,4 +1,4 @@
-"""The tests that a claim must pass. A pair keeps the weakest of its findings.
+"""The tests that a claim must pass. A pair's result is the weakest of them.
 
 1. Only the two count: the test uses the origins that both forecast.
 2. Skipping buys nothing: it must also pass with the benchmark's forecasts in each one's gaps.

@@ -1,4 +1,4 @@
-"""All that the tests need of a run of periods. After a resolution, only its run is summed again."""
+"""The sums that the tests need, by blocks of periods. A resolution changes only its own block."""
 
 from collections.abc import Hashable, Sequence
 from functools import partial

@@ -18,7 +18,7 @@ class Performance:
     """One forecaster on a sample. The arrays have one value for each of the sample's origins."""
 
     own: Track
-    """Its own forecasts. At the sample's other origins it takes the benchmark's."""
+    """The forecasts that it made. The benchmark's fill the sample's other origins."""
     losses: dict[Score, Floats]
 
 

@@ -1,7 +1,7 @@
 """Each forecaster's losses on one sample, summed by period.
 
-After a resolution it is enough to sum that period again, and the bits are those of a fresh
-computation.
+A cell is one forecaster's sums in one period. After a resolution only that period's cells are
+summed again, and the result is exactly that of a fresh computation.
 """
 
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ from forecast_ledger.records.scores import Score
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask, laid_over
 
 _MOST_REMEMBERED = 2_000_000
-"""Cells. More would only push everything else out of the memo."""
+"""The most cells to cache. More would push everything else out of the study's cache."""
 
 
 class ModelLosses(NamedTuple):
@@ -29,7 +29,7 @@ class ModelLosses(NamedTuple):
     filled: int
     clipped: int
     infinite: int
-    """How many of its log losses are."""
+    """How many of the forecaster's losses are infinite."""
 
 
 class _Remembered(NamedTuple):
@@ -38,7 +38,10 @@ class _Remembered(NamedTuple):
 
 
 class PeriodLosses:
-    """With a `purpose`, the ranked models are summed together and remembered under that name."""
+    """The sums by period of any forecaster's losses on one sample.
+
+    With a `purpose`, the ranked models are summed together and cached under that name.
+    """
 
     def __init__(
         self, panel: Panel, origins: Mask, scores: Sequence[Score], purpose: str | None = None
@@ -99,7 +102,7 @@ class PeriodLosses:
 
     @cached_property
     def _ranked(self) -> tuple[Cells, list[int]]:
-        """The ranked models' cells, and where each one's start."""
+        """The ranked models' cells, and the index at which each model's begin."""
         cells = self._cells(self._panel.ranked)
         return cells, cells.owners.searchsorted(np.arange(len(self._places) + 1)).tolist()
 
@@ -112,7 +115,7 @@ class PeriodLosses:
             return self._whole.of(names)
         scope = self._panel.scope
         resolutions = np.where(self.origins, self._panel.origins.resolutions, np.int32(-1))
-        # Cells are added as events close, so they are charged for in advance.
+        # Cells are added as events close, so the cache is told of a size with room to grow.
         room = 1 << self._size(names).bit_length()
         latest: list[_Remembered] = scope.snapshot.remembered(
             ("tallies", self._purpose, scope.name, BENCHMARK in names),
@@ -148,5 +151,5 @@ class PeriodLosses:
 
 
 def board_losses(panel: Panel) -> PeriodLosses:
-    """On all the scored origins. Unless the matching is pairwise, these are the board's sums."""
+    """The sums on all the scored origins. They are the board's, unless matching is pairwise."""
     return PeriodLosses(panel, panel.scored, panel.scorer.scores, "board")

@@ -31,13 +31,13 @@ from forecast_ledger.scoring.inference.differences import (
     into_cells,
 )
 
-# The latest blocks are short, since one is summed again after each resolution. In a crowd they are
-# longer, since each model costs something in every block, however few its forecasts are.
+# Periods are summed and cached in blocks. The latest are short, since a resolution makes its block
+# be summed again. With many models they are longer, since each model has a fixed cost in a block.
 _BLOCK_EVENTS, _EVENTS_PER_MODEL, _PERIOD_COST = 6_000, 4, 20
 _HALVINGS = 3
 """How many times the last block is split. Earlier ones seldom change, and long ones are quicker."""
 _LOSSES_AT_ONCE = 2**15
-"""Events times outcomes. It bounds the memory that a crowded period takes."""
+"""The most events times outcomes to score in one step, which bounds the memory used."""
 _MOST_DOUBLINGS = 900
 
 
@@ -50,7 +50,7 @@ class Block(NamedTuple):
 
 
 class IssuedOrigins:
-    """Every origin that has been issued, or those of them that are due within a `horizon`."""
+    """The origins that have passed and that verdicts count, or those due within a `horizon`."""
 
     def __init__(self, panel: Panel, score: Score, horizon: int | None = None) -> None:
         self.panel, self.score, self.horizon = panel, score, horizon
@@ -67,7 +67,7 @@ class IssuedOrigins:
 
         heaviest = float(snapshot.weights.max(where=issued, initial=0))
         self.scale = 2.0 ** min(-math.frexp(heaviest)[1], _MOST_DOUBLINGS)
-        """What weights are multiplied by, exactly, so that their cubes stay within range."""
+        """Multiplies the weights so that their cubes fit a float. A power of 2 loses no digits."""
 
         states = np.full(snapshot.event_count, SETTLED, np.int8)
         states[origins.overdue], states[origins.forfeited] = OVERDUE, FORFEITED
@@ -126,7 +126,7 @@ class IssuedOrigins:
     def differences(
         self, pairs: Sequence[Pair], filling: Filling, periods: slice | None = None
     ) -> Differences:
-        """Over a run of periods, or all of them."""
+        """The pairs' differences over a run of periods, or over all of them."""
         bounds = self._bounds if periods is None else self._bounds[periods.start : periods.stop + 1]
         some = slice(bounds[0], bounds[-1])
         of_event = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
@@ -140,7 +140,7 @@ class IssuedOrigins:
         return Differences._make([*sums, of_event[firsts], windows[firsts], states[firsts]])
 
     def by_origin(self, pair: Pair, filling: Filling) -> Differences:
-        """With a cell for each of `periods.events`."""
+        """One pair's differences, with a cell for each of `periods.events`."""
         events, periods = self.periods.events, self.periods
         sums = self._sums([pair], filling, events, self.states, np.arange(len(events)))
         return Differences._make([*sums, periods.places(events), periods.windows, self.states])

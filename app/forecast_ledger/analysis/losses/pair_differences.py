@@ -1,4 +1,8 @@
-"""The losses that the forecasters of some pairs took, and could have taken, at some events."""
+"""The losses that the forecasters of some pairs took, and could have taken, at some events.
+
+In a pair (a, b), a is called the first and b the second. A fill is a forecast that stands in for
+one that a forecaster did not make.
+"""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -24,7 +28,10 @@ benchmark that is a model has a gap too, a skip takes a uniform forecast.
 
 
 class EventGroup(NamedTuple):
-    """Events whose forecasts all have one of a few widths, in the order of their cells."""
+    """Events to score together, in the order of their cells in `Differences`.
+
+    Each of their forecasts holds as many numbers as one of `widths`.
+    """
 
     events: Ints
     weights: Floats
@@ -36,15 +43,16 @@ class EventGroup(NamedTuple):
 class PairLosses:
     """One table of losses, with a column for each forecaster and event at which a pair can differ.
 
-    Those are their own forecasts, and their fills where a second has its own. So a sparse field
-    takes little room.
+    A forecaster has a column where it made a forecast, and a filled one only where the second of
+    some pair made one. So many models with few forecasts each take little room.
     """
 
     owners: Ints
+    """Each column's forecaster, by its value in `numbers`."""
     places: Ints
-    """Among the group's events."""
+    """Each column's event, as an index into the group's."""
     losses: Floats
-    """Weighted. A row for the loss that was taken, then the rule's corners."""
+    """Weighted. The first row is the actual loss, and the rest are from `Rule.corners`."""
 
     def __init__(
         self, panel: Panel, score: Score, pairs: Sequence[Pair], group: EventGroup, filling: Filling
@@ -93,9 +101,9 @@ class PairLosses:
         return absent.take(places) if absent.any() else None
 
     def spread(self, number: int) -> tuple[Floats, Floats]:
-        """One forecaster's losses, with a column for each event, and its shares of a pair's sums.
+        """One forecaster's losses, with a column for each event, and what it adds to a pair's sums.
 
-        Those are its weights, the losses that it took, and 1 for each origin.
+        The latter has three rows: the weight, the actual loss, and 1 to count the origin.
         """
         own, weights = self.columns(range(number, number + 1)), self._group.weights
         losses = laid_over(self._filler, self.places[own], self.losses[:, own])
@@ -104,7 +112,7 @@ class PairLosses:
         return losses, shares
 
     def _entered(self) -> Mask:
-        """By forecaster and event, whether the origin is within its span."""
+        """By forecaster and event, whether the origin is between its entry and its retirement."""
         spans = np.array(list(map(self._panel.span, self.numbers)))
         times = self._panel.origins.times.take(self._group.events)
         inside: Mask = (spans[:, :1] <= times) & (times <= spans[:, 1:])
@@ -126,7 +134,10 @@ class PairLosses:
         return losses
 
     def _fill(self, wanted: Mask) -> None:
-        """`wanted` is by forecaster and event, and holds all their own forecasts."""
+        """Adds fills, to have a column for each forecaster and event in `wanted`.
+
+        `wanted` must include every column that is already there.
+        """
         cells, count = np.flatnonzero(wanted), wanted.shape[1]
         if len(cells) > len(self.places):
             own = cells.searchsorted(self.owners * count + self.places)

@@ -1,6 +1,6 @@
 """Sums each pair's differences and ranges by cell, over one group of events.
 
-Each pair's second forecaster is compared with all of its rivals in one pass.
+Cells are those of `Differences`. All the pairs (a, b) that share their b are summed in one pass.
 """
 
 from collections import defaultdict
@@ -27,7 +27,10 @@ def add_pair_sums(
     group: EventGroup,
     filling: Filling,
 ) -> None:
-    """`sums` is by table of `Differences`, pair and cell. The pairs are distinct."""
+    """Adds to `sums`, whose axes are the table of `Differences`, the pair and the cell.
+
+    No pair may come twice.
+    """
     pair_losses = PairLosses(panel, score, pairs, group, filling)
     adder = _Adder(sums, pair_losses, group.cells)
     for rows, firsts, second in _meetings(pairs, pair_losses.numbers):
@@ -40,7 +43,10 @@ def add_pair_sums(
 
 
 def _meetings(pairs: Sequence[Pair], numbers: dict[str, int]) -> Iterator[tuple[Ints, range, int]]:
-    """The places of some pairs whose firsts are neighbours, those firsts, and their one second."""
+    """Groups the pairs (a, b) that share b and whose a's are numbered consecutively.
+
+    Yields each group's indices in `pairs`, the numbers of its a's, and the number of b.
+    """
     rivals = defaultdict[str, dict[int, int]](dict)
     for place, (a, b) in enumerate(pairs):
         rivals[b][numbers[a]] = place
@@ -52,7 +58,7 @@ def _meetings(pairs: Sequence[Pair], numbers: dict[str, int]) -> Iterator[tuple[
 
 
 class _Adder:
-    """A run is the columns of `PairLosses` that one forecaster has in one cell."""
+    """Adds pairs' losses to the sums, by runs: the columns of one forecaster in one cell."""
 
     def __init__(self, sums: Floats, pair_losses: PairLosses, cells: Ints) -> None:
         self._sums, self._pair_losses = sums, pair_losses

@@ -22,11 +22,11 @@ _LOSSES_AT_ONCE = 50_000
 
 
 class Cells(NamedTuple):
-    """One for each forecaster and period, in that order."""
+    """Sums with a cell for each forecaster and period, sorted by forecaster and then by period."""
 
     owners: Ints
     periods: Ints
-    """Numbers in the calendar."""
+    """Each cell's period, by its number in the scope's `calendar`."""
     table: Floats
     """A row for each score's weighted losses, then counts of the clipped and the infinite."""
 
@@ -57,7 +57,7 @@ class PeriodSums:
 
 
 class _Part:
-    """The events of some whole periods, by period. It is short, so that little memory is needed."""
+    """The events of a few whole periods, sorted by period. Summing in parts saves memory."""
 
     def __init__(
         self, panel: Panel, events: Ints, scores: Sequence[Score], weights: Floats
@@ -87,7 +87,7 @@ class _Part:
         sizes = self._sizes[touched]
         firsts = sizes.cumsum() - sizes
         if (count := sizes.sum()) > len(found.places):
-            # Lay out the whole of each period: the benchmark's losses, and its own over them.
+            # Fill each period with the benchmark's losses, then write the forecaster's over them.
             shifts = firsts - self._firsts[touched]
             own = found.places + np.repeat(shifts, np.diff(runs, append=len(found.places)))
             filled = self._benchmark.take(np.arange(count) - np.repeat(shifts, sizes), axis=1)
@@ -96,7 +96,7 @@ class _Part:
         return Cells(found.owners[runs], self._numbers[touched], table)
 
     def _rows(self, found: Found) -> Floats:
-        """Those of `Cells.table`, with a column for each forecast."""
+        """The rows of `Cells.table`, with a column for each forecast."""
         panel, weights = self._panel, self._weights.take(found.places)
         losses, clipped = panel.scorer.losses(found.track, panel.origins.outcomes, self._scores)
         rows = np.empty((len(losses) + 2, len(weights)))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 TIE = 1e-12
 _TIE_SHARE = 1e-6
-"""Of a score. A quantity may be so small that all its scores are within `TIE` of each other."""
+"""Tied scores are also within this share of each other, since a quantity's may all be tiny."""
 
 
 def ranks(scores: Mapping[str, float | None]) -> dict[str, int]:

@@ -38,7 +38,7 @@ class Standings(Protocol):
 
 
 def standings(panel: Panel, matching: Matching, scores: Sequence[Score], purpose: str) -> Standings:
-    """`purpose` names what is remembered."""
+    """The standings under a matching rule. Their sums are cached under the name `purpose`."""
     origins = panel.scored if matching == panel.scope.plan.matching else panel.matched(matching)
     if matching == "pairwise":
         return Pairwise(panel, origins, scores)
@@ -72,7 +72,7 @@ class OneSample:
 
 
 class _OwnLosses(NamedTuple):
-    """At those of a forecaster's origins that have weight."""
+    """A forecaster's losses, at the origins that it forecast and that have weight."""
 
     events: Ints
     losses: dict[Score, Floats]
@@ -82,11 +82,11 @@ class _OwnLosses(NamedTuple):
 class RelativeSkill(NamedTuple):
     value: float | None
     left_out: int
-    """The ranked models, and the benchmark, with which it has no ratio."""
+    """How many others, of the ranked models and the benchmark, it has no ratio of losses with."""
 
 
 class Pairwise:
-    """Each is scored on its own origins, and ranked by relative skill."""
+    """Each model is scored on its own origins, and ranked by relative skill."""
 
     def __init__(self, panel: Panel, origins: Mask, scores: Sequence[Score]) -> None:
         self._panel, self._origins, self._scores = panel, origins, scores
@@ -112,7 +112,7 @@ class Pairwise:
         return {model: skills[model].value for model in self._panel.ranked}
 
     def relative_skills(self, score: Score) -> dict[str, RelativeSkill]:
-        """Of the ranked models and the benchmark, over the benchmark's where that can divide."""
+        """Each forecaster's, divided by the benchmark's if that is finite and above 0."""
         if score not in self._skills:
             names = self._field
             own = list(map(self._of, names))

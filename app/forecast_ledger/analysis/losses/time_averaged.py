@@ -53,7 +53,7 @@ def add_averaged_sums(
     pairs: Sequence[Pair],
     group: EventGroup,
 ) -> None:
-    """`sums` is by table of `Differences`, pair and cell. The group may have any widths."""
+    """Adds to `sums` as `add_pair_sums` does. The group's forecasts may be of any width."""
     events, weights, states, cells, _ = group
     paths, rule, count = panel.forecasters, panel.scorer.rules[score], sums.shape[-1]
     assert isinstance(paths, PathForecasters)

@@ -1,4 +1,7 @@
-"""Groups events so that their forecasts have few enough widths to share one table of losses."""
+"""Groups events so that their forecasts have few enough widths to share one table of losses.
+
+A forecast's width is how many numbers it holds, such as its count of labels or of samples.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,13 +18,13 @@ from forecast_ledger.scoring.arrays import Ints
 from forecast_ledger.scoring.rules.rule import Widths
 
 _MOST_WIDTHS = 4
-"""Each adds its own corners to every forecast. One pair and its fills never have more than 3."""
+"""Each width in a group adds rows to its table. One pair and the benchmark have at most 3."""
 
 
 def width_groups(
     panel: Panel, pairs: Sequence[Pair], filling: Filling, events: Ints
 ) -> Iterator[tuple[slice, Ints, Widths]]:
-    """Some of the pairs, some places among the events, and the widths of their forecasts there."""
+    """Yields each group: a slice of `pairs`, indices into `events`, and its forecasts' widths."""
     snapshot, places = panel.scope.snapshot, np.arange(len(events))
     if not snapshot.kind.ragged:
         for width, some in by_width(snapshot.ledger.events.width.values.take(events)):

@@ -1,4 +1,4 @@
-"""Long columns in a few figures."""
+"""Summarises a long column in a few figures, for a report."""
 
 from collections.abc import Mapping
 from heapq import nsmallest

@@ -1,4 +1,4 @@
-"""Which origins a plan counts, and until when it waits for them. No outcome has a say in either."""
+"""Which origins a plan counts, and until when it waits for them. Neither depends on outcomes."""
 
 from datetime import datetime, timedelta
 from functools import reduce

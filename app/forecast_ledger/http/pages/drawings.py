@@ -1,4 +1,4 @@
-"""The charts of a scope, and the results behind them, each remembered until the study moves on."""
+"""The charts of a scope, and the results behind them, each cached until the study changes."""
 
 from collections.abc import Callable, Hashable
 from typing import TypeVar

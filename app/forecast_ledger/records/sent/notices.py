@@ -1,4 +1,4 @@
-"""A notice: the organiser's word about a whole study."""
+"""A notice: the organiser publishes, retitles or abandons a study."""
 
 from typing import Literal, Self
 

@@ -8,7 +8,7 @@ from forecast_ledger.records.limits import Shares
 from forecast_ledger.records.refusals import Unavailable
 
 _RESERVE = 1.25
-"""How far past the study's and the process's limits a holder of little may go."""
+"""The factor by which a key that holds little may exceed the study's and the process's limits."""
 
 
 class Holder(NamedTuple):
@@ -19,12 +19,12 @@ class Holder(NamedTuple):
 
     @property
     def party(self) -> Hashable:
-        """A key is one party in all studies. So are all who read one study with no key."""
+        """Whose share is used: a key's, over all studies, or that of a study's keyless readers."""
         return (None, self.key_id) if self.key_id else self
 
 
 class Budget:
-    """An amount, such as bytes of request bodies. Use it only from the event loop."""
+    """A limited resource, such as bytes of request bodies. Use it only from the event loop."""
 
     def __init__(self, shares: Shares, *, refusal: str) -> None:
         self.shares, self._refusal = shares, refusal

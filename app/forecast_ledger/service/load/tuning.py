@@ -12,7 +12,7 @@ def tune_process() -> None:
     # A full garbage collection stops every thread. Leaving out all that was imported shortens
     # each by 106 ms.
     gc.freeze()
-    # After each query, a thread that holds a study's lock must get the interpreter back. Beside a
+    # After each query, a thread that holds a study's lock must get the GIL back. Beside a
     # busy thread that takes 0.7 ms with this, and 5.3 ms without.
     sys.setswitchinterval(0.0005)
     if platform.libc_ver()[0] == "glibc":

@@ -16,11 +16,11 @@ _LULL_SECONDS = 0.002
 _ROUTING_SECONDS = 0.0003
 """Roughly what a request costs the event loop, however little it asks for."""
 _STUCK_SECONDS = 0.05
-"""Writes that stand still for this long are waiting for the database, not the interpreter."""
+"""Writes that make no progress for this long are waiting for the database, not for Python."""
 
 
 class Writers:
-    """Tells whether writes are under way. Each small one enters it until it has committed."""
+    """Tells whether writes are under way. Each small write runs in its `with` block."""
 
     def __init__(self) -> None:
         self._waiting, self._last_moved = 0, 0.0
@@ -38,7 +38,7 @@ class Writers:
 
 
 class Admission:
-    """Lets requests other than writes onto the event loop one at a time, slowly beside writes."""
+    """Starts requests other than writes one at a time, and spaces them out while writes arrive."""
 
     def __init__(self, writers: Writers) -> None:
         self._writers, self._pause_until = writers, 0.0
@@ -73,7 +73,7 @@ class Throttle:
             self._charge()
 
     def between(self, parts: Iterator[Value]) -> Iterator[Value]:
-        """Within `run`, also pauses between these."""
+        """Yields the parts, pausing between them. Call it from work that `run` is running."""
         for part in parts:
             yield part
             self._charge()

@@ -16,7 +16,7 @@ _MICROSECONDS_PER_ROW = 10
 
 
 def next_to_share(sizes: Sequence[int]) -> list[int]:
-    """Which of the waiting requests go next: the oldest, and the smallest of the others."""
+    """Which waiting requests share the next transaction: the oldest, then the smallest that fit."""
     chosen, rows = [0] if sizes else [], 0
     for place in sorted(range(1, len(sizes)), key=sizes.__getitem__):
         if (rows := rows + sizes[place]) > limits.SMALL_BATCH_ROWS:

@@ -15,7 +15,7 @@ from forecast_ledger.store.db.schema import replies
 
 class Accepted(NamedTuple):
     position: int | None
-    """Of the entry that the write added, if any."""
+    """The position of the entry that the write added, if any."""
     receipt: bytes
     """A `Receipt`, as JSON."""
 

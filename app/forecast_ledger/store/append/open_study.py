@@ -34,7 +34,7 @@ _GATHERING_ROUNDS = 4
 
 
 class Outdated(Exception):
-    """A write was checked against a state that a failed transaction has since spoilt.
+    """A write was checked against a state that a failed transaction has since invalidated.
 
     It may refer to events by numbers that were never committed, so it must be made again.
     """
@@ -50,7 +50,7 @@ class _Waiting:
 class OpenStudy:
     """Requests that arrive during one transaction share the next, which is what makes them fast.
 
-    There may be many of these for one study, in one process or many. Each is only a cache.
+    A study may be open several times, in one process or many, since each copy is only a cache.
     """
 
     def __init__(
@@ -97,7 +97,7 @@ class OpenStudy:
         return head if is_same and not loading.rows_behind(self.ledger, head, TABLES) else None
 
     def snapshot(self, head: Head, query: AsOfQuery) -> Snapshot:
-        """Loads what only readers need. It blocks, but holds nothing that a writer waits for."""
+        """Loads the rows that only readers need. It blocks its thread, but never a writer."""
         tables: list[TableName] = ["entries", "forecasts"]
         ledger = self.ledger  # A failed transaction may replace it meanwhile.
         if loading.rows_behind(ledger, head, tables):
@@ -151,7 +151,7 @@ class OpenStudy:
         if isinstance(outcome, Unavailable):
             return [outcome] * len(submissions), outcome
 
-        # Nothing was stored, and one write may be to blame. On its own it can fail only itself.
+        # Nothing was stored, and one write may be to blame. Retry each, so that only it fails.
         answers: list[Accepted | Exception] = []
         for submission in submissions:
             alone = await self._commit([submission]) if len(submissions) > 1 else outcome

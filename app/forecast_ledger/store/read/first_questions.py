@@ -1,4 +1,4 @@
-"""Reads the questions that amendments replaced, by which a repeat of their events is known."""
+"""Reads amended events' first questions, to recognise an event that is sent again as it was."""
 
 import sqlalchemy as sa
 

@@ -9,7 +9,7 @@ from forecast_ledger.store.db.schema import entries, events, forecasts
 
 
 def read_ahead(database: Database, ledger: Ledger) -> None:
-    """Does with no lock what would otherwise be left for `catch_up` to do under it."""
+    """Catches up before the study's lock is taken, so that little is left to read under it."""
     head = heads.read(database, ledger.study.id)
     with database.reading() as connection:
         catch_up(connection, ledger, head)

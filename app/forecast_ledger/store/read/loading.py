@@ -26,7 +26,7 @@ _PRICED = -1
 _PROBABILITY = sa.func.coalesce(
     schema.forecasts.c.probability, sa.literal_column(str(_PRICED)), type_=sa.Double
 ).label("probability")
-"""With no nulls, it is read as an array."""
+"""A column with no nulls can be read as an array."""
 
 
 class Damaged(Exception):
@@ -73,7 +73,7 @@ def catch_up(
 def _a_few_ahead(
     readers: Executor, read: Callable[[_Chunk], tuple[TableName, Rows]], chunks: Iterable[_Chunk]
 ) -> Iterator[tuple[TableName, Rows]]:
-    """`Executor.map` would read them all at once, and as text they take several times the room."""
+    """Like `Executor.map`, but only a few parts ahead, since rows as text take much more memory."""
     started = deque[Future[tuple[TableName, Rows]]]()
     for chunk in chunks:
         started.append(readers.submit(read, chunk))

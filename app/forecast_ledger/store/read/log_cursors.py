@@ -20,7 +20,7 @@ _FIRST_CHUNK_ROWS, _CHUNK_GROWTH = 10, 10
 
 
 class StudyCursor:
-    """Holds no connection between chunks."""
+    """Reads one table of a study in chunks, and holds no connection between them."""
 
     def __init__(self, database: Database, table: sa.Table, study: str, stop: int) -> None:
         self._database, self._key, self._stop = database, table.primary_key.columns[1], stop

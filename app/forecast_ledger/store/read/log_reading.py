@@ -22,7 +22,7 @@ from forecast_ledger.store.read.log_cursors import UNREADABLE, StudyCursor
 from forecast_ledger.store.read.trees import ENTRY_FIELDS
 
 _ENTRIES, _GROUPS = 50, 500
-"""How many of each are finished between two pauses."""
+"""How many entries, or groups of forecasts, are rebuilt between two pauses."""
 
 
 @dataclass(slots=True)

@@ -1,7 +1,7 @@
 """Signs checkpoints, and never two that contradict each other.
 
-The largest checkpoint signed for each log is kept in a file, where restoring the database cannot
-take it back. A checkpoint leaves the process only once that file is on disk.
+The largest checkpoint signed for each log is kept in a file, which a restore of the database
+leaves as it is. A checkpoint leaves the process only once that file is on disk.
 """
 
 from collections.abc import Iterator

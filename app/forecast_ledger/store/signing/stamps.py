@@ -22,7 +22,7 @@ def find_unstamped(database: Database) -> tuple[int, list[str]]:
 
 
 def latest(database: Database, study: str) -> tuple[int, int | None]:
-    """How many entries the study's last timestamp covers, and when it proves them by."""
+    """How many entries the study's last timestamp covers, and the time by which they existed."""
     query = sa.select(timestamps.c.size, timestamps.c.stamped_at).filter_by(study=study)
     with database.reading() as connection:
         row = connection.execute(query.order_by(timestamps.c.size.desc()).limit(1)).first()
