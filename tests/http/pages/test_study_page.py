@@ -141,7 +141,7 @@ def test_the_links_in_a_slice_keep_its_tag_and_the_view_s_own(pages):
     study.send("resolutions", outcome("hill", True), outcome("lake", True))
     visitor = Visitor(study)
     split = visitor.get("?by=site&tag=year:1").text.split('id="by"')[1].replace("&amp;", "&")
-    assert f'{study.id}?tag=year:1&tag=site:hill"' in split
+    assert f'{study.id}?tag=site:hill&tag=year:1"' in split
     hill, lake = re.findall(r'(/model\?[^"]*model=a[^"]*)', split)
     assert "Brier 0.0100" in said(visitor.get(hill).text)
     assert "Brier 0.6400" in said(visitor.get(lake).text)
