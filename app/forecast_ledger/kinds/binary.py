@@ -9,7 +9,7 @@ from forecast_ledger.kinds.probability_kind import ProbabilityKind
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Faults
-from forecast_ledger.records.sent.plans import ConstantBenchmark
+from forecast_ledger.records.sent.benchmarks import ConstantBenchmark
 from forecast_ledger.records.sent.prices import PRICE_FIELDS
 from forecast_ledger.records.sent.quantities import QUANTITY_FIELDS
 from forecast_ledger.scoring.arrays import Floats

@@ -18,7 +18,7 @@ from forecast_ledger.kinds.probability_kind import ProbabilityKind
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Faults, Invalid
-from forecast_ledger.records.sent.plans import ConstantBenchmark
+from forecast_ledger.records.sent.benchmarks import ConstantBenchmark
 from forecast_ledger.scoring.arrays import Floats
 from forecast_ledger.scoring.rules.brier import Brier
 from forecast_ledger.scoring.rules.log_loss import LogLoss

@@ -12,12 +12,8 @@ from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.phrases import in_words, some_of
 from forecast_ledger.records.refusals import Faults, Invalid
 from forecast_ledger.records.scores import SCORES, Score
-from forecast_ledger.records.sent.plans import (
-    Combination,
-    ConstantBenchmark,
-    LockedPlan,
-    Plan,
-)
+from forecast_ledger.records.sent.benchmarks import ConstantBenchmark
+from forecast_ledger.records.sent.plans import Combination, LockedPlan, Plan
 from forecast_ledger.records.sent.studies import Study
 from forecast_ledger.scoring.arrays import Floats
 from forecast_ledger.scoring.rules.rule import Rule

@@ -9,7 +9,8 @@ from forecast_ledger.kinds.kind import Kind, Unfit
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Invalid
-from forecast_ledger.records.sent.plans import BaseRateBenchmark, Combination, Plan
+from forecast_ledger.records.sent.benchmarks import BaseRateBenchmark
+from forecast_ledger.records.sent.plans import Combination, Plan
 from forecast_ledger.records.sent.quantities import QUANTITY_FIELDS
 from forecast_ledger.scoring.arrays import Floats
 from forecast_ledger.scoring.pools import linear_pool, log_odds_pool

@@ -11,14 +11,9 @@ from forecast_ledger.kinds.kind import Kind, Labels, LabelsAt, SentOutcome, Unfi
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Faults, Invalid
+from forecast_ledger.records.sent.benchmarks import BaseRateBenchmark, ConstantBenchmark
 from forecast_ledger.records.sent.forecasts import VALUE_FIELDS
-from forecast_ledger.records.sent.plans import (
-    BaseRateBenchmark,
-    Combination,
-    ConstantBenchmark,
-    LockedPlan,
-    Plan,
-)
+from forecast_ledger.records.sent.plans import Combination, LockedPlan, Plan
 from forecast_ledger.scoring.arrays import Floats
 from forecast_ledger.scoring.calibration.quantities import Cases
 from forecast_ledger.scoring.pools import mean_pool, median_pool

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from forecast_ledger.ledger.schedule import Schedule
 from forecast_ledger.records.phrases import counted
-from forecast_ledger.records.sent.plans import ModelBenchmark, Plan
+from forecast_ledger.records.sent.benchmarks import ModelBenchmark
+from forecast_ledger.records.sent.plans import Plan
 from forecast_ledger.records.times import format_duration, to_micros
 
 if TYPE_CHECKING:

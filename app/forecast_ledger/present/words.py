@@ -7,7 +7,7 @@ from forecast_ledger.present.numbers import stated
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.phrases import some_of
 from forecast_ledger.records.results.reports import Counts
-from forecast_ledger.records.sent import plans
+from forecast_ledger.records.sent import benchmarks, plans
 
 STATES = {
     "scored": "Counted on the board.",
@@ -111,23 +111,23 @@ def held(plan: plans.LockedPlan) -> str:
 
 
 def benchmark_model(plan: plans.LockedPlan) -> str | None:
-    return plan.benchmark.model if isinstance(plan.benchmark, plans.ModelBenchmark) else None
+    return plan.benchmark.model if isinstance(plan.benchmark, benchmarks.ModelBenchmark) else None
 
 
 def benchmark(plan: plans.LockedPlan) -> str:
     match plan.benchmark:
-        case plans.ModelBenchmark(model=model):
+        case benchmarks.ModelBenchmark(model=model):
             return f"the model '{model}'"
-        case plans.ConstantBenchmark(samples=list(samples)):
+        case benchmarks.ConstantBenchmark(samples=list(samples)):
             return f"a constant {len(samples):,} samples"
-        case plans.ConstantBenchmark() as constant:
+        case benchmarks.ConstantBenchmark() as constant:
             [value] = constant.model_dump(exclude={"kind"}, exclude_none=True).values()
             return f"a constant {stated(value)}"
-        case plans.PersistenceBenchmark(by=tag):
+        case benchmarks.PersistenceBenchmark(by=tag):
             return f"persistence{f' by {tag}' if tag else ''}"
-        case plans.NoBenchmark():
+        case benchmarks.NoBenchmark():
             return "no benchmark"
-        case plans.BaseRateBenchmark(window=window, by=tag):
+        case benchmarks.BaseRateBenchmark(window=window, by=tag):
             latest = f" of the last {window:,} outcomes" if window else ""
             return f"the base rate{latest}{f' by {tag}' if tag else ''}"
     return "a uniform forecast"

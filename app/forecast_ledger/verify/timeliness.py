@@ -6,7 +6,7 @@ import numpy as np
 
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.sample.scope import Scope
-from forecast_ledger.records.sent.plans import ModelBenchmark
+from forecast_ledger.records.sent.benchmarks import ModelBenchmark
 from forecast_ledger.records.times import NEVER
 
 

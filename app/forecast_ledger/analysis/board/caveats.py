@@ -13,7 +13,7 @@ from forecast_ledger.analysis.sample.origins import resolutions_before_void
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.phrases import in_words
 from forecast_ledger.records.results.common import Caveat
-from forecast_ledger.records.sent.plans import ModelBenchmark
+from forecast_ledger.records.sent.benchmarks import ModelBenchmark
 from forecast_ledger.records.times import from_micros
 
 _FEW = 0.05

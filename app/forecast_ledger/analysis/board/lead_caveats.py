@@ -15,7 +15,7 @@ from forecast_ledger.analysis.losses.ranking import ranks
 from forecast_ledger.kinds.probability_kind import ProbabilityKind
 from forecast_ledger.records.phrases import counted, in_words
 from forecast_ledger.records.results.common import Caveat
-from forecast_ledger.records.sent.plans import BaseRateBenchmark
+from forecast_ledger.records.sent.benchmarks import BaseRateBenchmark
 from forecast_ledger.scoring.arrays import Ints, Mask
 
 _LAST_MINUTES, _NEAR_CERTAIN = timedelta(hours=1), 0.95

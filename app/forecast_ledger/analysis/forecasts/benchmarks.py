@@ -9,7 +9,7 @@ from forecast_ledger.analysis.forecasts.series import Shape, Track
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.ledger.entries.resolutions import DISPUTED, RESOLVED
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.records.sent.plans import BaseRateBenchmark, ConstantBenchmark
+from forecast_ledger.records.sent.benchmarks import BaseRateBenchmark, ConstantBenchmark
 from forecast_ledger.records.times import NEVER
 from forecast_ledger.scoring.arrays import Floats, Ints, Outcomes
 from forecast_ledger.scoring.base_rates import Observations, base_rates, class_counts

@@ -17,14 +17,14 @@ from forecast_ledger.ledger.tables import TableName
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.refusals import Invalid
-from forecast_ledger.records.sent.plans import (
+from forecast_ledger.records.sent.benchmarks import (
     BaseRateBenchmark,
-    Combination,
     ConstantBenchmark,
     ModelBenchmark,
     NoBenchmark,
     PersistenceBenchmark,
 )
+from forecast_ledger.records.sent.plans import Combination
 from forecast_ledger.scoring.arrays import Ints, Mask, alike
 
 _UNIFORM = "@uniform"

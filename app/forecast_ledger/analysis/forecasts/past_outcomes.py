@@ -6,7 +6,7 @@ from forecast_ledger.analysis.forecasts.benchmarks import event_groups, outcome_
 from forecast_ledger.analysis.forecasts.series import Shape, Track
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.kinds.quantity_kind import QuantityKind
-from forecast_ledger.records.sent.plans import BaseRateBenchmark, PersistenceBenchmark
+from forecast_ledger.records.sent.benchmarks import BaseRateBenchmark, PersistenceBenchmark
 from forecast_ledger.scoring.arrays import Floats, Ints, alike
 from forecast_ledger.scoring.histories import Past, Series, persisted
 

@@ -29,7 +29,7 @@ from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.analysis.sample.windows import Windows
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.scores import Score
-from forecast_ledger.records.sent.plans import ModelBenchmark
+from forecast_ledger.records.sent.benchmarks import ModelBenchmark
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask, Outcomes, run_starts
 
 _NO_STEPS = Path(np.empty(0, np.complex128), np.empty(0, np.intp))

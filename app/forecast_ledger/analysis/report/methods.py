@@ -14,7 +14,7 @@ from forecast_ledger.present.numbers import stated
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.results.leaderboards import Leaderboard, Verdicts
 from forecast_ledger.records.results.reports import Clipping, Overlap
-from forecast_ledger.records.sent.plans import (
+from forecast_ledger.records.sent.benchmarks import (
     BaseRateBenchmark,
     ConstantBenchmark,
     ModelBenchmark,

@@ -13,7 +13,7 @@ from forecast_ledger.analysis.report.summaries import commonest, occurrences, se
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.results.listings import OriginRow
 from forecast_ledger.records.results.reports import Provenance, Weights
-from forecast_ledger.records.sent.plans import ModelBenchmark
+from forecast_ledger.records.sent.benchmarks import ModelBenchmark
 from forecast_ledger.records.times import from_micros
 
 GAPS_SHOWN, MISSING_SHOWN, PROVENANCES_SHOWN = 10, 10, 250

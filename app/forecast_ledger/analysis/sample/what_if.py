@@ -12,7 +12,8 @@ from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.queries import View
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.common import Change
-from forecast_ledger.records.sent.plans import Benchmark, LockedPlan, ModelBenchmark, Plan
+from forecast_ledger.records.sent.benchmarks import Benchmark, ModelBenchmark
+from forecast_ledger.records.sent.plans import LockedPlan, Plan
 from forecast_ledger.records.sent.studies import Study
 from forecast_ledger.records.validation import validate
 

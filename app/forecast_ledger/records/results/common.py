@@ -6,7 +6,8 @@ from pydantic import Field
 
 from forecast_ledger.records.fields import Number, Reply
 from forecast_ledger.records.scores import Score
-from forecast_ledger.records.sent.plans import Benchmark, LockedPlan, Matching
+from forecast_ledger.records.sent.benchmarks import Benchmark
+from forecast_ledger.records.sent.plans import LockedPlan, Matching
 from forecast_ledger.records.times import ReplyDuration, ReplyInstant
 
 Exclusion = Literal[

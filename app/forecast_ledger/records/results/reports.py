@@ -14,7 +14,7 @@ from forecast_ledger.records.results.leaderboards import Leaderboard
 from forecast_ledger.records.results.listings import OriginRow
 from forecast_ledger.records.results.sensitivities import Sensitivity
 from forecast_ledger.records.scores import Score
-from forecast_ledger.records.sent.plans import Benchmark
+from forecast_ledger.records.sent.benchmarks import Benchmark
 from forecast_ledger.records.sent.studies import ResolutionRule, Study
 from forecast_ledger.records.times import ReplyDuration, ReplyInstant
 
