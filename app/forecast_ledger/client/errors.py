@@ -76,7 +76,7 @@ class LoadInterrupted(Refusal):
         self.idempotency_key, self.resume = idempotency_key, resume
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """It can leave a worker process, but without `resume`, which holds a connection."""
+        """Lets the error be pickled, without `resume`, which holds a connection."""
         state = {name: value for name, value in vars(self).items() if name != "resume"}
         return Exception.__new__, (type(self), *self.args), state
 

@@ -97,7 +97,7 @@ class Table(Tabular, Sequence[Item], Generic[Item]):
         return dict(self._columns)
 
     def to_labelled_columns(self) -> Columns:
-        """With flags such as `exploratory` on every row, for a file with nowhere else to say."""
+        """The columns, plus one for each flag such as `exploratory`, so that a file has it."""
         flags = {name: value for name, value in self.about.items() if isinstance(value, bool)}
         return self._columns | {name: [value] * len(self) for name, value in flags.items()}
 

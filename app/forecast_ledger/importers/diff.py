@@ -160,9 +160,9 @@ def _usable(
 
 
 def _without_early_outcomes(events: pl.DataFrame, at: int, notes: list[str]) -> pl.DataFrame:
-    """Of events that were not due when the files were made, only some have outcomes, mostly yes.
+    """Leaves out the outcomes of events that were not due when the files were made.
 
-    A server would score those alone as they fell due, so they wait for later files.
+    Only some such events have outcomes, mostly yes, and a server would score just those.
     """
     due_at = pl.coalesce("resolves_at", "stored_resolves_at")
     early = (due_at > at) & pl.col("outcome").is_not_null() & pl.col("stored_outcome").is_null()

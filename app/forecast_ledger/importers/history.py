@@ -72,7 +72,7 @@ class History:
     at: int | None = None
     """When the files were made, if that can be told from them."""
     levels: list[float] | None = None
-    """Those that a study of these quantiles should have."""
+    """The levels that a study of these quantiles should have."""
     output_type: str | None = None
     """That of the rows which were read from a hub."""
 
@@ -132,7 +132,7 @@ def _completed(frame: pl.DataFrame, schema: dict[str, Any]) -> pl.DataFrame:
 
 
 def _usual_levels(quantiles: pl.Series) -> list[float] | None:
-    """Those that half of the forecasts give, so that it is the odd ones out that are refused."""
+    """The levels that half of the forecasts give, so that only the exceptions are refused."""
     if not quantiles.count():
         return None
     levels = quantiles.struct.unnest()

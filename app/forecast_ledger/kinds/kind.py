@@ -156,7 +156,7 @@ class Kind(ABC):
 
     @abstractmethod
     def constant(self, benchmark: ConstantBenchmark, labels: Labels) -> list[float]:
-        """Its forecast of an event, or nothing if it has none for such labels."""
+        """The benchmark's forecast of an event, or nothing if it has none for such labels."""
 
     @abstractmethod
     def pooled(self, pool: Combination, members: Iterable[Floats]) -> Floats:
@@ -178,7 +178,7 @@ def each_row(
 
 
 def holding(forecasts: Columns, fields: Iterable[str]) -> list[str]:
-    """Those of some fields that any row of a batch has."""
+    """Which of some fields any row of a batch has."""
     return [name for name in fields if forecasts[name].count(None) < len(forecasts[name])]
 
 

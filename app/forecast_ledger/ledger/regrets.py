@@ -1,4 +1,4 @@
-"""What is allowed but easy to regret, about a plan or new events. Replies give it as notes."""
+"""Warnings about a plan or new events that are valid but may be mistakes. Replies list them."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ def of_plan(ledger: Ledger, plan: Plan, now: int) -> Iterator[str]:
 
 
 def of_events(ledger: Ledger, closes_at: Sequence[int], now: int) -> Iterator[str]:
-    """Of some events that are defined `now`."""
+    """Notes about some events that are defined `now`."""
     for plan in ledger.plans.locked if ledger.study.live else ():
         running = plan.ends_at is None or now <= to_micros(plan.ends_at)
         if running and (late := _past_lead_time(plan, closes_at, now)):

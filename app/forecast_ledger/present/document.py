@@ -75,7 +75,7 @@ class Table:
         return cls(columns, look)
 
     def plain(self) -> dict[str, list[str]]:
-        """Its columns as text alone."""
+        """The columns as text alone."""
         texts = {}
         for column, cells in self.columns.items():
             if column.note:
@@ -95,7 +95,7 @@ class Facts:
 
     @classmethod
     def of(cls, items: Iterable[tuple[str, str | Cell]], look: Any = "facts") -> Self:
-        """Those with no value are left out."""
+        """Facts from names and values, leaving out those with no value."""
         return cls([(name, _cell(value)) for name, value in items if _cell(value).text], look)
 
 

@@ -63,5 +63,5 @@ def _table(columns: Mapping[str, Sequence[str]]) -> str:
 
 
 def _text(text: str) -> str:
-    """On one line, since a line break would end a cell or start a block."""
+    """Escaped text on one line, since a line break would end a cell or start a block."""
     return _MARKUP.sub(r"\\\g<0>", printable(re.sub(r"[\t\r\n]+", " ", text).strip()))

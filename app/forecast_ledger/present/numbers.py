@@ -14,7 +14,7 @@ _UNITS = {"day": timedelta(days=1), "hour": timedelta(hours=1), "minute": timede
 
 
 def number(value: float | None, spec: str = ".4f") -> Figure:
-    """With as many decimals as its neighbours, unless that would make it look like zero.
+    """A number with a fixed count of decimals, unless that would make it look like zero.
 
     A quantity's losses may be large, and then have none.
     """

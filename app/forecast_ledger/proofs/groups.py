@@ -28,7 +28,7 @@ class Group:
     salt: bytes | None = None
     """None while the group is sealed."""
     rows: Sequence[bytes] = ()
-    """Its encoded `[row, forecast]` pairs, unless it is sealed."""
+    """The group's encoded `[row, forecast]` pairs, unless it is sealed."""
 
     def __str__(self) -> str:
         return f"the forecasts by '{self.model}' that close at {format_instant(self.closes_at)}"

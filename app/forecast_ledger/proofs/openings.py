@@ -21,7 +21,7 @@ class Opening:
     records: list[bytes]
     """The encoded records. A sealed forecast is as its manifest lists it."""
     groups: list[Group]
-    """In their place, the forecasts of an entry of version 1."""
+    """The forecasts of an entry of version 1, which are committed to in groups."""
 
     def check(self) -> ReadRows | None:
         """Refuses records that are not the ones that the entry commits to.
@@ -62,7 +62,7 @@ def array(members: Iterable[bytes]) -> bytes:
 
 
 def _array_hash(members: Sequence[bytes], salt: bytes = b"") -> bytes:
-    """Of `salt + array(members)`, built only if small: an entry may be hundreds of megabytes."""
+    """Hashes `salt + array(members)`, in parts if large: it may be hundreds of megabytes."""
     if sum(map(len, members)) <= _SMALL_BYTES:
         return sha256(salt + array(members)).digest()
     hashed, comma = sha256(salt + b"["), b""

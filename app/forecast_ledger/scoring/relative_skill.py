@@ -60,7 +60,7 @@ def _is_zero(sums: Floats) -> Mask:
 def _shared_sums(
     origins: Sequence[Ints], losses: Sequence[Floats]
 ) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
-    """In parts, each two forecasters that meet, and the sum of each one's losses where they do."""
+    """Yields in parts the pairs that share origins, and each one's summed losses at those."""
     bounds = np.cumsum([0, *map(len, origins)])
     if not bounds[-1]:
         return

@@ -96,7 +96,7 @@ def _valid_columns(entry_type: type[BatchWrite], ledger: Ledger, lists: _Lists) 
 def _add_unknown_events(
     ledger: Ledger, rows: list[object], first: int, found: list[Fault], faults: Faults
 ) -> None:
-    """Those of malformed rows whose `event` is itself well formed."""
+    """Adds the unknown events of malformed rows, where `event` is itself well formed."""
     at_fault = {fault.row for fault in found} - {f.row for f in found if f.field == "event"}
     for number in sorted(row for row in at_fault if row is not None):
         match rows[number - first]:

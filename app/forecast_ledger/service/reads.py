@@ -80,11 +80,11 @@ class StudyReader:
         return loading.fetch(self.service.database, self.opened.study.id, table, columns, numbers)
 
     def revoked_keys(self, snapshot: Snapshot) -> list[str]:
-        """Those that had been by the snapshot's instant. It blocks, as `fetch` does."""
+        """The keys that were revoked by the snapshot's instant. It blocks, as `fetch` does."""
         return keys.revoked_by(self.service.database, snapshot.at)
 
     def report(self, scope: Scope) -> Report:
-        """With a checkpoint of just the entries that it uses. Call it within `analyse`."""
+        """The report, with a checkpoint of just the entries it uses. Call it within `analyse`."""
         snapshot, signer = scope.snapshot, self.service.signer
         checkpoint = signer.checkpoint(snapshot.study.id, snapshot.position + 1)
         reproduction = from_log(scope, checkpoint, signer.identity(snapshot.study.id).verifier_key)

@@ -45,7 +45,7 @@ async def register_study(
 def list_studies(
     service: Service, key: Key | None, *, offset: int, limit: int | None
 ) -> list[StudySummary]:
-    """Those that a key, or a reader with none, may see, oldest first. It blocks."""
+    """The studies that a key, or a reader with none, may see, oldest first. It blocks."""
     found = studies.visible_to(service.database, key, offset=offset, limit=limit)
     return [registration.summary() for registration in found]
 

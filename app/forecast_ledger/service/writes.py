@@ -60,7 +60,7 @@ class StudyWriter:
         effort, options = Effort.of(body), options or _NO_OPTIONS
 
         def make(without: Collection[int | None] = ()) -> Submission:
-            """With some rows left out, it is a dry run."""
+            """Builds the submission. With some rows left out, it is a dry run."""
             parsed = without_rows(parse, without) if without else parse()
             if effort is Effort.BULK and isinstance(parsed, Parts):
                 parsed = Parts(self.service.parsing.between(parsed.lists))

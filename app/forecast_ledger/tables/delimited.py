@@ -77,7 +77,7 @@ def _parse_regular(data: bytes, skipped: int, separator: str) -> pl.DataFrame:
 
 
 def _text(data: bytes) -> str:
-    """It may be cut short within a character."""
+    """Decodes bytes that may end in the middle of a character."""
     return data.decode(errors="ignore").lstrip("\ufeff")
 
 
@@ -139,7 +139,7 @@ def _is_regular(data: bytes, skipped: int, separator: str, width: int) -> bool:
 
 
 def _requoted(text: str, separator: str, *, strict: bool = False) -> str:
-    """With no space before a quoted cell, and with quotes round a cell such as 5'10"."""
+    """Removes spaces before a quoted cell, and puts quotes round a cell such as 5'10"."""
     ends = rf"{re.escape(separator)}\r\n"
 
     def mended(cell: re.Match[str]) -> str:

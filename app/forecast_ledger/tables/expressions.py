@@ -38,7 +38,7 @@ def is_name(text: str) -> bool:
 
 
 def evaluate(table: FileTable, text: str, option: str) -> tuple[pl.Series, list[str]]:
-    """Its value on each row, and the columns that it used."""
+    """An expression's value on each row, and the columns that it used."""
 
     def refusal(cause: str) -> Invalid:
         message = (

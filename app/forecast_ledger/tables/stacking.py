@@ -33,7 +33,7 @@ def table_files(folder: Path, notes: list[str]) -> list[Path]:
 
 
 def with_partitions(table: FileTable, path: Path) -> FileTable:
-    """With a column for each folder of the path that is named COLUMN=VALUE, as Arrow has it."""
+    """Adds a column for each folder of the path that is named COLUMN=VALUE, as Arrow has it."""
     pairs = (unquote(folder).partition("=") for folder in path.parent.parts)
     values = {name: value for name, equals, value in pairs if equals and not table.find(name)}
     added = (

@@ -131,7 +131,7 @@ class FileTable:
         return replace(self, cells=cells, lines=self.lines.gather(rows), files=files, joined=None)
 
     def with_auxiliary(self, *columns: pl.Series, using: Iterable[str] = ()) -> Self:
-        """With more columns of text, which were worked out `using` others."""
+        """A copy with more columns of text, which were worked out `using` others."""
         names = self.auxiliary.union((column.name for column in columns), using)
         return replace(self, cells=self.cells.with_columns(columns), auxiliary=names)
 

@@ -53,7 +53,7 @@ def _concentrated(panel: Panel, leader: str) -> Iterator[Caveat]:
 
 
 def _losses(panel: Panel, model: str, origins: Mask) -> Floats:
-    """By event, and meant only at some origins. Only those with a new outcome are scored again."""
+    """A model's loss by event, valid at `origins`. Only new outcomes are scored again."""
     scope, score = panel.scope, panel.scope.plan.primary_score
     resolutions = np.where(origins, panel.origins.resolutions, -1)
     latest = scope.snapshot.remembered(

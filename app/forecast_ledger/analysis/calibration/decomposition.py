@@ -93,7 +93,7 @@ def _of_probabilities(
 def _decompose(
     one: Class, by_period: PeriodLosses, setting: Setting, score: Score, budget: int
 ) -> ClassCalibration:
-    """With no `budget` for random draws, it has no curves."""
+    """One class's calibration. With no `budget` for random draws, it has no curves."""
     found = Reliability(one.cases, setting)
     share = found.levels.total / float(by_period.weights.sum())
 

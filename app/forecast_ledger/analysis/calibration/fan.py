@@ -59,7 +59,7 @@ def fan(panel: Panel, kind: QuantityKind, track: Track, series: str | None) -> F
 
 
 def _by_tag(panel: Panel, events: Ints) -> dict[str, Ints]:
-    """Those of some events that have each `name:value`, in alphabetical order."""
+    """Groups some events by each `name:value` tag, in alphabetical order."""
     tags, found = panel.scope.snapshot.ledger.events.tags, defaultdict[str, list[int]](list)
     for event in events.tolist():
         for name, value in tags[event].items():

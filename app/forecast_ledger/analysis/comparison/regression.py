@@ -123,7 +123,7 @@ class Regression:
         )
 
     def _coefficients(self, fit: Fit) -> list[Coefficient]:
-        """With sandwich intervals, whose filling is the cosine estimate that the test uses."""
+        """The coefficients, with sandwich intervals from the test's cosine variance."""
         to_original = self._instruments.to_original()
         estimates = (to_original * fit.coefficients).sum(axis=1).tolist()
         if not self._enough:

@@ -45,7 +45,7 @@ class Forecasters:
         )
         """The models that the plan lets compete."""
         self.stand_ins = [BENCHMARK]
-        """Whose forecasts fill a skip: the first's, or the next's where that has none."""
+        """The forecasters that fill a skip, in order of preference."""
         can_skip = isinstance(scope.plan.benchmark, ModelBenchmark)
         if can_skip and not isinstance(scope.snapshot.kind, QuantityKind):
             self.stand_ins.append(_UNIFORM)
@@ -69,7 +69,7 @@ class Forecasters:
         return own, self.track(BENCHMARK).where(origins & ~own.covers(len(origins)))
 
     def scorer(self) -> Scorer:
-        """What gives the losses of these tracks."""
+        """The scorer to use on these tracks."""
         return Scorer(self._scope.snapshot.kind, self._scope.plan)
 
     def rows(self, model: str, origins: Mask) -> Ints:
@@ -98,7 +98,7 @@ class Forecasters:
             raise Invalid.about(field, Code.UNKNOWN_MODEL, message)
 
     def median_age(self, model: str, origins: Mask) -> timedelta | None:
-        """Of a model's own forecasts at some closed origins."""
+        """The median age of a model's own forecasts at some closed origins."""
         return self._pick(model, self._versions).median_age(self._scope.snapshot, origins)
 
     def _pick(self, model: str, model_versions: list[str]) -> AtOrigin:

@@ -21,7 +21,7 @@ from forecast_ledger.records.times import NEVER
 from forecast_ledger.scoring.arrays import Ints, Mask
 
 _DENSE = 1 / 8
-"""The share of the events from which a mask of a track is smaller and quicker than its list."""
+"""For a track with at least this share of the events, a mask is smaller and quicker than a list."""
 
 
 class Panel:
@@ -62,7 +62,7 @@ class Panel:
         return Panel(self.scope, other_outcomes, self.forecasters)
 
     def unaveraged(self) -> "Panel":
-        """The same, but that each forecast of a track is scored for itself alone."""
+        """A copy that scores each track's forecasts as they are, with no averaging over time."""
         panel = copy(self)
         panel.scorer = Scorer(self.scope.snapshot.kind, self.scope.plan)
         return panel
@@ -85,7 +85,7 @@ class Panel:
         return covers
 
     def coverage(self, name: str) -> float | None:
-        """Its share of the resolved origins. With a filter on versions, of those in their span."""
+        """The share of resolved origins forecast. With a version filter, only within `span`."""
         if isinstance(self.forecasters, PathForecasters):
             return self.forecasters.coverage(name, self.origins.resolved)
         resolved = self.resolved_count
@@ -127,7 +127,7 @@ class Panel:
         return self._missing[name]
 
     def missing_at(self, events: Ints, names: Sequence[str]) -> list[list[str]]:
-        """For each of some distinct origins, those of `names` that it lacks, if it is resolved."""
+        """For each of some distinct origins that is resolved, which `names` have no forecast."""
         names = list(filter(self.missing, names))
         lacks = np.tile(self.origins.resolved[events], (len(names), 1))
         if lacks.any():
@@ -145,8 +145,9 @@ class Panel:
     def sample(self, *names: str, board: bool) -> tuple[Mask, bool]:
         """The origins on which to show some forecasters, and whether they are the board's.
 
-        They are if the reader wants the `board` and all are on it. Otherwise they are the resolved
-        origins that all of them really forecast. Pairwise, so are the board's.
+        They are the board's if `board` is true and all the forecasters are on it. Otherwise they
+        are the resolved origins that all of them forecast. Under pairwise matching, the board's
+        are also narrowed to those that all of them forecast.
         """
         on_board = board and self.on_board(*names)
         if on_board and not self.pairwise:
@@ -173,7 +174,7 @@ class Panel:
 
     @property
     def other_matching(self) -> Matching:
-        """The rule to check a lead against. With no benchmark it may be the plan's own."""
+        """The matching rule to check a lead under. With no benchmark it may be the plan's own."""
         fills = self.benchmarks and self.scope.plan.matching != "benchmark_fill"
         return "benchmark_fill" if fills else "intersection"
 

@@ -11,13 +11,13 @@ from forecast_ledger.scoring.arrays import Floats, Ints, alike
 from forecast_ledger.scoring.histories import Past, Series, persisted
 
 LONGEST_HISTORY = 100_000
-"""Outcomes, unless the plan has a `window`. Every origin looks at all of them anew."""
+"""The most outcomes to use if the plan has no `window`, since each origin reads them all."""
 
 _Benchmark = BaseRateBenchmark | PersistenceBenchmark
 
 
 def learned_track(scope: Scope, kind: QuantityKind, benchmark: _Benchmark) -> Track:
-    """It has no forecast at an origin with too little history."""
+    """The benchmark's track, which skips origins with too little history."""
     snapshot, plan, closed = scope.snapshot, scope.plan, np.flatnonzero(scope.snapshot.closed)
     return snapshot.remembered(
         ("learned", benchmark, plan.primary_score, plan.corrections, scope.origins_name),

@@ -84,7 +84,7 @@ class PathForecasters(Forecasters):
         return path.rows[stood]
 
     def coverage(self, name: str, origins: Mask) -> float | None:
-        """Its share of the time that is scored at some closed origins. Each window counts as 1."""
+        """The share of scored time that a forecaster covers. Each event's window counts as 1."""
         path, stops = self.path(name), self.windows.stopping * origins
         total = stops.sum()
         held = lengths(path.starts, stops).sum(where=path.rows != NONE)
@@ -114,7 +114,7 @@ class AveragingScorer(Scorer):
     def losses(
         self, track: Track, outcomes: Outcomes, scores: Sequence[Score]
     ) -> tuple[dict[Score, Floats], Mask]:
-        """Each is the mean over its event's window, and 0 from when the outcome was known."""
+        """Mean losses over each event's window, counting 0 once the outcome was known."""
         losses = {score: np.zeros(len(track)) for score in scores}
         clipped, stops = np.zeros(len(track), bool), self._forecasters.windows.stopping
         for name, places in self._owners(track):

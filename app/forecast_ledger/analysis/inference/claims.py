@@ -90,7 +90,7 @@ class Claims:
 
     @cached_property
     def by_horizon(self) -> list[tuple[timedelta, "Claims"]]:
-        """The same on the origins that fall due sooner, widest first. They share one more level."""
+        """Claims on the origins due within shorter horizons, widest first. They share a level."""
         panel, score, classes = self.issued.panel, self.issued.score, []
         for number, horizon in enumerate(self.issued.shorter_horizons(), 1):
             issued, alphas = IssuedOrigins(panel, score, horizon), self._families.alphas
@@ -107,7 +107,7 @@ class Claims:
 
     @cached_property
     def _uncorrected(self) -> "Claims | None":
-        """The same under each event's first outcome, if any scored one has changed since."""
+        """The claims under each event's first outcome, if any scored one has changed since."""
         panel = self.issued.panel
         history, origins = self._scope.snapshot.resolutions, panel.origins
         if np.array_equal(history.first_outcome, origins.resolutions):

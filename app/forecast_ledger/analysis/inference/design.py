@@ -39,7 +39,7 @@ class Design(NamedTuple):
 
     @classmethod
     def of(cls, issued: IssuedOrigins, method: Method | None = None) -> Self:
-        """By default, with the method that the plan registered."""
+        """The design for some origins, by default with the method that the plan registered."""
         scope, rule = issued.panel.scope, issued.panel.scorer.rules[issued.score]
         widths = scope.snapshot.ledger.events.width.values[: scope.snapshot.event_count]
         return cls(

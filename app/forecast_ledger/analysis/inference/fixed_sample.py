@@ -24,7 +24,7 @@ class FixedTest(NamedTuple):
     guard: Guard
     """Its variance is that of the t-test's sum. Only `hln` can make it negative."""
     degrees: Floats
-    """Of freedom. They are 0 if there are too few periods."""
+    """Degrees of freedom, or 0 if there are too few periods."""
     guarded: bool
 
     def p_values(self) -> Floats:

@@ -28,7 +28,7 @@ class Findings(NamedTuple):
     proven: Mask
     """The range-adaptive sequence shows the leader to be better."""
     log_e: Floats
-    """Of that sequence. A row for b being better, and one for a."""
+    """That sequence's log e-values. A row for b being better, and one for a."""
     held_up: Mask
     """There would be a verdict if the unsettled origins were ties."""
     periods_needed: Floats

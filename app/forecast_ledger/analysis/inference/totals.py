@@ -75,7 +75,7 @@ class Totals(NamedTuple):
     @classmethod
     @np.errstate(invalid="ignore")
     def joined(cls, runs: Sequence[Self]) -> Self:
-        """Those of some runs of periods, one after the other."""
+        """The totals of some consecutive runs of periods, as one."""
         parts = list(zip(*runs, strict=True))
         added = (sum(part[1:], part[0]) for part in parts[:3])
         return cls._make(

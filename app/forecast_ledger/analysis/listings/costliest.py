@@ -41,7 +41,7 @@ class VersionUse(NamedTuple):
 
 
 class OwnForecasts:
-    """At the board's origins or, if it is unranked, those that it shares with the benchmark."""
+    """A model's forecasts at the board's origins or, if unranked, those the benchmark has too."""
 
     def __init__(self, scope: Scope, model: str) -> None:
         self._scope, self._model, self._panel = scope, model, Panel(scope)

@@ -9,11 +9,11 @@ from forecast_ledger.records.times import to_micros
 from forecast_ledger.scoring.arrays import Mask
 
 NOTICE = timedelta(days=1)
-"""With this much, even a daily job can answer a move before the origin comes."""
+"""With this much notice, even a daily job can answer a move before the origin comes."""
 
 
 def moved_at_short_notice(scope: Scope) -> Mask:
-    """Those moved with less than `NOTICE` before their old or their new origin.
+    """The events moved with less than `NOTICE` before their old or their new origin.
 
     Such a move can let one forecaster see the start of a game, or catch another's forecast stale.
     """

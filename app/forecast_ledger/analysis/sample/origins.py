@@ -84,7 +84,7 @@ class Origins:
 
     @cached_property
     def forfeited(self) -> Mask:
-        """Those taken off the board after their forecasts were fixed, so that it could help one."""
+        """Origins known early, or voided once forecasts were fixed. Either may favour a model."""
         forfeited, (events, voided_at) = self.exclusions["known_early"].copy(), self._voids
         forfeited[events] = voided_at >= self._scope.deadlines[events]
         return forfeited

@@ -14,7 +14,7 @@ from forecast_ledger.scoring.inference.mean_tests import overlap_of
 
 _FIRST_INSTANT = int(np.datetime64(f"{limits.FIRST_YEAR}-01-01", "us").astype(np.int64))
 _STRAYS_SHARE = 0.01
-"""Of the weight. So little costs a verdict less at its worst than a longer overlap would."""
+"""The share of weight that may exceed the overlap. Taking it at its worst costs verdicts less."""
 
 
 class Calendar(NamedTuple):
@@ -96,7 +96,7 @@ class Periods:
         return int(self.windows.max(initial=self._scope.plan.max_overlap or 1))
 
     def usual_overlap(self, weights: Floats) -> int:
-        """The same, but for stray long events. `weights` is by event."""
+        """The overlap, leaving out stray long events. `weights` is by event."""
         if self.overlap == (least := self._scope.plan.max_overlap or 1):
             return least
         held = np.bincount(self.windows, weights.take(self.events)).cumsum()

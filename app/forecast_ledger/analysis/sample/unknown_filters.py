@@ -24,7 +24,7 @@ def _tags(snapshot: Snapshot) -> set[str]:
 
 
 def _versions(snapshot: Snapshot) -> set[str]:
-    """Those of closed events only, since even a sealed forecast's version is not to be guessed."""
+    """The model versions used at closed events. A sealed forecast's version must stay secret."""
     ledger, count = snapshot.ledger, snapshot.forecast_count
     closed = snapshot.closed.take(ledger.forecasts.event.values[:count])
     used = np.flatnonzero(np.bincount(ledger.forecasts.version.values[:count][closed]))

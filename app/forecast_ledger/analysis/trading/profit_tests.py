@@ -31,7 +31,7 @@ Signed = list[tuple[RuleTrades, int]]
 def profit_tests(
     contests: Sequence[tuple[RuleTrades, RuleTrades | None]], scope: Scope, size: int
 ) -> list[ProfitTest]:
-    """Of each rule's net less another's, or less nothing, in a family of `size` tests."""
+    """Tests each rule's net against another's, or against 0, in a family of `size` tests."""
 
     def tested(levels: Floats) -> tuple[list[ProfitTest], Floats]:
         tests = [_test(*each, level) for each, level in zip(contests, levels, strict=True)]

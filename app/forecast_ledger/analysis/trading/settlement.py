@@ -36,7 +36,7 @@ class Settlement:
         )
         """The origin has passed, and the event had no resolution of any kind before it."""
         self.tradable: Mask = self.issued & snapshot.closed
-        """Those of them whose forecasts and quotes are not sealed."""
+        """The issued origins whose forecasts and quotes are not sealed."""
 
         decided = history.first(history.statuses != DISPUTED)
         due = np.where(history.of(decided).statuses == VOID, origins.times, snapshot.resolves_at)

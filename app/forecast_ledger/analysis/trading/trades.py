@@ -56,7 +56,7 @@ class RuleTrades:
         self.trades = self._wanted.take(self._affordable())
         self.refused = len(self._wanted) - len(self.trades)
         self.costs = rule.stake * rule.cost
-        """Of each trade."""
+        """The cost of each trade."""
 
     @cached_property
     def capital(self) -> Floats:
@@ -69,7 +69,7 @@ class RuleTrades:
 
     @cached_property
     def gross(self) -> Floats:
-        """It is 0 unless the trade is settled: a void returns the stake."""
+        """Each trade's gain before costs. It is 0 unless settled: a void returns the stake."""
         trades = self.trades
         payouts = self.settlement.outcomes[trades.events] == trades.pays_on
         gross = self.rule.stake * trades.sides * (payouts - trades.prices)
@@ -77,7 +77,7 @@ class RuleTrades:
 
     @cached_property
     def net(self) -> Floats:
-        """It is 0 while the trade is pending."""
+        """Each trade's gain after costs, or 0 while it is pending."""
         return np.where(self.states["pending"], 0, self.gross - self.costs)
 
     def actions(self) -> dict[Action, Mask]:
@@ -113,7 +113,7 @@ class RuleTrades:
         return Trades(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _in_turn(self, orders: Trades) -> Trades:
-        """By origin, then from the largest edge down. Ids break ties, not the order of rows."""
+        """Sorts by origin, then from the largest edge down. Ids break ties, not row order."""
         settlement = self.settlement
         ties = (orders.pays_on, settlement.id_ranks[orders.events])
         origins = settlement.scope.origins[orders.events]

@@ -110,7 +110,7 @@ class Loader:
         return self._post(self.parts[number], key)
 
     def _post(self, part: Part, key: str | None) -> Receipt:
-        """With no idempotency key, it is a dry run."""
+        """Sends one part. With no idempotency key, it is a dry run."""
         try:
             response = self.connection.request(
                 "POST",

@@ -22,7 +22,7 @@ _DAY = timedelta(days=1)
 
 
 class _Series(BaseModel):
-    """Its other fields are those of the first event, which the server checks."""
+    """A series' template. Its other fields are the first event's, which the server checks."""
 
     model_config = ConfigDict(extra="allow", defer_build=True)
 

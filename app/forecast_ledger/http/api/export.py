@@ -39,7 +39,7 @@ async def export_study(reader: Reader, query: Annotated[AsOfQuery, Query()]) -> 
 
 
 def _gzipped(chunks: Chunks) -> Chunks:
-    """Its size gives nothing away, since an export holds only what all its readers may see."""
+    """Compresses an export. The size leaks nothing, since all its readers may see all of it."""
     # Salts do not compress, so the default level takes thrice as long to save another 5%.
     gzip = zlib.compressobj(level=1, wbits=zlib.MAX_WBITS | 16)
     with closing(chunks):

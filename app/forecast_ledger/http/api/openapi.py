@@ -75,7 +75,7 @@ def json_body(record: type[BaseModel], example: object, *, many: bool = False) -
 
 @router.get("/openapi.json")
 async def get_openapi(request: Request) -> Response:
-    """The same for everyone, but for the path that a proxy serves the ledger under."""
+    """The OpenAPI document, with the path that a proxy serves the ledger under."""
     servers = {"servers": [{"url": prefix}]} if (prefix := prefix_of(request)) else {}
     return await in_turn(request, lambda: JsonReply(orjson.dumps(request.app.openapi() | servers)))
 

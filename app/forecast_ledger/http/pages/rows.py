@@ -13,6 +13,6 @@ def rows_of(columns: Columns) -> list[Row]:
 
 
 def last_rows(selection: Selection, most: int | None = None) -> list[Row]:
-    """In the listing's order."""
+    """The last `most` rows of a listing, in its order."""
     start = 0 if most is None else max(selection.count - most, 0)
     return rows_of(selection.columns(slice(start, selection.count)))

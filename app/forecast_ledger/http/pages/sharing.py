@@ -41,7 +41,7 @@ async def study_badge(reader: Reader, view: Annotated[View, Query()]) -> Respons
 
 @router.get("/studies/{study}/board")
 async def board_for_a_frame(reader: Reader, view: Annotated[View, Query()]) -> Response:
-    """It has no form, so a site that frames it cannot trick a reader into pressing anything."""
+    """The board alone. It has no form, so a site that frames it cannot steal a click."""
 
     def page(scope: Scope, visit: StudyVisit) -> str:
         board = leaderboard(scope)

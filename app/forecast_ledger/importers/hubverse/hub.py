@@ -101,7 +101,7 @@ def read_hub(hub: Path, layout: Layout, reading: Reading, progress: Progress) ->
 
 
 def _required_levels(targets: list[Target]) -> list[float]:
-    """Those that every forecast must have, since scores over other levels cannot be compared."""
+    """The levels that every forecast must have. Scores over different levels do not compare."""
     distinct = {tuple(target.ids.required or ()) for target in targets}
     return sorted(
         set.intersection(*({float(level_name(level)) for level in of} for of in distinct))

@@ -28,7 +28,7 @@ USUAL_FOR_QUANTITIES = {
     "sample": ("sample_id", "sample"),
     "value": ("predicted", "value"),
 }
-"""With those of scoringutils and statsforecast."""
+"""They include the headings of scoringutils and statsforecast."""
 VERSIONS = ("model_version", "data_version")
 _BY_LABEL = {*VALUE_FIELDS} - {*QUANTITY_FIELDS}
 
@@ -104,7 +104,7 @@ def _unit(table: FileTable, layout: Layout) -> list[str]:
 
 
 def _labels_in_headings(table: FileTable) -> list[str]:
-    """Those of columns such as `probabilities.LABEL` and `odds.LABEL`, unless yes and no."""
+    """The labels in columns such as `probabilities.LABEL` and `odds.LABEL`, unless yes and no."""
     parts = (column.partition(".") for column in table.columns)
     labels = [label for field, _, label in parts if label and field.lower() in _BY_LABEL]
     labels = list(dict.fromkeys(labels))

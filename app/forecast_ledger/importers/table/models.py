@@ -69,7 +69,7 @@ def model_columns(table: FileTable, layout: Layout) -> ModelColumns:
 
 
 def free_columns(table: FileTable, layout: Layout) -> list[str]:
-    """Those that play no other part. Only the user can make a model of an auxiliary one."""
+    """The columns that play no other part. An auxiliary one is a model only if named as one."""
     used = {*layout.named, *filter(None, map(table.find, VERSIONS))}
     if layout.model or not layout.models:
         used |= table.auxiliary
@@ -102,7 +102,7 @@ def _given(
 def _priced(
     table: FileTable, columns: list[str], labels: list[str], *, label_rows: bool
 ) -> ModelColumns:
-    """Those with the manual's `odds.LABEL`, or `bid` and `ask`, perhaps after a model's name."""
+    """The columns of prices: `odds.LABEL`, or `bid` and `ask`, perhaps after a model's name."""
     found: ModelColumns = {}
     for column in columns:
         if match := _PRICE.fullmatch(column):

@@ -11,11 +11,11 @@ from forecast_ledger.tables import cells, expressions, numerals
 from forecast_ledger.tables.table import FileTable, listed
 
 VOID = "\0"
-"""In place of an outcome. No cell can hold it."""
+"""Marks a void in a column of outcomes. No cell can hold it."""
 
 
 def with_outcome(table: FileTable, layout: Layout) -> FileTable:
-    """With one column for an `--outcome` that is an expression, or a column for each label."""
+    """Adds a column of outcomes, if `--outcome` is an expression or a column for each label."""
     text = layout.outcome
     if not text or table.find(text) or expressions.is_name(text):
         return table

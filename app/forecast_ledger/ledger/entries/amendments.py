@@ -53,7 +53,7 @@ class Amendments(LogTable):
         self.questions: dict[int, str] = {}
         """The present question of each event that has had its own replaced."""
         self.first_questions: dict[int, str] = {}
-        """Those that were replaced. A server reads them only when it is sent events."""
+        """The questions that were replaced. A server reads them only when it is sent events."""
         self._characters = 0
         self.move_positions: list[int] = []
         """The position of each amendment that gives a time."""
@@ -79,7 +79,7 @@ class Amendments(LogTable):
         return moved
 
     def closing_moves(self, defined: Events, moves: int) -> ClosingMoves:
-        """Those among the first `moves`."""
+        """The moves of closing times, among the first `moves`."""
         times = self._new_times["closes_at"].values
         given = np.flatnonzero(times[:moves] != NEVER)
         given = given[self._moved_events.values[given].argsort(kind="stable")]

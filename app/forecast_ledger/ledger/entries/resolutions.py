@@ -36,7 +36,7 @@ class Resolutions(LogTable):
         self.event = Column(np.int32)
         self.status = Column(np.int8)
         self.outcome = Column(kind.outcome_type)
-        """It is 0, and means nothing, unless the status is `RESOLVED`."""
+        """The outcome. It is 0, and means nothing, unless the status is `RESOLVED`."""
         self.known_at = Column(np.int64)
         self.fingerprint = Column(np.int64)
         self.latest: dict[int, int] = {}

@@ -37,7 +37,7 @@ class Mark(NamedTuple):
     look: str
     points: Sequence[Point]
     radii: Sequence[float] = ()
-    """With one for each point, they are drawn as dots."""
+    """With a radius for each, the points are drawn as dots."""
 
 
 def band(xs: Sequence[float], lower: Iterable[float], upper: Iterable[float]) -> Mark:
@@ -73,7 +73,7 @@ def probability_axis(title: str) -> Axis:
 
 
 def time_axis(seconds: Sequence[float]) -> Axis:
-    """In UTC, with ticks at round times. If they are times of day, the title has the date."""
+    """An axis in UTC, with round ticks. If those are times of day, the title has the date."""
     low, high, title = min(seconds), max(seconds), None
     if low == high:
         return Axis(low - 1, high + 1, {low: moment(_time(low))})

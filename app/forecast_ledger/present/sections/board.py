@@ -41,7 +41,7 @@ _FURTHEST = 1.0
 
 
 def document(board: Leaderboard, *, most: int | None = None, unlisted: int = 0) -> Document:
-    """It shows at `most` so many models. `unlisted` ones are missing from the board itself."""
+    """A board, showing up to `most` models. `unlisted` more are missing from `board` itself."""
     rows, ranked = board.models[:most], any(row.rank for row in board.models)
     warnings = (each.message for each in board.warnings if each.message != board.unknown_filter)
     blocks: list[Block] = [Paragraph(message, "caveat") for message in warnings]

@@ -47,7 +47,7 @@ def document(found: Calibration, query: Mapping[str, object] = {}) -> Document:
 
 
 def decompositions(models: Sequence[Calibration]) -> Table:
-    """With Murphy's binned counterparts of miscalibration and discrimination."""
+    """Each model's score in parts, with Murphy's binned counterparts of the parts."""
     return Table.of(
         {
             "Model": each.model,

@@ -32,7 +32,7 @@ _MODELS_EXPLAINED = 5
 
 
 def document(found: Changes, *, most: int | None = None) -> Document:
-    """It shows at `most` so many models."""
+    """What changed, for up to `most` models."""
     rows = found.models[:most]
     note = (
         f"Changes are in {SCORES[found.plan.primary_score].phrase}, so below 0 is better. The "

@@ -73,7 +73,7 @@ def parts_chart(draw: Callable[[], str] | None = None) -> Chart:
 
 
 def diagrams(found: Calibration, query: Mapping[str, object] = {}) -> dict[str, Chart]:
-    """By the name in their addresses."""
+    """A calibration's charts, by the name in their addresses."""
     drawn: dict[str, tuple[str, str, Callable[[], str]]] = {}
     if found.fan:
         title = ", ".join(tag.replace(":", " ", 1) for tag in found.fan.tags)

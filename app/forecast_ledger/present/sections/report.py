@@ -68,7 +68,7 @@ def _about(report: Report) -> Iterator[Block]:
 
 
 def _comparisons(report: Report) -> Iterator[Block]:
-    """With several labels there would be a Murphy diagram for each, so there is none."""
+    """The report's comparisons. With labels there is no Murphy diagram: each would need one."""
     if report.leaderboard.verdicts is None:
         yield Paragraph("Nothing is tested, because it is not known when the outcomes fell due.")
     if report.plan.has_benchmark:

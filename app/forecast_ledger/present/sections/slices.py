@@ -62,7 +62,7 @@ def columns(found: SlicedLeaderboard) -> Columns:
 
 
 def _within(part: Slice, block: Block) -> Block:
-    """Its links lead to pages of the slice, whose figures are the ones beside them."""
+    """A block with its links pointed at the slice's pages, so that their figures agree."""
 
     def linked(cell: Cell) -> Cell:
         return replace(cell, link=cell.link and _link(part, cell.link))

@@ -22,7 +22,7 @@ _AWAITED = {"owed": "Forecasts", "overdue": "Overdue outcomes", "disputed": "Dis
 
 
 def document(found: Status, *, most: int | None = None) -> Document:
-    """It shows at `most` so many rows of what is awaited."""
+    """A study's status, with up to `most` rows of what is awaited."""
     facts = [
         ("Events", words.tally(found.events) or "none yet"),
         ("Next deadline", _deadline(found.next_deadline)),

@@ -135,7 +135,7 @@ def murphy(levels: Levels, firsts: Ints) -> MurphyParts:
 
 
 def equal_width_edges(count: int) -> Floats:
-    """By division, so that 0.3 and 0.7 fall in the bins that they open."""
+    """Bin edges, found by division so that 0.3 and 0.7 fall in the bins that start there."""
     return np.arange(count + 1) / count
 
 

@@ -27,7 +27,7 @@ class Differences(NamedTuple):
     """The least and the most that the difference could have been."""
     weights: Floats
     losses: Floats
-    """Those of b."""
+    """The loss of b."""
     origins: Floats
     """How many there are."""
     periods: Ints

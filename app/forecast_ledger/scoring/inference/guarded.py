@@ -121,7 +121,7 @@ class Guard(NamedTuple):
         return np.where(endless, self._lean_from_skew(), lean) if endless.any() else lean
 
     def _lean_from_skew(self) -> Floats:
-        """With no range to go by, the tail that has shown itself is taken to go on much further."""
+        """For a loss with no range: assumes that the tail seen so far goes on much further."""
         sums, periods = self.moments, self.effective_periods
         mean = sums.total / sums.weight
         second = (sums.mean_squares * (1 + _ROUNDING) - mean * sums.total) / sums.weight

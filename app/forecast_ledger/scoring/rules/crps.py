@@ -19,7 +19,7 @@ class Crps(MeanQuantileScore):
 
 
 class FairCrps(MeanQuantileScore):
-    """The same with m (m - 1) for m^2 (Ferro, 2014), which does not punish a small sample.
+    """The CRPS with m (m - 1) for m^2 (Ferro, 2014), which does not punish a small sample.
 
     It is fair only to independent draws. Any two samples on either side of the outcome score 0.
     """

@@ -13,7 +13,7 @@ from forecast_ledger.scoring.rules.rule import Rule, Widths
 
 
 class ProbabilityRule(Rule):
-    """Its corners are simply the losses under each outcome."""
+    """A rule for probabilities. Its `corners` are the losses under each outcome."""
 
     def possible(self, forecasts: Floats) -> Floats:
         """The losses that could follow: a row for each outcome, and a column for each forecast."""

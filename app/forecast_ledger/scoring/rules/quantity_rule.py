@@ -20,7 +20,7 @@ from forecast_ledger.scoring.scales import Scale
 class QuantityRule(Rule):
     scale: Scale = field(default_factory=Scale)
     levels: tuple[float, ...] = ()
-    """Those of a row's values, if they are quantiles."""
+    """The levels of a row's values, if they are quantiles."""
 
     @classmethod
     def of(cls, plan: LockedPlan, levels: tuple[float, ...] = ()) -> Self:

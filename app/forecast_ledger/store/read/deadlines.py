@@ -40,7 +40,7 @@ class Deadlines:
 
 
 def live_deadlines(database: Database) -> dict[str, Deadlines]:
-    """By study. A process reads each event and plan once, and again after an amendment."""
+    """Each live study's deadlines. Events and plans are read once, or again if amended."""
     with _reading, database.reading() as connection:
         known, now = _known(database), database.now(connection)
         for study, event_count, plan_count, amended in connection.execute(_LIVE).all():

@@ -43,7 +43,7 @@ class Line(NamedTuple):
 
 
 def find_event(snapshot: Snapshot, visit: StudyVisit, id: str) -> tuple[int, Row]:
-    """Its number, and its row in the listing of events."""
+    """An event's number, and its row in the listing of events."""
     found = last_rows(recorded.events(snapshot, queries.EventsQuery(event=id), visit.fetch))
     if not found:
         raise NotFound("The study has no event with this id at this moment.")

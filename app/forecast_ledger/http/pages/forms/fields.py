@@ -64,7 +64,7 @@ class Form:
     fields: Sequence[Field]
     typed: Typed
     faults: dict[str | None, str] = field(default_factory=dict)
-    """By the field that each is shown beside. Under None is that of the whole form."""
+    """Error messages by field. The key None has the one about the whole form."""
 
     def texts(self, of: Field) -> list[str]:
         """What a person typed is trimmed, but not what they chose. Browsers end lines in CR LF."""

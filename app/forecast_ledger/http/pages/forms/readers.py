@@ -14,7 +14,7 @@ _AMOUNT = re.compile(rf"(\d{{1,9}}) ?({'|'.join(_UNITS)})s?\b ?", re.ASCII | re.
 
 
 class Unreadable(Exception):
-    """Its text says what to type instead."""
+    """What was typed cannot be read. The message says what to type instead."""
 
 
 def number(text: str) -> float:
