@@ -48,7 +48,7 @@ def of_detail(claim: Claim, method: str) -> Iterator[str]:
 
 
 def against_benchmark(board: Leaderboard) -> Iterator[str]:
-    """What qualifies each model's verdict against the benchmark, and what holds up them all."""
+    """What qualifies each model's verdict against the benchmark, and what holds them all up."""
     said: dict[str, list[str]] = {}
     for row in board.models:
         for sentence in _of_row(row.model, row.against_benchmark or Claim()):
