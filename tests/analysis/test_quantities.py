@@ -286,6 +286,14 @@ def test_the_board_says_when_large_places_hold_most_of_the_loss():
     assert warnings(past("quantile", models, outcomes, {"transform": "log1p"})) == []
 
 
+@pytest.mark.parametrize("learner", ["base_rate", "persistence"])
+def test_the_board_says_when_outcomes_came_too_late_for_the_benchmark(learner):
+    models, plan = {"m": np.tile(NORMAL, (20, 1))}, {"benchmark": {"kind": learner}}
+    late = study("quantile", models, plan).resolve(np.arange(20.0))
+    assert warnings(late) == ["nothing_matched", "benchmark_missing"]
+    assert warnings(past("quantile", models, np.arange(20.0), plan)) == []
+
+
 def test_two_far_samples_lead_only_by_the_fair_crps_and_the_board_says_so():
     draws = np.random.default_rng(1).normal(size=(50, 21))
     models = {"honest": draws[:, 1:], "sly": np.tile([-1e9, 1e9], (50, 1))}
@@ -307,6 +315,8 @@ def test_picked_samples_buy_no_claim_under_the_fair_crps(mode, reach):
     assert (honest.possibly_best, honest.beats_benchmark) == (True, True)
     pair = made.compare("sly", "honest")
     assert (pair.better, pair.withheld.code) == (None, "picked_samples")
+    assert "the plain CRPS does not bear that out" in str(pair)
+    assert "forecast-ledger origins" not in str(pair)
 
 
 @settings(max_examples=12)

@@ -11,9 +11,9 @@ _COMMANDS = {"origins": ["origins"], "amendments": ["amendments", "list"]}
 
 def listing_withheld(document: Document) -> list[Block]:
     """The command asks for the document's own view and moment."""
-    if not (document.withheld and document.about):
+    if not (document.listable and document.about):
         return []
-    operation, _, query = document.withheld.link.partition("?")
+    operation, _, query = document.listable.link.partition("?")
     words = ["forecast-ledger", *_COMMANDS[operation], document.about.study]
     for name, value in [*parse_qsl(query), ("at", format_instant(document.about.as_of.at))]:
         option = f"--{name.replace('_', '-')}"

@@ -157,7 +157,12 @@ class Document:
     """The result whose standing, such as being exploratory, every layout states first."""
     answer: Answer | None = None
     withheld: Withheld | None = None
-    """What holds up the answer. Pages link to its origins, and text gives a command for them."""
+    """What holds up the answer."""
+
+    @property
+    def listable(self) -> Withheld | None:
+        """The same, if some origins are to blame. Pages link to them, and text gives a command."""
+        return self.withheld if self.withheld and self.withheld.code != "picked_samples" else None
 
 
 def shown(blocks: Iterable[Block], *, charts: bool) -> Iterator[Block]:

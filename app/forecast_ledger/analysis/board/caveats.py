@@ -13,7 +13,11 @@ from forecast_ledger.analysis.sample.origins import resolutions_before_void
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.phrases import in_words
 from forecast_ledger.records.results.common import Caveat
-from forecast_ledger.records.sent.benchmarks import ModelBenchmark
+from forecast_ledger.records.sent.benchmarks import (
+    BaseRateBenchmark,
+    ModelBenchmark,
+    PersistenceBenchmark,
+)
 from forecast_ledger.records.times import from_micros
 
 _FEW = 0.05
@@ -102,6 +106,13 @@ def _benchmark_missing(panel: Panel) -> Iterator[Caveat]:
                 "without one. Have it send them, or lock a plan with another benchmark."
             )
             yield Caveat(code="benchmark_missing", message=message)
+    elif isinstance(benchmark, BaseRateBenchmark | PersistenceBenchmark) and 2 * missing > resolved:
+        message = (
+            f"The benchmark lacks the history for {missing:,} of {resolved:,} resolved origins, "
+            f"and {lost} without it. It learns only from outcomes that were due and recorded "
+            "before each origin."
+        )
+        yield Caveat(code="benchmark_missing", message=message)
 
 
 def _weights(panel: Panel) -> Iterator[Caveat]:

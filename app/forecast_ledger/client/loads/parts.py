@@ -87,7 +87,10 @@ def _checked(rows: Iterable[Row], kind: RowKind, first_rows: Identities) -> Iter
         if comparable and (first := first_rows.setdefault(identity, number)) != number:
             faults.add_duplicate(number, of=first, field=names[0], what=_describe(kind, row))
         if kind == "forecasts" and row.keys().isdisjoint(VALUE_FIELDS):
-            message = "This is missing or NaN. Leave out the rows that have no forecast."
+            message = (
+                "This is missing or NaN. Leave out the rows that have no forecast. A quantity goes "
+                "in `value`, in `samples`, or in columns such as `quantiles.0.1`."
+            )
             faults.add(number, "probability", Code.MISSING, message)
         try:
             yield orjson.dumps(row)
