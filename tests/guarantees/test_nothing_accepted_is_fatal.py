@@ -55,9 +55,10 @@ LEVELS = {"live": [1e-12, 0.5, 1 - 1e-12], "retrospective": [n / 200 for n in ra
 
 
 def known(kind, mode):
-    """A study of a quantity gets extreme numbers, and none of the fields that it would refuse."""
+    """Quantities get extreme numbers, and neither they nor probabilities get the other's fields."""
     if OUTCOME_FORMS[kind] != "number":
-        return KNOWN
+        refused = [*FIELDS.values(), "levels", "unit", "transform", "range"]
+        return KNOWN | {name: [] for name in refused} | {"primary_score": ["brier", "log", "rps"]}
     ends, levels = list(combinations_with_replacement(NUMBERS, 2)), LEVELS[mode]
     own = {
         "quantile": {
