@@ -294,6 +294,14 @@ def test_the_board_says_when_outcomes_came_too_late_for_the_benchmark(learner):
     assert warnings(past("quantile", models, np.arange(20.0), plan)) == []
 
 
+def test_a_pairwise_board_may_have_neither_a_ranked_model_nor_a_benchmark():
+    plan = {"matching": "pairwise", "benchmark": {"kind": "none"}, "min_coverage": 0.9}
+    board = leaderboard(
+        past("point", {"a": [[1], [NAN]], "b": [[NAN], [1]]}, [1.0, 2.0], plan).scope()
+    )
+    assert (board.models, board.origins.scored) == ([], 0)
+
+
 def test_two_far_samples_lead_only_by_the_fair_crps_and_the_board_says_so():
     draws = np.random.default_rng(1).normal(size=(50, 21))
     models = {"honest": draws[:, 1:], "sly": np.tile([-1e9, 1e9], (50, 1))}
