@@ -1,5 +1,6 @@
 """Loads a history into a study: finds what is new, checks all of it, and only then sends it."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -93,16 +94,13 @@ class Import:
         if not self.exists:
             client.register_study(self.study)
         try:
-            if len(rows := new.events.filter("new")):
-                with blaming(rows):
-                    client.send_checked(study, "events", _checked(event_records(rows)))
+            with ThreadPoolExecutor(1) as meanwhile:  # It hides up to 0.5 s for a million rows.
+                encoding = meanwhile.submit(_with_key, new.forecasts, after=after)
+                if len(rows := new.events.filter("new")):
+                    with blaming(rows):
+                        client.send_checked(study, "events", _checked(event_records(rows)))
             if len(rows := new.forecasts):
-                # The same rows on the same state get the same key, so that two runs at once, or a
-                # request that outlives its run, add them once.
-                forecasts, digest = Checked.of(encoded_forecasts(rows)), sha256()
-                for part in forecasts.parts:
-                    digest.update(part.body)
-                key = f"import-{after}-{digest.hexdigest()}"
+                forecasts, key = encoding.result()
                 with blaming(rows):
                     client.send_checked(study, "forecasts", forecasts, idempotency_key=key)
             if len(rows := new.resolved):
@@ -116,6 +114,18 @@ class Import:
         for row in rows["correction"].arg_true():
             records[row] |= {"correction": True, "reason": self.correct}
         return records
+
+
+def _with_key(rows: pl.DataFrame, *, after: int) -> tuple[Checked, str]:
+    """The forecasts as they are sent, and their idempotency key.
+
+    The same rows on the same state get the same key, so that two runs at once, or a request that
+    outlives its run, add them once.
+    """
+    forecasts, digest = Checked.of(encoded_forecasts(rows)), sha256()
+    for part in forecasts.parts:
+        digest.update(part.body)
+    return forecasts, f"import-{after}-{digest.hexdigest()}"
 
 
 def _checked(records: list[Record]) -> Checked:
