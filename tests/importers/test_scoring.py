@@ -17,7 +17,7 @@ from forecast_ledger.cli.main import main
 from forecast_ledger.client import replies
 from forecast_ledger.importers.options import NAMES
 from forecast_ledger.tables import archives
-from tests.support.file_commands import run, substance, succeeds, write
+from tests.support.file_commands import run, scores, substance, succeeds, write
 
 WIDE = "date,a,b,outcome\n2020-01-01,0.8,0.5,1\n2020-01-02,0.3,0.1,0\n2020-01-03,0.5,0.5,\n"
 BRIER = {"a": 0.065, "b": 0.13}
@@ -192,3 +192,15 @@ def test_an_archive_is_unpacked_only_into_a_folder_of_its_own(tmp_path, wide):
         archive.add(wide, f"{'../' * 9}{outside}")
     assert briers(score(tmp_path / "wide.tar")) == approx(BRIER)
     assert not outside.exists()
+
+
+def test_forecasts_that_are_indexed_a_few_at_a_time_score_the_same(monkeypatch):
+    rows = {
+        "event": list("xyxzyzx"),
+        "model": list("baaabbc"),
+        "p": [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7],
+        "outcome": [1, 0, 1, 1, 0, 1, 1],
+    }
+    monkeypatch.setattr("forecast_ledger.ledger.entries.forecast_table._INDEXED_AT_ONCE", 3)
+    board = score(rows)
+    assert scores(board.model_dump()) == approx({"a": 0.89 / 3, "b": 1.22 / 3})

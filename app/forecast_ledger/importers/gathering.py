@@ -98,7 +98,8 @@ def without_repeats(
 ) -> pl.DataFrame:
     """Leaves out exact repeats, and refuses other rows that share a `key`."""
     # Equal rows have equal hashes, so the slower search runs only when there may be something.
-    if np.diff(np.sort(frame.select(key).hash_rows())).all():
+    hashes = np.sort(frame.select(key).hash_rows())
+    if (hashes[1:] != hashes[:-1]).all():
         return frame
     count = len(frame)
     frame = frame.unique(

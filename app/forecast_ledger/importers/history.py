@@ -19,7 +19,7 @@ from forecast_ledger.tables.table import FileTable, listed, quoted
 UNKNOWN_VERSION = "not stated"
 PLACE = ("unit", "line", "file")
 BY_LABEL = ("probabilities", *PRICE_FIELDS)
-_PLACE = {"unit": pl.String(), "line": pl.Int64(), "file": pl.String()}
+_PLACE = {"unit": pl.String(), "line": pl.Int32(), "file": pl.String()}
 _EVENTS = {
     "id": pl.String(),
     "question": pl.String(),

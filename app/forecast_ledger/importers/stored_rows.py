@@ -93,11 +93,6 @@ def forecasts(history: History) -> Write:
 def _versions(names: pl.DataFrame) -> tuple[Rows, Ints]:
     """The distinct rows, and the number of each row among them."""
     varying = [column.name for column in names if (column != column[0]).any()]
-    if varying == ["model"] and isinstance(names["model"].dtype, pl.Enum):  # 5 times as fast.
-        codes = names["model"].to_physical()
-        distinct, numbers = codes.arg_unique(), np.zeros(int(codes.to_numpy().max()) + 1, np.int32)
-        numbers[codes.gather(distinct)] = range(len(distinct))
-        return names[distinct].to_dict(as_series=False), numbers[codes.to_numpy()]
     firsts = names.with_row_index().select(pl.first().first().over(varying or "model")).to_series()
     distinct = firsts.unique().sort()
     return names[distinct].to_dict(as_series=False), distinct.search_sorted(firsts).to_numpy()

@@ -50,7 +50,7 @@ def read_delimited(data: bytes, reading: Reading, expected: Set[str]) -> FileTab
     line += len(re.findall(_LINE_END, ",".join(filter(None, header))))
     if _is_regular(data, line, separator, len(header)):
         body = _parse_regular(data, line, separator)
-        lines = pl.int_range(line + 1, line + 1 + len(body), eager=True)
+        lines = pl.int_range(line + 1, line + 1 + len(body), dtype=pl.Int32, eager=True)
         trim = not data.isascii() or any(m in data for m in _PADDING if m != ord(separator))
     else:
         rows = _rows(_requoted(_text(data), separator, strict=True), separator)

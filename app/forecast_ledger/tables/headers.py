@@ -93,7 +93,7 @@ def tidy(
         if column.name.startswith("^") and column.name.endswith("$"):  # polars would run it.
             message = f"The heading {quoted(column.name)} reads as a pattern. Remove its ^ or $."
             raise Invalid.about(None, Code.INVALID_TEXT, message)
-    cells = pl.DataFrame(columns)
+    cells, lines = pl.DataFrame(columns), lines.cast(pl.Int32)
     if all(column.has_nulls() for column in columns):
         used = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
         return cells.filter(used), lines.filter(used)

@@ -148,7 +148,7 @@ def _stated(
     """A row for each number, with its event's id. By default any column is a task id."""
     skipped, texts = Counter[str](), dict.fromkeys(("unit", "file", "model", "label"), pl.String)
     number = "probability" if output_type in hub_files.OF_CHANCES else "value"
-    parts = [pl.DataFrame(schema={**texts, "line": pl.Int64, number: pl.Float64})]
+    parts = [pl.DataFrame(schema={**texts, "line": pl.Int32, number: pl.Float64})]
     for path, table in tables:
         round_id, model = hub_files.split_name(path)
         if not (model := model or layout.model_id):

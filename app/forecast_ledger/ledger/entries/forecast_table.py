@@ -19,6 +19,8 @@ Version = tuple[str, str, str]
 
 WITHDRAWN = "[]"
 """The stored `probabilities` of a withdrawal."""
+_INDEXED_AT_ONCE = 1 << 19
+"""Sorting takes over 20 bytes a row, and the index that it makes only 4."""
 
 
 class Versions(LogTable):
@@ -97,7 +99,8 @@ class Forecasts(LogTable):
             self.probabilities.extend(rows["numbers"])
         else:
             self._extend_rows(first, rows["probabilities"])
-        self._index_by_model(first)
+        for start in range(first, len(self.version), _INDEXED_AT_ONCE):
+            self._index_by_model(start)
 
     def _extend_scalars(self, first: int, rows: Rows) -> None:
         self.probabilities.extend(rows["probability"])
@@ -130,9 +133,9 @@ class Forecasts(LogTable):
             self.probabilities.values[starts[places, None] + np.arange(implied.shape[1])] = implied
 
     def _index_by_model(self, first: int) -> None:
-        models = self._versions.model
+        models, versions = self._versions.model, self.version.values[first:][:_INDEXED_AT_ONCE]
         # Sixteen bits hold every model a study may have, and numpy sorts them in linear time.
-        codes = models.codes.values.take(self.version.values[first:]).astype(np.uint16)
+        codes = models.codes.values.take(versions).astype(np.uint16)
         order = codes.argsort(kind="stable")
         codes, numbers = codes.take(order), order.astype(np.int32) + first
         for start, stop in pairwise([*run_starts(codes).tolist(), len(codes)]):
