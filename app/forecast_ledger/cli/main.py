@@ -11,6 +11,14 @@ import click
 
 from forecast_ledger.cli import commands, installation
 
+_LIBRARY_SETTINGS = {
+    # numpy's threads otherwise spin for 0.1 s when it is imported, and after each product.
+    "OPENBLAS_THREAD_TIMEOUT": "4",
+    # polars otherwise keeps a file's freed text: 170 to 270 MiB of the peak for 10M forecasts.
+    "_RJEM_MALLOC_CONF": "dirty_decay_ms:100,muzzy_decay_ms:0",
+}
+"""Each library reads its own when it is imported, which only a running command does."""
+
 
 def _commands() -> dict[str, click.Command]:
     found: dict[str, click.Command] = {}
@@ -56,8 +64,8 @@ def _print_version(context: click.Context, option: click.Parameter, asked: bool)
 def main() -> None:
     """A pre-registered, append-only ledger that compares probability forecasts fairly."""
     collect_garbage_less_often()
-    # numpy's threads otherwise spin for 0.1 s when it is imported, and after each product.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    for name, value in _LIBRARY_SETTINGS.items():
+        os.environ.setdefault(name, value)
 
 
 def collect_garbage_less_often() -> None:
