@@ -299,7 +299,7 @@ def test_a_pairwise_board_may_have_neither_a_ranked_model_nor_a_benchmark():
     board = leaderboard(
         past("point", {"a": [[1], [NAN]], "b": [[NAN], [1]]}, [1.0, 2.0], plan).scope()
     )
-    assert (board.models, board.origins.scored) == ([], 0)
+    assert (board.models, board.origins["scored"]) == ([], 0)
 
 
 def test_two_far_samples_lead_only_by_the_fair_crps_and_the_board_says_so():

@@ -128,7 +128,9 @@ class Pairwise:
                     names, skills.tolist(), left_out.tolist(), strict=True
                 )
             }
-            self._skills[score] = found | dict.fromkeys(self._panel.benchmarks, found[names[-1]])
+            if self._panel.benchmarks:
+                found[BENCHMARK] = found[names[-1]]
+            self._skills[score] = found
         return self._skills[score]
 
     def pairs_left_out(self, score: Score) -> int:
