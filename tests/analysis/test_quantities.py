@@ -358,3 +358,20 @@ def test_a_board_read_after_every_resolution_ends_as_one_read_once(seed, kind, m
         board = leaderboard(watched.scope())
     assert board.origins["scored"] > 10
     assert board.model_dump() == leaderboard(fresh.scope()).model_dump()
+
+
+@pytest.mark.parametrize("benchmark", ["a", "baseline"])
+def test_skipping_buys_no_claim_where_the_benchmark_has_a_gap_too(benchmark):
+    random, hard = np.random.default_rng(0), np.arange(600) % 6 == 4
+    truth = random.normal(size=600)
+    outcomes = truth + random.normal(size=600) / 4
+    plan = {"benchmark": {"kind": "model", "model": benchmark}, "primary_score": "absolute_error"}
+
+    def compared(gaps):
+        rival = np.where(hard, truth, truth + random.choice([-1, 1], 600))
+        models = {benchmark: np.where(gaps, NAN, 0), "a": np.where(gaps, NAN, truth), "b": rival}
+        return past("point", {m: v[:, None] for m, v in models.items()}, outcomes, plan).compare()
+
+    skipping = compared(hard)
+    assert (skipping.better, skipping.withheld.count) == (None, hard.sum())
+    assert compared(np.zeros(600, bool)).better == "a"

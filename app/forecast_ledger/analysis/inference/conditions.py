@@ -23,6 +23,7 @@ from forecast_ledger.analysis.losses.pair_differences import Filling, Pair
 from forecast_ledger.analysis.sample.moves import moved_at_short_notice
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.records.fields import BENCHMARK
+from forecast_ledger.records.sent.benchmarks import ModelBenchmark
 from forecast_ledger.scoring.arrays import Floats, Ints, Mask
 from forecast_ledger.scoring.inference.differences import WAITING
 
@@ -85,6 +86,12 @@ class Conditions:
 
     def _allow_for_skips(self) -> None:
         fillable, unfilled = self._with_gaps_to_fill(), self._skips_where_benchmark_has_none()
+        if len(self._panel.forecasters.stand_ins) < 2:
+            # A quantity has no uniform forecast, so nothing bounds what such a skip has hidden.
+            places = np.flatnonzero(unfilled)
+            ones = np.ones(len(places))
+            undecided = self.found.take(places)._replace(p_values=ones, proven=ones == 0)
+            self._weaken(places, undecided, unfilled[places], self.skipped)
         if len(places := np.flatnonzero(fillable | (unfilled > 0))):
             filled = self._tested(places, "skips")
             added = filled.origins - self.found.origins[places]
@@ -105,9 +112,9 @@ class Conditions:
         return fillable
 
     def _skips_where_benchmark_has_none(self) -> Ints:
-        """How many origins each pair's leader skipped that only a uniform forecast can fill."""
+        """How many origins each pair's leader skipped where a benchmark model did too."""
         forecasters, skips = self._panel.forecasters, np.zeros(len(self._pairs), int)
-        if len(forecasters.stand_ins) < 2:
+        if not isinstance(self._panel.scope.plan.benchmark, ModelBenchmark):
             return skips
         gaps = self._counted & ~forecasters.track(BENCHMARK).covers(len(self._counted))
 
