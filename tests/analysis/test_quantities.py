@@ -201,10 +201,11 @@ def test_the_range_adaptive_sequence_gives_nothing_where_it_has_no_proof(kind, p
     assert found(range=[-6, 6]).better == "a"
 
 
+@pytest.mark.parametrize("size", [1e-300, 1e-80, 1e99])
 @pytest.mark.parametrize("kind", ["quantile", "point"])
 @pytest.mark.parametrize("mode", ["live", "retrospective"])
-def test_the_largest_values_allowed_leave_no_number_undefined(kind, mode):
-    made = contest(kind, size=1e99, mode=mode)
+def test_the_largest_and_smallest_values_leave_no_number_undefined(kind, mode, size):
+    made = contest(kind, size=size, mode=mode)
     query = CalibrationQuery(model="a")
     for result in (leaderboard(made.scope()), made.compare(), calibration(made.scope(), query)):
         assert "NaN" not in result.model_dump_json()
@@ -349,7 +350,9 @@ def test_a_board_read_after_every_resolution_ends_as_one_read_once(seed, kind, m
     horizons = random.choice([0.5, 1.5, 4.5], count)
     watched, fresh = (study(kind, models, plan, horizon=horizons, mode=mode) for _ in "12")
     for day in range(10, count + 11, 10):
-        events = np.union1d(np.arange(day - 10, min(day, count)), random.integers(day - 9, size=2))
+        events = np.union1d(
+            np.arange(day - 10, min(day, count)), random.integers(min(day - 9, count), size=2)
+        )
         outcomes = [
             None if random.random() < 0.1 else y for y in truth[events] * random.lognormal()
         ]

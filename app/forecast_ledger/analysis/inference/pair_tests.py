@@ -108,6 +108,9 @@ def findings(totals: Totals, design: Design, levels: Floats) -> Findings:
     )
     if design.bets:
         log_e = np.where(provable, design.mixture.log_e(totals.wealth.sum(axis=0)), 0)
+    # Among values of wildly different sizes, rounding can put a difference outside its range.
+    garbled = np.isnan(log_e).any(axis=0)
+    log_e[:, garbled] = 0
     b_leads, growth, (errors, degrees) = (
         sums.total > 0,
         np.full(count, np.inf),
@@ -116,7 +119,7 @@ def findings(totals: Totals, design: Design, levels: Floats) -> Findings:
 
     if design.method == "range_adaptive":
         obstacles["overlap_exceeded"] = design.overlap_exceeded
-        obstacles["unbounded_loss"] = tally.unbounded_bets > 0
+        obstacles["unbounded_loss"] = (tally.unbounded_bets > 0) | garbled
         lower, upper = (
             design.mixture.lower_bound(totals.wealth.sum(axis=0), levels)
             * totals.units
@@ -130,6 +133,8 @@ def findings(totals: Totals, design: Design, levels: Floats) -> Findings:
         sequence = guarded_sequence(totals, design)
         (lower, upper), p_values = sequence.bounds(levels), sequence.p_values()
         growth = sequence.growth_needed(levels)
+        # Differences can be so small that their squares round to 0.
+        obstacles["zero_variance"] = np.isnan(p_values)
     else:
         test = fixed_test(totals, design)
         deviations = np.sqrt(np.abs(test.guard.variance) * sums.periods)
