@@ -1,9 +1,10 @@
 """Downloads that are slow, many, or taken while a study is being written to."""
 
+import socket
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import httpx
 import pytest
@@ -14,8 +15,15 @@ from tests.support.proofs import download, faults, key_of, verify
 from tests.support.studies import DAY, Study, event, forecast
 
 
+@contextmanager
 def streamed(server, path):
-    return server.http.stream("GET", path, headers={"Accept-Encoding": "identity"})
+    """The receive buffer is fixed, or Linux may grow it until it holds a whole download."""
+    transport = httpx.HTTPTransport(socket_options=[(socket.SOL_SOCKET, socket.SO_RCVBUF, 2**17)])
+    with (
+        httpx.Client(base_url=server.url, transport=transport, timeout=120) as client,
+        client.stream("GET", path, headers={"Accept-Encoding": "identity"}) as reply,
+    ):
+        yield reply
 
 
 def bulky(server):

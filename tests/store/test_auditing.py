@@ -1,6 +1,5 @@
 """Every kind of change to the database, made with its triggers off."""
 
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -13,6 +12,7 @@ from tests.support.proofs import (
     download,
     faults,
     key_of,
+    last_signed_file,
     run,
     saved,
     season,
@@ -197,7 +197,7 @@ def test_a_fork_signed_with_the_real_key_is_caught_by_a_kept_checkpoint(study, t
     assert faults(audit(site, study.id)) == [("fork", None)]
     assert study.get("log/checkpoint").json()["code"] == "cannot_sign"
 
-    shutil.rmtree(site.data_dir / "checkpoints")
+    last_signed_file(study).unlink()
     assert download(study, "log/checkpoint") != study.checkpoint
     assert audit(site, study.id)["ok"]
     kept = saved(tmp_path, "kept", study.checkpoint)

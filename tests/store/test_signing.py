@@ -6,7 +6,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 from forecast_ledger.store.db import schema
 from tests.faults.traffic import wait_until
-from tests.support.proofs import audit, download, faults, key_of, run, saved, triggers_off, verify
+from tests.support.proofs import (
+    audit,
+    download,
+    faults,
+    key_of,
+    last_signed_file,
+    run,
+    saved,
+    triggers_off,
+    verify,
+)
 from tests.support.studies import DAY, Study, event, ok
 
 
@@ -139,7 +149,7 @@ def test_what_nobody_asked_to_have_signed_is_missed_after_a_restore(site):
 def test_a_damaged_record_of_what_was_signed_stops_the_signing(server):
     study = Study(server)
     checkpoint = download(study, "log/checkpoint")
-    [record] = (server.site.data_dir / "checkpoints").glob(f"*{study.id}.checkpoint")
+    record = last_signed_file(study)
     record.write_bytes(b"\xff")
     cannot_sign(study, "is damaged")
     record.write_bytes(checkpoint)

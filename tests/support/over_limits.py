@@ -107,6 +107,6 @@ def memory_of(server, field):
 
 
 def cap_memory(server, more):
-    """From now on the process can get only this many more bytes."""
+    """From now on the process can get only this many more bytes, until it is capped again."""
     cap = memory_of(server, "VmData") + more
-    resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (cap, cap))
+    resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (cap, resource.RLIM_INFINITY))

@@ -35,6 +35,12 @@ def key_of(study):
     return ok(study.get(""))["log"]["verifier_key"]
 
 
+def last_signed_file(study):
+    """Change only this file: the server may be signing other studies in the same folder."""
+    [file] = (study.server.site.data_dir / "checkpoints").glob(f"*{study.id}.checkpoint")
+    return file
+
+
 def download(study, path="export", **query):
     response = study.get(path, **query)
     assert response.status_code == 200, response.text

@@ -1,5 +1,7 @@
 """Tests that share a level."""
 
+from unittest.mock import patch
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,7 +16,8 @@ p_values = st.lists(st.floats(1e-9, 0.1) | st.just(1.0), min_size=1, max_size=8)
 @given(p_values, st.integers(0, 3))
 def test_holms_method_agrees_with_statsmodels_and_its_levels_with_its_p_values(found, untested):
     levels, adjusted = Families.one(len(found), 0.0501, len(found) + untested).holm(found)
-    expected = multipletests([*found, *[1] * untested], method="holm")[1][: len(found)]
+    with patch("gc.collect"):  # statsmodels runs a full collection in every call.
+        expected = multipletests([*found, *[1] * untested], method="holm")[1][: len(found)]
     assert adjusted == approx(expected)
     assert ((found < levels) == (adjusted < 0.0501)).all()
     assert levels.max() <= 0.0501
