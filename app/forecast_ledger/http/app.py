@@ -37,7 +37,7 @@ from forecast_ledger.service.upkeep import upkeep
 
 def create_server() -> ASGIApp:
     """What one server process runs. `startup.prepare` must have run."""
-    return Observed(create_app())
+    return Observed(Shortcut(create_app(), prefix="/v1", routes=writes.router.routes))
 
 
 def create_app() -> FastAPI:
@@ -58,11 +58,10 @@ def create_app() -> FastAPI:
         app.include_router(subject.router, prefix="/v1", responses=refusals)
     for subject in (health, openapi, api_docs, study_list, routes, sharing, forms, sign_in):
         app.include_router(subject.router)
-    # Each middleware wraps those added before it. Writes meet only what is added after `Shortcut`.
+    # Each middleware wraps those added before it. Writes meet only those in `create_server`.
     app.add_middleware(CrossOrigin)
     app.add_middleware(Paced)
     app.add_middleware(SubPath)
-    app.add_middleware(Shortcut, prefix="/v1", routes=writes.router.routes)
     problems.install(app)
     openapi.install(app)
     return app

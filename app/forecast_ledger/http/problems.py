@@ -56,10 +56,12 @@ def install(app: FastAPI) -> None:
     async def abandoned(request: Request, error: Exception) -> Response:
         return Response(status_code=499)  # Only the log sees it. nginx uses the same status.
 
-    @app.exception_handler(Exception)
-    async def unexpected(request: Request, error: Exception) -> Response:
-        detail = "The server failed, and its log says why. Please tell its operator."
-        return _problem(500, "internal_error", detail, [], request)
+    app.add_exception_handler(Exception, unexpected)
+
+
+async def unexpected(request: Request, error: Exception) -> Response:
+    detail = "The server failed, and its log says why. Please tell its operator."
+    return _problem(500, "internal_error", detail, [], request)
 
 
 def _methods_allowed(request: Request) -> Iterator[str]:

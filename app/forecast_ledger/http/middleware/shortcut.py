@@ -12,7 +12,7 @@ from forecast_ledger.records.refusals import Refusal
 
 
 class Shortcut:
-    """Middleware that skips FastAPI's routing, which costs more than recording one forecast does.
+    """Goes round FastAPI, whose layers and routing cost more than recording one forecast does.
 
     The routes given here must take only the request, and return a response. They stay in the
     application too, which documents them.
@@ -30,10 +30,14 @@ class Shortcut:
         for methods, pattern, route in self._routes:
             if scope.get("method") in methods and (match := pattern.match(scope["path"])):
                 scope["route"], scope["path_params"] = route, match.groupdict()
+                request = Request(scope, receive)
                 try:
-                    response = await route.endpoint(Request(scope, receive))
+                    response = await route.endpoint(request)
                 except Refusal as refusal:
                     response = problems.describe(refusal)
+                except Exception as error:
+                    await (await problems.unexpected(request, error))(scope, receive, send)
+                    raise  # For uvicorn to log, as FastAPI would.
                 await response(scope, receive, send)
                 return
         await self._app(scope, receive, send)
