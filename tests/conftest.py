@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -22,6 +23,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_finish():
+    """The modules and the tests last for the whole run, so the garbage collector may skip them."""
+    gc.freeze()
+
+
 @pytest.fixture(scope="session")
 def postgres_programs():
     return find_programs() or lacking("PostgreSQL's server programs are not installed.")
@@ -37,7 +43,7 @@ def cluster(request):
 
 @pytest.fixture(scope="session", params=["sqlite", "postgres"])
 def database_kind(request):
-    """Every test that touches a database runs once on each kind."""
+    """Every test that touches a database runs on each kind, unless it is `on_sqlite_only`."""
     return request.param
 
 

@@ -103,6 +103,7 @@ def assert_matches(row, expected):
         ("flusight-rate-change", 1, "matched_h0"),
     ],
 )
+@pytest.mark.slow
 def test_published_data_gives_the_expected_scores(name, step, sample, monkeypatch):
     board, expected = succeeds(*documented(name, monkeypatch)[step]), samples(name)[sample]
     assert board["origins"]["scored"] == expected["n"]
@@ -120,6 +121,7 @@ def test_published_data_gives_the_expected_scores(name, step, sample, monkeypatc
         (3, "samples", "Deaths"),
     ],
 )
+@pytest.mark.slow
 def test_european_points_and_samples_give_the_expected_scores(
     own_server, step, form, target, monkeypatch
 ):
@@ -136,6 +138,7 @@ def test_european_points_and_samples_give_the_expected_scores(
         assert {score: row["scores"][score] for score in wanted} == approx(wanted, rel=1e-9)
 
 
+@pytest.mark.slow
 def test_flusight_quantiles_give_the_expected_scores(own_server, monkeypatch):
     name = "flusight-rate-change"
     expected = json.loads((data_set(name) / "expected-quantiles.json").read_text())
@@ -160,6 +163,7 @@ def scored_and_imported(server, study, arguments):
     return board
 
 
+@pytest.mark.slow
 def test_forecastbench_gives_the_baselines_and_a_persons_own_score(monkeypatch):
     name = "forecastbench-2024-07-21"
     person, dataset, market = documented(name, monkeypatch)
@@ -180,6 +184,7 @@ def test_forecastbench_gives_the_baselines_and_a_persons_own_score(monkeypatch):
     ("name", "step"),
     [("niamey-precip", 0), ("governors-538", 1), ("flusight-rate-change", 0)],
 )
+@pytest.mark.slow
 def test_an_import_gives_the_board_that_score_gave(own_server, name, step, monkeypatch):
     _, *arguments = documented(name, monkeypatch)[step]
     arguments += ["--horizon", "P1D"] * (name == "governors-538")
@@ -191,6 +196,7 @@ def test_an_import_gives_the_board_that_score_gave(own_server, name, step, monke
     assert substance(served) == substance(succeeds("score", *arguments))
 
 
+@pytest.mark.slow
 def test_an_import_of_forecastbench_holds_every_persons_own_score(own_server, monkeypatch):
     name = "forecastbench-2024-07-21"
     _, *arguments = documented(name, monkeypatch)[1]

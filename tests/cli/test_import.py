@@ -14,6 +14,7 @@ from forecast_ledger.client.transport.connection import Connection
 from forecast_ledger.records.refusals import Unavailable
 from tests.support.benchmark_files import LABELS, forecastbench, hub, model_output, oracle
 from tests.support.file_commands import fails, importing, scores, substance, succeeds, write
+from tests.support.servers import on_sqlite_only
 from tests.support.studies import Study, ok, void
 
 WIDE = "date,a,b,outcome\n2020-01-01,0.8,0.5,1\n2020-01-02,0.3,0.1,0\n"
@@ -39,6 +40,7 @@ def table(tmp_path):
 
 
 @pytest.mark.parametrize("labels", [None, ["z", 'a"b', "é"]], ids=["binary", "ordinal"])
+@on_sqlite_only
 def test_score_and_a_server_give_the_same_board(server, table, labels):
     """Updates, gaps, weights, versions, tags and unresolved events, in no order."""
     draw, rows = random.Random(5), []
@@ -112,6 +114,7 @@ def test_changes_to_what_is_stored_must_be_asked_for(past, table):
     assert scores(past.board())["a"] == approx(0.04)
 
 
+@on_sqlite_only
 def test_a_fault_anywhere_stores_nothing(server, past, table):
     bad, study = table(WIDE.replace(",b,", ",@b,")), uuid.uuid4().hex
     assert "reserved" in fails(*importing(server, study, bad, *DAY, "--create"))
@@ -138,6 +141,7 @@ def test_an_import_of_several_requests_sends_each_row_once(past, table, monkeypa
     assert (sent, past.counts()["forecasts"]) == ([3, 1], 4)
 
 
+@on_sqlite_only
 def test_one_bad_forecast_among_many_stores_nothing(server, table):
     study = Study(server, mode="retrospective", kind="categorical")
     rows = [
@@ -150,6 +154,7 @@ def test_one_bad_forecast_among_many_stores_nothing(server, table):
     assert study.counts()["entries"] == 1
 
 
+@on_sqlite_only
 def test_a_live_study_needs_a_zone_and_takes_no_hindsight(server, table):
     live, zone = Study(server), ("--timezone", "Asia/Tokyo")
     assert "--timezone" in fails(*into(live, table(WIDE), *DAY))
@@ -160,6 +165,7 @@ def test_a_live_study_needs_a_zone_and_takes_no_hindsight(server, table):
     assert live.items("events")[0]["closes_at"] == "2098-12-31T15:00:00Z"
 
 
+@on_sqlite_only
 def test_the_order_of_a_files_rows_does_not_set_an_ordinal_scale(server, table):
     study = Study(server, mode="retrospective", kind="ordinal", outcomes=LABELS)
     rows = "".join(
@@ -184,6 +190,7 @@ def test_a_hub_is_scored_by_its_own_configuration(tmp_path):
     assert "named for the round" in fails("score", tmp_path)
 
 
+@on_sqlite_only
 def test_a_hub_can_be_run_live(server, tmp_path):
     study, folder = Study(server, kind="ordinal"), hub(tmp_path / "hub", 2099)
     assert new(succeeds(*into(study, folder, "--round", "2099-01-10"))) == [4, 0, 0]
@@ -203,6 +210,7 @@ def test_a_hub_can_be_run_live(server, tmp_path):
     assert scores(study.board()) == approx({"team-m": 0.14})
 
 
+@on_sqlite_only
 def test_forecastbench_can_be_run_live(server, tmp_path):
     study, (questions, forecasts, resolutions) = Study(server), forecastbench(tmp_path, 2099)
     assert new(succeeds(*into(study, questions))) == [3, 0, 0]
@@ -245,6 +253,7 @@ def test_a_model_that_takes_the_market_s_id_is_refused_before_anything_is_stored
     assert past.counts()["entries"] == 1
 
 
+@on_sqlite_only
 def test_every_bad_row_is_named_and_not_just_the_worst(server, table):
     rows = (f"2020-01-0{day},a,0.5,0.5{day + 2}\n" for day in range(1, 7))
     path = table("date,outcome,m_a,m_b\n" + "".join(rows))

@@ -92,6 +92,7 @@ def test_neither_sleep_nor_a_slow_reply_is_a_jump(monkeypatch):
         guard.checked(lambda: 10 * hour)
 
 
+@pytest.mark.slow
 def test_recover_clock_undoes_what_only_reads_recorded(site):
     server = site.serve()
     read, written = Study(server), Study(server)

@@ -83,6 +83,7 @@ def season(server, other_server):
     return play_season(server, other_server)
 
 
+@pytest.mark.slow
 def test_every_board_of_a_season_replays_in_every_process(season, server, other_server):
     study, boards = season
     assert boards[-1]["origins"]["total"] == 3 * WEEKS
@@ -94,6 +95,7 @@ def test_every_board_of_a_season_replays_in_every_process(season, server, other_
     fresh.stop()
 
 
+@pytest.mark.slow
 def test_every_board_of_a_season_follows_from_the_export_of_its_moment(season):
     study, boards = season
     key = key_of(study)
@@ -103,6 +105,7 @@ def test_every_board_of_a_season_follows_from_the_export_of_its_moment(season):
 
 
 @pytest.mark.parametrize("name", ["amendments", "models", "notices"])
+@pytest.mark.slow
 def test_no_statement_changes_what_was_announced(season, name):
     site = season[0].server.site
     for statement in [*attempts(site, metadata.tables[name]), f"UPDATE heads SET {name} = 0"]:

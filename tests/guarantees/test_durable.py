@@ -105,6 +105,7 @@ def failing(site, table, when):
     site.sql(f"DROP TRIGGER fail ON {table}" if site.is_postgres else "DROP TRIGGER fail")
 
 
+@pytest.mark.slow
 def test_a_failure_at_any_step_acknowledges_nothing_and_leaves_nothing(site):
     study = open_study(site.serve())
     tables = ["entries", "versions", "forecasts", "replies", "heads"]
@@ -119,6 +120,7 @@ def test_a_failure_at_any_step_acknowledges_nothing_and_leaves_nothing(site):
     assert [row["model"] for row in study.items("forecasts")] == [f"model {n}" for n in range(10)]
 
 
+@pytest.mark.slow
 def test_what_was_acknowledged_survives_a_kill(site):
     study, acknowledged = open_study(site.serve()), {}
 

@@ -26,6 +26,7 @@ from tests.guarantees.edges import FIRST, LAST, LETTERS, NEAR_THE_END, TIMES, Ed
 from tests.releases.released import StoredStudy
 from tests.support.proofs import audit, download, faults, key_of, verify
 from tests.support.quantities import FIELDS
+from tests.support.servers import on_sqlite_only
 from tests.support.studies import DAY, RULE, Study, event, forecast, history, ok
 
 MODELS, LABELS = ["m", LETTERS[1] * limits.NAME_LENGTH], ["x", '"' * limits.NAME_LENGTH]
@@ -179,7 +180,7 @@ def test_times_that_lie_further_apart_than_any_duration(server):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("database_kind", ["sqlite"], indirect=True)
+@on_sqlite_only
 @pytest.mark.parametrize("path", ["forecasts", "events"])
 def test_a_small_table_that_would_make_a_huge_entry_is_refused(server, path):
     labels = [f"{number:03}".ljust(limits.NAME_LENGTH, "x") for number in range(limits.OUTCOMES)]

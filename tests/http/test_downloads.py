@@ -12,6 +12,7 @@ import pytest
 from tests.support.connections import eventually, logged, serve_with
 from tests.support.over_limits import memory_of
 from tests.support.proofs import download, faults, key_of, verify
+from tests.support.servers import on_sqlite_only
 from tests.support.studies import DAY, Study, event, forecast
 
 
@@ -34,6 +35,8 @@ def bulky(server):
     return study
 
 
+@pytest.mark.slow
+@on_sqlite_only
 def test_a_reader_who_stalls_holds_two_downloads_and_keeps_no_one_else_waiting(server):
     study = bulky(server)
     paths = [f"/v1/studies/{study.id}/{path}" for path in ("export", *["events?format=csv"] * 2)]
@@ -48,6 +51,8 @@ def test_a_reader_who_stalls_holds_two_downloads_and_keeps_no_one_else_waiting(s
     assert len(study.using(key=None).csv("events")) == 10_001
 
 
+@pytest.mark.slow
+@on_sqlite_only
 def test_a_download_that_stands_still_is_given_up(site):
     study = bulky(serve_with(site, STALL_SECONDS=1))
     with streamed(study.server, f"/v1/studies/{study.id}/export") as stalled:
@@ -58,6 +63,7 @@ def test_a_download_that_stands_still_is_given_up(site):
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="It depends on the size of Linux's queues.")
+@on_sqlite_only
 def test_a_download_that_is_slow_but_steady_goes_on(site):
     study = bulky(serve_with(site, STALL_SECONDS=2))
     with streamed(study.server, f"/v1/studies/{study.id}/export") as reply:
@@ -69,6 +75,7 @@ def test_a_download_that_is_slow_but_steady_goes_on(site):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads the process's status file.")
+@pytest.mark.slow
 def test_downloads_that_are_abandoned_give_their_memory_back(site):
     study, held = bulky(site.serve()), []
     study.server.stop()

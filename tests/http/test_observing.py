@@ -17,6 +17,7 @@ def samples(server, name):
     return {tuple(sorted(sample.labels.values())): sample.value for sample in found}
 
 
+@pytest.mark.slow
 def test_metrics_add_up_over_workers_and_need_a_key(site):
     server = site.serve("--workers", "2")
     study, fresh = Study(server), {"Connection": "close"}

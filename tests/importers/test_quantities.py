@@ -10,6 +10,7 @@ from pytest import approx
 
 from forecast_ledger import Refusal, score
 from tests.support.file_commands import fails, importing, scores, substance, succeeds, write
+from tests.support.servers import on_sqlite_only
 from tests.support.studies import ok
 
 QUANTILES = {0.1: 10, 0.25: 14, 0.5: 20, 0.75: 26, 0.9: 40}  # WIS is 11 for 5, and 6 for 30.
@@ -87,6 +88,7 @@ def assert_imports_as_scored(server, *arguments):
 
 
 @pytest.mark.parametrize(("table", "options"), [TABLES[n][:2] for n in (0, 3, 10, 12)])
+@on_sqlite_only
 def test_an_import_gives_the_same_board_and_can_be_run_again(server, table, options, tmp_path):
     path = write(tmp_path, "table.csv", table)
     assert_imports_as_scored(server, path, *options.split(), "--horizon", "P1D")
@@ -125,6 +127,7 @@ THREE = long("quantile_level", QUANTILES, [5, 30, 7])
         (wide("sales,price", [1, 2], [5]), "--kind point", "--models"),
     ],
 )
+@on_sqlite_only
 def test_bad_input_is_refused_and_stores_nothing(server, table, options, said, tmp_path):
     arguments, study = [write(tmp_path, "t.csv", table), *options.split()], uuid.uuid4().hex
     for command in (["score"], importing(server, study, "--create")):
@@ -232,6 +235,7 @@ def test_a_hub_of_several_types_asks_which(tmp_path):
 
 
 @pytest.mark.parametrize("output_type", ["quantile", "sample", "cdf"])
+@on_sqlite_only
 def test_a_hub_is_imported_and_then_a_teams_file_adds_nothing(server, output_type, tmp_path):
     path, options = hub(tmp_path, OUTPUT), ["--output-type", output_type]
     study = assert_imports_as_scored(server, tmp_path, *options)
@@ -251,6 +255,7 @@ def test_persistence_is_built_in_only_for_quantities():
 
 
 @pytest.mark.parametrize("output_type", ["quantile", "sample", "median", "cdf"])
+@on_sqlite_only
 def test_a_round_is_defined_before_its_teams_send_their_files(server, output_type, tmp_path):
     study, options = uuid.uuid4().hex, ["--output-type", output_type]
     path = hub(tmp_path, [output_type])

@@ -13,6 +13,7 @@ import pytest
 from pytest import approx
 
 from tests.support.file_commands import fails, importing, run, scores, substance, succeeds, write
+from tests.support.servers import on_sqlite_only
 from tests.support.studies import Study, event, ok, refused
 
 EVENTS = "--events two-tables-events.csv"
@@ -69,6 +70,7 @@ def test_each_gives_its_scores_as_it_is_and_packed(command, tmp_path):
 
 
 @pytest.mark.parametrize("command", SCORED)
+@on_sqlite_only
 def test_import_takes_the_same_options_and_can_be_run_again(server, command):
     arguments, study = [*shlex.split(command), "--horizon", "P1D"], uuid.uuid4().hex
     first = succeeds(*importing(server, study, *arguments, "--create"))
@@ -107,6 +109,7 @@ def test_advice_finds_labels_and_odds(tmp_path):
     assert said.endswith("--outcome FTR --labels A,D,H --odds\n")
 
 
+@on_sqlite_only
 def test_advice_does_not_repeat_a_key(server):
     said = fails(*importing(server, "s", "ties.csv", "--create", key="hunter2"))
     assert "hunter2" not in said
@@ -158,6 +161,7 @@ def test_a_tie_is_void():
 @pytest.mark.parametrize(
     ("count", "allowed", "too_far"), [(2, 0.99, 0.989), (3, 0.985, 0.984), (20, 1.05, 1.051)]
 )
+@on_sqlite_only
 def test_the_slack_in_a_sum_grows_with_the_labels(server, count, allowed, too_far):
     labels = [f"c{number}" for number in range(count)]
     study = Study(server, mode="retrospective", kind="categorical", outcomes=labels)

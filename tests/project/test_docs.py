@@ -17,7 +17,7 @@ from forecast_ledger.records.sent.resolutions import Resolution
 from forecast_ledger.records.sent.studies import Study
 from forecast_ledger.service.settings import Settings
 from tests.support.requirements import ROOT
-from tests.support.servers import ADMIN_KEY
+from tests.support.servers import ADMIN_KEY, on_sqlite_only
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 MANUAL = "\n".join(page.read_text() for page in PAGES if page.name != "CHANGELOG.md")
@@ -90,6 +90,7 @@ def test_the_first_study_can_be_sent_with_curl_and_read_in_sql(site):
     assert (row.event, row.model, row.probability) == ("2099-07-01", "emos", 0.7)
 
 
+@on_sqlite_only
 def test_every_operation_has_a_description_and_an_example_that_works(site):
     server = site.serve()
     paths = server.get("/openapi.json").json()["paths"]

@@ -12,7 +12,7 @@ from pathlib import Path
 from pytest import approx
 
 from tests.support.requirements import ROOT, lacking
-from tests.support.servers import COMMAND
+from tests.support.servers import COMMAND, on_sqlite_only
 from tests.support.studies import DAY, Study, event, forecast
 
 
@@ -24,6 +24,7 @@ def follow(page, study, monkeypatch, **names):
         exec(block, names)
 
 
+@on_sqlite_only
 def test_a_model_and_a_resolver_follow_their_guides(site, monkeypatch):
     study = Study(site.serve(), id="rain")
     study.send("events", *(event(id, study.start + DAY) for id in ("2027-07-01", "2027-07-02")))
@@ -41,6 +42,7 @@ def test_a_model_and_a_resolver_follow_their_guides(site, monkeypatch):
     assert study.board()["models"][0]["scores"]["brier"] == approx((0.64 + 0.04) / 2)
 
 
+@on_sqlite_only
 def test_the_readme_s_daily_job(site, monkeypatch):
     study = Study(site.serve(), id="rain")
     study.send("events", event("e", study.start + DAY))
@@ -59,6 +61,7 @@ def test_the_readme_s_file_is_scored(tmp_path):
     assert "emos" in (tmp_path / "rain.html").read_text()
 
 
+@on_sqlite_only
 def test_a_sceptic_follows_the_guide(site, tmp_path):
     if not shutil.which("jq"):
         lacking("jq is not installed.")

@@ -6,6 +6,7 @@ import pytest
 
 from forecast_ledger.service import background
 from tests.support.connections import eventually
+from tests.support.servers import on_sqlite_only
 from tests.support.studies import Study
 
 
@@ -29,7 +30,8 @@ def test_work_that_fails_starts_again_and_each_cause_is_logged_once(monkeypatch,
     assert logged == [("Cannot count: disk", False), ("Cannot count: bug", True)]
 
 
-@pytest.mark.parametrize("database_kind", ["sqlite"], scope="session")
+@on_sqlite_only
+@pytest.mark.slow
 def test_signing_says_that_it_cannot_start_and_starts_when_it_can(site):
     lock = site.data_dir / "upkeep.lock"
     lock.mkdir(parents=True)  # It cannot be opened, as when another user has left one.

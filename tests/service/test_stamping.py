@@ -48,6 +48,7 @@ def test_there_is_no_authority_by_default(server):
     assert state == {"enabled": False, "size": 0, "stamped_at": None, "problem": None}
 
 
+@pytest.mark.slow
 def test_forecasts_are_stamped_before_their_deadline_and_counted(site, authorities):
     authority, stranger = authorities
     authority.answer = authority.honest
@@ -94,6 +95,7 @@ def test_forecasts_are_stamped_before_their_deadline_and_counted(site, authoriti
     authority.openssl("ts -verify -data text -in token -CAfile root.pem")
 
 
+@pytest.mark.slow
 def test_a_bad_authority_is_reported_and_holds_up_no_write(open_site, authorities, request):
     authority, stranger = authorities
     site, asked, released = open_site("sqlite"), threading.Event(), threading.Event()

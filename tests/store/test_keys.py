@@ -1,5 +1,7 @@
 """A key that should no longer work does not, after a change of settings or a restore."""
 
+import pytest
+
 from tests.faults.traffic import wait_until
 from tests.store.test_signing import back_up, restore
 from tests.support.servers import ADMIN_KEY
@@ -10,6 +12,7 @@ def works(server, *keys):
     return [server.get("/v1/keys", key=key).status_code == 200 for key in keys]
 
 
+@pytest.mark.slow
 def test_a_new_admin_key_replaces_the_old_one(site):
     site.serve(LEDGER_ADMIN_KEY="").stop()
     generated, second = (site.data_dir / "admin.key").read_text().strip(), "second" * 6
@@ -32,6 +35,7 @@ def test_a_key_that_a_restored_database_lacks_cannot_write(site):
     assert study.counts()["events"] == 0
 
 
+@pytest.mark.slow
 def test_a_restore_revives_no_revoked_key(site):
     server = site.serve()
     revoked, kept = (ok(server.post("/v1/keys", {"role": "organiser"})) for _ in range(2))

@@ -1,6 +1,7 @@
 import re
 import stat
 
+import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
@@ -28,6 +29,7 @@ def test_the_migrations_build_the_tables_in_the_code(server):
             assert {check["name"] for check in built.get_check_constraints(name)} == checks
 
 
+@pytest.mark.slow
 def test_servers_that_start_at_once_share_one_schema_and_one_admin_key(site):
     servers = [site.launch(LEDGER_ADMIN_KEY="") for _ in range(4)]
     for server in servers:
@@ -40,6 +42,7 @@ def test_servers_that_start_at_once_share_one_schema_and_one_admin_key(site):
     assert {stat.S_IMODE(path.stat().st_mode) for path in private} == {0o600}
 
 
+@pytest.mark.slow
 def test_a_restart_keeps_everything_and_several_workers_serve_it(site):
     study = history(site.serve(), [True], {"m": [0.8]})
     board = study.board()
@@ -47,6 +50,7 @@ def test_a_restart_keeps_everything_and_several_workers_serve_it(site):
     assert study.using(server=site.serve("--workers", "2")).board(**board["as_of"]) == board
 
 
+@pytest.mark.slow
 def test_revoking_the_last_admin_key_is_mended_by_a_restart(site):
     first, key_file = site.serve(LEDGER_ADMIN_KEY=""), site.data_dir / "admin.key"
     old = key_file.read_text().strip()
@@ -57,6 +61,7 @@ def test_revoking_the_last_admin_key_is_mended_by_a_restart(site):
     assert [second.get("/v1/keys", key=key).status_code for key in keys] == [401, 200]
 
 
+@pytest.mark.slow
 def test_a_database_from_a_newer_release_is_refused_untouched(site):
     site.serve().stop()
     site.sql(f"UPDATE {VERSION_TABLE} SET version_num = '9999'")

@@ -39,6 +39,7 @@ def url(request, cluster, site):
             yield site.database_url.replace(f":{cluster.port}/", f":{pooler.port}/")
 
 
+@pytest.mark.slow
 def test_the_database_s_own_settings_change_nothing(cluster, site, url):
     for setting in (
         "datestyle = 'SQL, DMY'",
@@ -73,6 +74,7 @@ def test_only_a_pooled_connection_goes_without_prepared_statements(site, url):
     assert bool(prepared) == (url == site.database_url)
 
 
+@pytest.mark.slow
 def test_a_copy_is_ended_only_once_it_makes_no_progress(site, url, monkeypatch):
     monkeypatch.setattr(postgres, "STALL_SECONDS", 1e-9)
     site.sql("CREATE TABLE lines (line text)")
@@ -109,6 +111,7 @@ def test_an_encoding_that_cannot_hold_all_text_is_refused_at_start(cluster, tmp_
         assert site.sql("SELECT FROM pg_tables WHERE schemaname = 'public'") == []
 
 
+@pytest.mark.slow
 def test_a_read_only_spell_shows_in_the_health_and_then_passes(cluster, site):
     server = site.serve()
     study = Study(server, mode="retrospective")

@@ -4,6 +4,8 @@ import shutil
 import stat
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from forecast_ledger.store.db import schema
 from tests.faults.traffic import wait_until
 from tests.support.proofs import (
@@ -67,6 +69,7 @@ def test_servers_that_race_to_sign_agree(server, other_server, tmp_path):
     assert verify(download(study), key_of(study), *kept)["ok"]
 
 
+@pytest.mark.slow
 def test_a_server_with_the_wrong_key_says_so_and_can_be_put_right(site, tmp_path):
     study = Study(site.serve())
     first_key, old = key_of(study), saved(tmp_path, "old", download(study, "log/checkpoint"))
@@ -99,6 +102,7 @@ def test_a_server_with_the_wrong_key_says_so_and_can_be_put_right(site, tmp_path
     assert verify(export, key_of(other), "--key", first_key, "--checkpoint", old)["ok"]
 
 
+@pytest.mark.slow
 def test_a_restored_backup_signs_no_fork(site, tmp_path):
     server = site.serve()
     study, untouched = Study(server), Study(server)
@@ -135,6 +139,7 @@ def test_a_restored_backup_signs_no_fork(site, tmp_path):
     assert audit(site)["ok"]
 
 
+@pytest.mark.slow
 def test_what_nobody_asked_to_have_signed_is_missed_after_a_restore(site):
     study = Study(site.serve())
     backup = back_up(site)
@@ -156,6 +161,7 @@ def test_a_damaged_record_of_what_was_signed_stops_the_signing(server):
     assert download(study, "log/checkpoint") == checkpoint
 
 
+@pytest.mark.slow
 def test_a_log_renamed_in_the_database_does_not_escape_what_was_signed(site):
     study = Study(site.serve())
     backup = back_up(site)
@@ -175,6 +181,7 @@ def test_a_log_renamed_in_the_database_does_not_escape_what_was_signed(site):
     assert (faults(audit(site)), key_of(study)) == ([], key)
 
 
+@pytest.mark.slow
 def test_a_study_that_a_backup_lacks_altogether_can_be_registered_again(site):
     server = site.serve()
     backup = back_up(site)

@@ -9,10 +9,14 @@ import uuid
 from contextlib import contextmanager
 
 import httpx
+import pytest
 import sqlalchemy as sa
 
 ADMIN_KEY = "test-admin-key-0123456789-0123456789"
 COMMAND = (sys.executable, "-m", "forecast_ledger")
+
+on_sqlite_only = pytest.mark.parametrize("database_kind", ["sqlite"], indirect=True)
+"""For a test that needs a server, but whose subject is not what the database does."""
 
 
 class Site:

@@ -59,6 +59,7 @@ def test_the_verifier_reproduces_the_decisions(study):
     assert "+0.55" in run("verify", "-", "--key", key, input=export).stdout
 
 
+@pytest.mark.slow
 def test_random_markets(served):
     for seed in range(2):
         with patch.object(random_studies, "RandomStudy", RandomMarket):

@@ -7,6 +7,7 @@ from hashlib import sha256, shake_256
 from itertools import groupby
 from unittest.mock import patch
 
+import pytest
 import rfc8785
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
@@ -39,6 +40,7 @@ def enact(server, seeded):
     return study
 
 
+@pytest.mark.slow
 def test_random_studies(server):
     seen = set()
 

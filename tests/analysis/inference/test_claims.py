@@ -112,6 +112,7 @@ def test_voiding_between_the_origin_and_the_close_buys_no_claim():
     ("stage", "how", "share"),
     [("final", "voided", 0.1), ("final", "unsent", 0.1), ("live", "voided", 0.2)],
 )
+@pytest.mark.slow
 def test_dropping_some_noes_seldom_gives_a_verdict(stage, how, share):
     bought = {"worst": 0, "ignored": 0}
     for seed in range(20):
@@ -208,6 +209,7 @@ def retiring(seed, edge=0):
     return study.retire("a", day=last + 0.5).resolve(outcomes).compare(day=210)
 
 
+@pytest.mark.slow
 def test_retiring_while_ahead_seldom_buys_a_final_verdict():
     pairs = list(map(retiring, range(60)))
     assert sum(pair.better == "a" for pair in pairs) <= 2
@@ -252,6 +254,7 @@ def test_rare_events_that_have_not_come_yet_give_no_verdict(stage):
     assert verdicts <= 2
 
 
+@pytest.mark.slow
 def test_a_few_crowded_days_seldom_give_a_verdict():
     verdicts = 0
     for seed in range(60):

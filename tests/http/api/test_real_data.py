@@ -10,6 +10,8 @@ from pytest import approx
 from tests.support.requirements import data_set
 from tests.support.studies import Study, by_model, event, forecast, iso, outcome
 
+pytestmark = pytest.mark.slow
+
 FLU_LABELS = ["large_decrease", "decrease", "stable", "increase", "large_increase"]
 
 

@@ -12,6 +12,8 @@ from tests.support.requirements import data_set
 from tests.support.servers import ADMIN_KEY
 from tests.support.studies import DAY, Study, by_model, ok
 
+pytestmark = pytest.mark.slow
+
 NO_BENCHMARK = {"benchmark": {"kind": "none"}}
 
 
