@@ -13,7 +13,7 @@ from forecast_ledger.analysis.listings import breakdown
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.present.columns import json_rows
-from forecast_ledger.records.queries import LossesQuery, View
+from forecast_ledger.records.asked.queries import LossesQuery, View
 from forecast_ledger.records.times import to_micros
 from tests.analysis.reference import Reference
 from tests.support.random_studies import HOURS, RandomStudy, hour

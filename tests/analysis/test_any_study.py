@@ -18,7 +18,7 @@ from forecast_ledger.analysis.comparison.pair import comparison
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.ledger.memo import Memo
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery, View
+from forecast_ledger.records.asked.queries import CalibrationQuery, ComparisonQuery, View
 from forecast_ledger.records.times import to_micros
 from tests.analysis.inference import sequence_reference as reference
 from tests.support.random_studies import HOURS, RandomStudy, hour

@@ -12,7 +12,7 @@ from forecast_ledger.analysis.board.leaderboard import leaderboard
 from forecast_ledger.analysis.calibration.decomposition import calibration
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.losses.issued import IssuedOrigins
-from forecast_ledger.records.queries import CalibrationQuery
+from forecast_ledger.records.asked.queries import CalibrationQuery
 from forecast_ledger.scoring.rules.crps import Crps
 from tests.support.array_studies import ArrayStudy
 from tests.support.quantities import LEVELS, terms

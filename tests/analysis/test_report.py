@@ -12,7 +12,7 @@ from forecast_ledger.ledger.memo import Memo
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.present.markdown import markdown
 from forecast_ledger.present.sections.report import document
-from forecast_ledger.records.queries import View
+from forecast_ledger.records.asked.queries import View
 from forecast_ledger.records.results.reports import Report, Reproduction
 from forecast_ledger.records.times import to_micros
 from tests.support.random_studies import RandomStudy, hour

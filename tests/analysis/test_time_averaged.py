@@ -20,7 +20,7 @@ from forecast_ledger.analysis.losses.issued import IssuedOrigins
 from forecast_ledger.analysis.report.assembly import report
 from forecast_ledger.ledger.memo import Memo
 from forecast_ledger.present.sections.report import document
-from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery, LossesQuery
+from forecast_ledger.records.asked.queries import CalibrationQuery, ComparisonQuery, LossesQuery
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.changes import ChangesQuery
 from forecast_ledger.records.results.reports import Reproduction

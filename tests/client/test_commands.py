@@ -19,7 +19,7 @@ from pydantic import Field
 
 from forecast_ledger.cli import installation
 from forecast_ledger.cli.queries import QueryCommand
-from forecast_ledger.records import queries
+from forecast_ledger.records.asked import queries
 from tests.support.clients import UNPRINTABLE
 from tests.support.proxy import drop_reply, forward
 from tests.support.servers import COMMAND

@@ -18,8 +18,8 @@ from forecast_ledger.http.app import create_app
 from forecast_ledger.records.batches import BATCHES
 from forecast_ledger.service.context import Service
 from forecast_ledger.service.load import write_priority
+from forecast_ledger.service.operating.settings import Settings
 from forecast_ledger.service.reads import StudyReader
-from forecast_ledger.service.settings import Settings
 from forecast_ledger.store import keys
 from tests.support.studies import Study, event, forecast, history
 

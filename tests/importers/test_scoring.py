@@ -16,7 +16,7 @@ from forecast_ledger import Refusal, score
 from forecast_ledger.cli.main import main
 from forecast_ledger.client import replies
 from forecast_ledger.importers.options import NAMES
-from forecast_ledger.tables import archives
+from forecast_ledger.tables.formats import archives
 from tests.support.file_commands import run, scores, substance, succeeds, write
 
 WIDE = "date,a,b,outcome\n2020-01-01,0.8,0.5,1\n2020-01-02,0.3,0.1,0\n2020-01-03,0.5,0.5,\n"

@@ -15,7 +15,7 @@ from forecast_ledger.records.sent.forecasts import Forecast
 from forecast_ledger.records.sent.plans import Plan
 from forecast_ledger.records.sent.resolutions import Resolution
 from forecast_ledger.records.sent.studies import Study
-from forecast_ledger.service.settings import Settings
+from forecast_ledger.service.operating.settings import Settings
 from tests.support.requirements import ROOT
 from tests.support.servers import ADMIN_KEY, on_sqlite_only
 

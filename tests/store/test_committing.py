@@ -8,13 +8,13 @@ from datetime import timedelta
 import pytest
 
 from forecast_ledger.ledger.entries.registry import ENTRY_TYPES
-from forecast_ledger.records.queries import AsOfQuery
+from forecast_ledger.records.asked.queries import AsOfQuery
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.service.batches import batch_write
 from forecast_ledger.service.context import Service
+from forecast_ledger.service.operating.settings import Settings
+from forecast_ledger.service.operating.startup import open_database
 from forecast_ledger.service.permissions import authenticate
-from forecast_ledger.service.settings import Settings
-from forecast_ledger.service.startup import open_database
 from forecast_ledger.service.writes import StudyWriter
 from forecast_ledger.store.append import committing
 from forecast_ledger.store.append.committing import Submission

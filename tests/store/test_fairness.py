@@ -10,8 +10,8 @@ from forecast_ledger.ledger.entries.forecasts import ForecastWrite
 from forecast_ledger.records.sent.forecasts import Forecast
 from forecast_ledger.records.validation import validate_rows
 from forecast_ledger.service.context import Service
+from forecast_ledger.service.operating.settings import Settings
 from forecast_ledger.service.permissions import authenticate
-from forecast_ledger.service.settings import Settings
 from forecast_ledger.store.append.committing import Submission
 from tests.support.studies import DAY, Study, event, forecast, ok
 

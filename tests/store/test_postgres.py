@@ -6,7 +6,7 @@ from urllib.parse import quote
 import psycopg
 import pytest
 
-from forecast_ledger.service.settings import Settings
+from forecast_ledger.service.operating.settings import Settings
 from forecast_ledger.store.db import postgres
 from forecast_ledger.store.db.postgres import Postgres
 from tests.faults.traffic import wait_until

@@ -10,7 +10,7 @@ from forecast_ledger.ledger.appending import append
 from forecast_ledger.ledger.entries.plans import StudyWrite
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.ledger.state import Ledger
-from forecast_ledger.records.queries import ComparisonQuery, View
+from forecast_ledger.records.asked.queries import ComparisonQuery, View
 from forecast_ledger.records.sent.studies import StudyCreate
 from forecast_ledger.records.times import to_micros
 from tests.support.studies import DAY, PAST, registration

@@ -2,7 +2,7 @@
 
 from unittest.mock import patch
 
-from forecast_ledger.tables import delimited
+from forecast_ledger.tables.formats import delimited
 
 
 def every_column_coded():

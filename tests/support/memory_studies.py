@@ -12,7 +12,7 @@ from forecast_ledger.ledger.entries.plans import PlanWrite, StudyWrite
 from forecast_ledger.ledger.entries.resolutions import ResolutionWrite
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.ledger.state import Ledger
-from forecast_ledger.records.queries import View
+from forecast_ledger.records.asked.queries import View
 from forecast_ledger.records.sent.plans import Plan
 from forecast_ledger.records.sent.studies import StudyCreate
 from forecast_ledger.records.times import to_micros

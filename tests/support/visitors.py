@@ -10,7 +10,7 @@ import httpx
 
 from forecast_ledger.http.pages.account import sessions
 from forecast_ledger.service.context import Service
-from forecast_ledger.service.settings import Settings
+from forecast_ledger.service.operating.settings import Settings
 
 OWN_PAGE = {"Sec-Fetch-Site": "same-origin"}
 

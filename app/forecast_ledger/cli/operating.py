@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from forecast_ledger.service.settings import Settings
+    from forecast_ledger.service.operating.settings import Settings
     from forecast_ledger.store.db.database import Database
     from forecast_ledger.store.signing.signer import Signer
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def load_settings() -> "Settings":
     from pydantic import ValidationError
 
-    from forecast_ledger.service.settings import Settings
+    from forecast_ledger.service.operating.settings import Settings
 
     try:
         return Settings()
@@ -48,7 +48,7 @@ def explaining_failures() -> Iterator[None]:
 @contextmanager
 def existing_ledger(settings: "Settings") -> Iterator[tuple["Database", "Signer"]]:
     """The ledger that `serve` would open with these settings. This makes and migrates nothing."""
-    from forecast_ledger.service.startup import EMBEDDED_FILE, open_database, open_signer
+    from forecast_ledger.service.operating.startup import EMBEDDED_FILE, open_database, open_signer
 
     absent = "There is no ledger here. Use the server's LEDGER_DATA_DIR and LEDGER_DATABASE_URL."
     with explaining_failures():

@@ -30,9 +30,9 @@ from forecast_ledger.http.pages.forms import routes as forms
 from forecast_ledger.records.refusals import Invalid, NotFound, Unauthenticated, Unavailable
 from forecast_ledger.service.context import Service
 from forecast_ledger.service.load.tuning import tune_process
-from forecast_ledger.service.settings import Settings
-from forecast_ledger.service.stamping import stamping
-from forecast_ledger.service.upkeep import upkeep
+from forecast_ledger.service.operating.settings import Settings
+from forecast_ledger.service.operating.stamping import stamping
+from forecast_ledger.service.operating.upkeep import upkeep
 
 
 def create_server() -> ASGIApp:

@@ -7,9 +7,9 @@ from fastapi import Request
 
 from forecast_ledger.ledger.entries.rows import add_unknown_event
 from forecast_ledger.ledger.state import Ledger
+from forecast_ledger.records.asked.file_options import CellOptions, Reading
+from forecast_ledger.records.asked.queries import Query
 from forecast_ledger.records.batches import BatchOptions, RowKind
-from forecast_ledger.records.file_options import CellOptions, Reading
-from forecast_ledger.records.queries import Query
 from forecast_ledger.records.refusals import Fault, Faults, Invalid, Refusal
 from forecast_ledger.records.sent.keys import Key
 from forecast_ledger.records.validation import validate

@@ -11,9 +11,9 @@ from forecast_ledger.http import access, etags
 from forecast_ledger.http.replies import Cursor, listing_reply
 from forecast_ledger.http.state import holder_of, service_of
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.records.queries import LossesQuery, OriginsQuery, View
+from forecast_ledger.records.asked.queries import LossesQuery, OriginsQuery, View
+from forecast_ledger.records.asked.selection import Selection
 from forecast_ledger.records.results.decisions import TradesQuery
-from forecast_ledger.records.selection import Selection
 from forecast_ledger.service import permissions
 from forecast_ledger.service.load.read_queue import Abandoned
 from forecast_ledger.service.reads import StudyReader

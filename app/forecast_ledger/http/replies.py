@@ -17,12 +17,12 @@ from forecast_ledger.present.csv import csv_chunks
 from forecast_ledger.present.document import Document
 from forecast_ledger.present.markdown import markdown
 from forecast_ledger.records import limits
+from forecast_ledger.records.asked.queries import AsOfQuery, Paged
+from forecast_ledger.records.asked.selection import Selection
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
-from forecast_ledger.records.queries import AsOfQuery, Paged
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.common import AsOf
-from forecast_ledger.records.selection import Selection
 from forecast_ledger.records.times import from_micros, to_micros
 
 AnyQuery = TypeVar("AnyQuery", bound=AsOfQuery)

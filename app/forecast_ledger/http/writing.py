@@ -13,9 +13,9 @@ from forecast_ledger.http.state import service_of
 from forecast_ledger.ledger.entries.registry import BATCH_TYPES
 from forecast_ledger.ledger.entries.write import Write
 from forecast_ledger.records import limits
+from forecast_ledger.records.asked.queries import Query
 from forecast_ledger.records.batches import BatchOptions, RowKind
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.queries import Query
 from forecast_ledger.records.refusals import Forbidden, Invalid, NotFound, TooLarge
 from forecast_ledger.records.sent.keys import Key
 from forecast_ledger.records.validation import validate

@@ -5,11 +5,11 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from forecast_ledger.records.file_options import Reading
+from forecast_ledger.records.asked.file_options import Reading
 from forecast_ledger.records.validation import refusal_of
-from forecast_ledger.tables.archives import read_bytes
+from forecast_ledger.tables.formats.archives import read_bytes
+from forecast_ledger.tables.formats.typed import parse_json
 from forecast_ledger.tables.reader import decode, naming
-from forecast_ledger.tables.typed import parse_json
 
 Document = TypeVar("Document", bound=BaseModel)
 

@@ -8,8 +8,8 @@ import polars as pl
 
 from forecast_ledger.importers.history import PLACE, fault_at, place, refuse_rows
 from forecast_ledger.records import limits
+from forecast_ledger.records.asked.file_options import Reading
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.sent.prices import PRICE_FIELDS

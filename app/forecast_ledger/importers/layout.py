@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic_core import PydanticCustomError
 
+from forecast_ledger.records.asked.file_options import OutputType, QuantityKind
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Distinct, ModelId, Name
-from forecast_ledger.records.file_options import OutputType, QuantityKind
 from forecast_ledger.records.times import Duration
 
 

@@ -12,8 +12,8 @@ from forecast_ledger.importers.hubverse.hub import Progress
 from forecast_ledger.importers.layout import Layout
 from forecast_ledger.importers.sources import Source
 from forecast_ledger.kinds import kind_of
+from forecast_ledger.records.asked.file_options import Reading
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.sent.studies import StudyCreate
 from forecast_ledger.records.study_kinds import OUTCOME_FORMS, StudyKind

@@ -26,10 +26,10 @@ from forecast_ledger.importers.table.advice import Unsettled
 from forecast_ledger.present.document import Document
 from forecast_ledger.present.sections.board import document as board_document
 from forecast_ledger.present.terminal import printable, text
+from forecast_ledger.records.asked.queries import CalibrationQuery, ComparisonQuery, View
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.phrases import counted
-from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery, View
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.reports import Reproduction
 from forecast_ledger.records.times import format_instant, to_micros

@@ -17,15 +17,15 @@ from forecast_ledger.importers.hubverse import files as hub_files
 from forecast_ledger.importers.hubverse import hub
 from forecast_ledger.importers.layout import Layout
 from forecast_ledger.importers.table import forecasts
+from forecast_ledger.records.asked.file_options import Reading
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import counted, some_of
 from forecast_ledger.records.refusals import Invalid
-from forecast_ledger.tables.archives import unpacking, visible
+from forecast_ledger.tables.formats.archives import unpacking, visible
+from forecast_ledger.tables.formats.typed import read_frame
 from forecast_ledger.tables.reader import read_named, read_table
 from forecast_ledger.tables.stacking import stacked, table_files, with_partitions
 from forecast_ledger.tables.table import listed
-from forecast_ledger.tables.typed import read_frame
 
 _ANYWHERE = {"where", "model_id", "model_version", "data_version", "benchmark", "needs_outcomes"}
 _OF_TABLES = set(Layout.model_fields) - {"round", "market", "output_type"}

@@ -10,8 +10,8 @@ from forecast_ledger.ledger.entries.resolutions import DISPUTED, RESOLVED, UNRES
 from forecast_ledger.ledger.schedule import Schedule
 from forecast_ledger.ledger.state import Head, Ledger
 from forecast_ledger.ledger.tables import TableName
+from forecast_ledger.records.asked.queries import AsOfQuery
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.queries import AsOfQuery
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.common import AsOf
 from forecast_ledger.records.sent.plans import LockedPlan

@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, Field
 
-from forecast_ledger.records import queries
+from forecast_ledger.records.asked import queries
 from forecast_ledger.records.fields import Name
 from forecast_ledger.records.sent.amendments import Amendment, AmendmentRead
 from forecast_ledger.records.sent.entrants import Entrant, EntrantRead

@@ -14,8 +14,8 @@ from forecast_ledger.records.sent.keys import Key
 from forecast_ledger.service.load.budgets import Budget
 from forecast_ledger.service.load.read_queue import ReadQueue
 from forecast_ledger.service.load.write_priority import Admission, Throttle, Writers
-from forecast_ledger.service.settings import Settings
-from forecast_ledger.service.startup import open_database, open_signer
+from forecast_ledger.service.operating.settings import Settings
+from forecast_ledger.service.operating.startup import open_database, open_signer
 from forecast_ledger.store.study_cache import StudyCache
 
 Value = TypeVar("Value")

@@ -13,7 +13,7 @@ from forecast_ledger.records.log import (
     LogStatus,
 )
 from forecast_ledger.records.refusals import Invalid, NotFound
-from forecast_ledger.service import stamping
+from forecast_ledger.service.operating import stamping
 from forecast_ledger.service.reads import StudyReader
 from forecast_ledger.store import heads
 from forecast_ledger.store.read import trees

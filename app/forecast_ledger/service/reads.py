@@ -12,7 +12,7 @@ from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.ledger.tables import TableName
 from forecast_ledger.proofs.export import write_export
-from forecast_ledger.records.queries import AsOfQuery
+from forecast_ledger.records.asked.queries import AsOfQuery
 from forecast_ledger.records.results.reports import Report
 from forecast_ledger.records.sent.keys import Key
 from forecast_ledger.scoring.arrays import Ints

@@ -10,8 +10,8 @@ from typing import get_args
 import polars as pl
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.asked.file_options import DateOrder
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.file_options import DateOrder
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.tables import cells
 from forecast_ledger.tables.table import FileTable

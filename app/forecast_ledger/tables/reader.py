@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from forecast_ledger.records.asked.file_options import Reading
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.refusals import Invalid, Refusal
-from forecast_ledger.tables import typed
-from forecast_ledger.tables.archives import read_bytes
-from forecast_ledger.tables.delimited import read_delimited
+from forecast_ledger.tables.formats import typed
+from forecast_ledger.tables.formats.archives import read_bytes
+from forecast_ledger.tables.formats.delimited import read_delimited
 from forecast_ledger.tables.table import FileTable, folded
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # The second is refused with advice.
@@ -25,7 +25,7 @@ def read_table(source: Path | bytes, reading: Reading, expected: Collection[str]
     names = set(map(folded, expected))
     if not reading.request and data.startswith(_WORKBOOKS):
         # Importing openpyxl takes longer than scoring a small file does.
-        from forecast_ledger.tables.workbooks import read_workbook
+        from forecast_ledger.tables.formats.workbooks import read_workbook
 
         return read_workbook(data, reading, names)
     if reading.sheet is not None:

@@ -13,7 +13,8 @@ from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Fault, Invalid, TooLarge
 from forecast_ledger.records.sent.prices import BINARY_SIDES, PRICE_FIELDS
 from forecast_ledger.records.study_kinds import OutcomeForm
-from forecast_ledger.tables import cells, dates, headers
+from forecast_ledger.tables import cells, dates
+from forecast_ledger.tables.formats import headers
 from forecast_ledger.tables.table import FileTable, folded, listed, quoted
 
 FIELDS = {name: list(batch.record.model_fields) for name, batch in BATCHES.items()}

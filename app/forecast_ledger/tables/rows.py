@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from forecast_ledger.records.asked.file_options import Reading
 from forecast_ledger.records.batches import RowKind
-from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.study_kinds import OutcomeForm
 from forecast_ledger.records.validation import validate
 

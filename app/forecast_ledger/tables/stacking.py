@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.tables.archives import visible
+from forecast_ledger.tables.formats.archives import visible
 from forecast_ledger.tables.table import FileTable, folded, listed
 
 FILE = "file"

@@ -9,8 +9,8 @@ from typing import NoReturn, Self
 import polars as pl
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.asked.file_options import Reading
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import some_of
 from forecast_ledger.records.refusals import Fault, Invalid
 from forecast_ledger.tables import numerals

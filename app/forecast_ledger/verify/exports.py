@@ -15,8 +15,8 @@ from forecast_ledger.proofs.export import ExportReader
 from forecast_ledger.proofs.log_origins import is_restarted, study_of
 from forecast_ledger.proofs.notes import Checkpoint, VerifierKey, base64
 from forecast_ledger.proofs.openings import Stamp
+from forecast_ledger.records.asked.queries import View
 from forecast_ledger.records.log import Unsound
-from forecast_ledger.records.queries import View
 from forecast_ledger.records.results.common import Caveat
 from forecast_ledger.records.results.verification import Exported, Timeliness, Verification
 from forecast_ledger.records.times import format_instant, from_micros, to_micros

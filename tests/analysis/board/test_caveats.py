@@ -6,7 +6,7 @@ from pytest import approx
 
 from forecast_ledger.analysis.board.leaderboard import leaderboard
 from forecast_ledger.analysis.sample.scope import Scope
-from forecast_ledger.records.queries import View
+from forecast_ledger.records.asked.queries import View
 from tests.analysis.inference.test_verdicts import field
 from tests.support.array_studies import ArrayStudy
 

@@ -20,7 +20,7 @@ from forecast_ledger.analysis.listings import breakdown
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.present import claims, columns, terminal
 from forecast_ledger.present.sections import board as board_section
-from forecast_ledger.records.queries import LossesQuery, View
+from forecast_ledger.records.asked.queries import LossesQuery, View
 from forecast_ledger.records.results.changes import ChangesQuery
 from forecast_ledger.scoring import relative_skill
 from tests.analysis.reference import Reference

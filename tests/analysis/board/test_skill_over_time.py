@@ -13,7 +13,7 @@ from forecast_ledger.analysis.board.skill_over_time import skill_over_time
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.listings import breakdown
 from forecast_ledger.analysis.listings.costliest import OwnForecasts
-from forecast_ledger.records.queries import LossesQuery
+from forecast_ledger.records.asked.queries import LossesQuery
 from tests.analysis.test_any_study import scope_at
 from tests.support.array_studies import ArrayStudy
 from tests.support.random_studies import HOURS, RandomStudy

@@ -7,7 +7,7 @@ import pytest
 from forecast_ledger.analysis.comparison.conditional import conditional
 from forecast_ledger.analysis.sample.moves import moved_at_short_notice
 from forecast_ledger.analysis.trading.decisions import decisions
-from forecast_ledger.records.queries import ConditionalQuery
+from forecast_ledger.records.asked.queries import ConditionalQuery
 from tests.support.memory_studies import MemoryStudy, day
 from tests.support.studies import HOUR, amendment, event, forecast, outcome
 

@@ -15,7 +15,7 @@ from forecast_ledger.present.sections import board as boards
 from forecast_ledger.present.sections import calibration as calibrations
 from forecast_ledger.present.sections import comparisons
 from forecast_ledger.present.terminal import text
-from forecast_ledger.records.queries import CalibrationQuery
+from forecast_ledger.records.asked.queries import CalibrationQuery
 from tests.support.array_studies import ArrayStudy
 from tests.support.vectors import A, B, Y
 

@@ -16,7 +16,7 @@ from forecast_ledger.analysis.sample.eligibility import countable
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.analysis.trading.decisions import decisions
 from forecast_ledger.present.columns import json_rows
-from forecast_ledger.records.queries import View
+from forecast_ledger.records.asked.queries import View
 from forecast_ledger.records.results.decisions import TradesQuery
 from forecast_ledger.records.times import format_instant, to_micros
 from tests.analysis.inference.sequence_reference import (

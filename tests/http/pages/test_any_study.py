@@ -9,7 +9,7 @@ from forecast_ledger.analysis.report.assembly import report
 from forecast_ledger.http.pages import study_pages
 from forecast_ledger.http.pages.frame import StudyVisit
 from forecast_ledger.http.pages.report import report_page
-from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery
+from forecast_ledger.records.asked.queries import CalibrationQuery, ComparisonQuery
 from forecast_ledger.records.results.reports import Reproduction
 from tests.analysis.test_any_study import scope_at
 from tests.support.random_studies import HOURS, RandomStudy

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forecast_ledger.records.queries import Binning
+from forecast_ledger.records.asked.queries import Binning
 from forecast_ledger.records.results.calibrations import (
     BandPoint,
     ConsistencyBand,

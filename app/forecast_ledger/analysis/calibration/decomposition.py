@@ -10,7 +10,7 @@ from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.losses.by_period import PeriodLosses
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.kinds.quantity_kind import QuantityKind
-from forecast_ledger.records.queries import CalibrationQuery
+from forecast_ledger.records.asked.queries import CalibrationQuery
 from forecast_ledger.records.results.calibrations import Calibration, ClassCalibration, Corp, Murphy
 from forecast_ledger.records.scores import Score
 from forecast_ledger.scoring.calibration.reliability import CorpParts, MurphyParts

@@ -9,7 +9,7 @@ from forecast_ledger.analysis.calibration.fan import fan
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.losses.by_period import PeriodLosses
 from forecast_ledger.kinds.quantity_kind import QuantityKind
-from forecast_ledger.records.queries import CalibrationQuery
+from forecast_ledger.records.asked.queries import CalibrationQuery
 from forecast_ledger.scoring.arrays import Floats, Ints
 from forecast_ledger.scoring.calibration.quantities import Cases
 

@@ -18,9 +18,9 @@ from forecast_ledger.analysis.sample.moves import moved_at_short_notice
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.present.claims import of_conditional
+from forecast_ledger.records.asked.queries import ConditionalQuery
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import BENCHMARK
-from forecast_ledger.records.queries import ConditionalQuery
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.claims import Withheld
 from forecast_ledger.records.results.conditionals import Conditional

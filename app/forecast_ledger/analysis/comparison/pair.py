@@ -16,8 +16,8 @@ from forecast_ledger.analysis.losses.pair_differences import Pair
 from forecast_ledger.analysis.sample.periods import thinned
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.present.claims import of_pair
+from forecast_ledger.records.asked.queries import ComparisonQuery, Variance
 from forecast_ledger.records.fields import BENCHMARK
-from forecast_ledger.records.queries import ComparisonQuery, Variance
 from forecast_ledger.records.results.comparisons import (
     Comparison,
     DieboldMariano,

@@ -13,8 +13,8 @@ from forecast_ledger.analysis.forecasts.scorer import Scorer
 from forecast_ledger.analysis.forecasts.time_averaged import PathForecasters
 from forecast_ledger.analysis.sample.origins import Origins, OtherOutcomes
 from forecast_ledger.analysis.sample.scope import Scope
+from forecast_ledger.records.asked.queries import OriginState
 from forecast_ledger.records.fields import BENCHMARK
-from forecast_ledger.records.queries import OriginState
 from forecast_ledger.records.sent.benchmarks import ModelBenchmark
 from forecast_ledger.records.sent.plans import Matching
 from forecast_ledger.records.times import NEVER

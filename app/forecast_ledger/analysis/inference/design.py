@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Self
 from forecast_ledger.analysis.forecasts.series import by_width
 from forecast_ledger.analysis.losses.issued import IssuedOrigins
 from forecast_ledger.analysis.sample.scope import Scope
-from forecast_ledger.records.queries import Variance
+from forecast_ledger.records.asked.queries import Variance
 from forecast_ledger.records.sent.plans import AnytimeMethod, Plan
 from forecast_ledger.scoring.inference.sequences import Mixture
 from forecast_ledger.scoring.rules.quantity_rule import QuantityRule

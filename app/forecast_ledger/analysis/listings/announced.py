@@ -6,9 +6,9 @@ from forecast_ledger.analysis.listings import cells
 from forecast_ledger.analysis.listings.recorded import Fetch
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.ledger.tables import TableName
+from forecast_ledger.records.asked.selection import Selection
 from forecast_ledger.records.batches import BATCHES, AmendmentsQuery, ModelsQuery, NoticesQuery
 from forecast_ledger.records.fields import Columns
-from forecast_ledger.records.selection import Selection
 from forecast_ledger.scoring.arrays import Ints
 
 _DETAILS = ("owner", "description", "url")

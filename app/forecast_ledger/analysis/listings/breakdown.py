@@ -10,9 +10,9 @@ from forecast_ledger.analysis.forecasts.finder import Finder
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.forecasts.series import Track
 from forecast_ledger.analysis.listings import cells
+from forecast_ledger.records.asked.queries import LossesQuery, OriginsQuery
+from forecast_ledger.records.asked.selection import CHUNK_ROWS, Selection
 from forecast_ledger.records.fields import BENCHMARK, Columns
-from forecast_ledger.records.queries import LossesQuery, OriginsQuery
-from forecast_ledger.records.selection import CHUNK_ROWS, Selection
 from forecast_ledger.scoring.arrays import Ints, Mask
 
 

@@ -15,11 +15,11 @@ from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.entries.resolutions import STATUS_CODES
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.ledger.tables import TableName
+from forecast_ledger.records.asked.queries import EventsQuery, ForecastsQuery, ResolutionsQuery
+from forecast_ledger.records.asked.selection import Selection
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
-from forecast_ledger.records.queries import EventsQuery, ForecastsQuery, ResolutionsQuery
 from forecast_ledger.records.refusals import Invalid
-from forecast_ledger.records.selection import Selection
 from forecast_ledger.records.times import NEVER
 from forecast_ledger.scoring.arrays import Ints
 

@@ -8,11 +8,11 @@ from forecast_ledger.analysis.listings import cells
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.analysis.trading.settlement import Settlement
 from forecast_ledger.analysis.trading.trades import RuleTrades
+from forecast_ledger.records.asked.selection import Selection
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.decisions import TradeRow, TradesQuery
-from forecast_ledger.records.selection import Selection
 from forecast_ledger.scoring.arrays import Ints, Mask
 
 

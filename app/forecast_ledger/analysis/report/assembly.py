@@ -16,7 +16,11 @@ from forecast_ledger.analysis.report.events import EventTexts, events
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.analysis.trading.decisions import decisions
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery, ConditionalQuery
+from forecast_ledger.records.asked.queries import (
+    CalibrationQuery,
+    ComparisonQuery,
+    ConditionalQuery,
+)
 from forecast_ledger.records.results.calibrations import Calibration
 from forecast_ledger.records.results.common import AsOf, Result
 from forecast_ledger.records.results.comparisons import PairTable

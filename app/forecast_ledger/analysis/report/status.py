@@ -10,7 +10,7 @@ from forecast_ledger.analysis.listings.event_states import EVENT_STATES, event_s
 from forecast_ledger.analysis.listings.owed import Due, Owed
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.records.queries import View
+from forecast_ledger.records.asked.queries import View
 from forecast_ledger.records.results.statuses import Deadline, HeldUp, Status, StatusQuery, Waiting
 from forecast_ledger.records.times import from_micros, to_micros
 from forecast_ledger.scoring.arrays import Mask

@@ -9,7 +9,7 @@ from forecast_ledger.analysis.sample import eligibility, tags
 from forecast_ledger.analysis.sample.moves import moved_at_short_notice
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.ledger.entries.resolutions import DISPUTED, RESOLVED, UNRESOLVED, VOID
-from forecast_ledger.records.queries import OriginState
+from forecast_ledger.records.asked.queries import OriginState
 from forecast_ledger.records.results.common import Exclusion
 from forecast_ledger.records.times import NEVER
 from forecast_ledger.scoring.arrays import Ints, Mask

@@ -10,8 +10,8 @@ import numpy as np
 
 from forecast_ledger.analysis.sample import eligibility, unknown_filters, what_if
 from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.records.asked.queries import View
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.queries import View
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.common import Change
 from forecast_ledger.records.sent.plans import LockedPlan

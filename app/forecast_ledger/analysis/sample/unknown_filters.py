@@ -3,7 +3,7 @@
 import numpy as np
 
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.records.queries import View
+from forecast_ledger.records.asked.queries import View
 
 _NAMED = 5
 

@@ -8,8 +8,8 @@ from pydantic import BaseModel
 
 from forecast_ledger.ledger.entries.plans import PlanWrite
 from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.records.asked.queries import View
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.queries import View
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.common import Change
 from forecast_ledger.records.sent.benchmarks import Benchmark, ModelBenchmark

@@ -18,7 +18,7 @@ def command(shards: int) -> None:
     """
     from contextlib import closing
 
-    from forecast_ledger.service.startup import open_database
+    from forecast_ledger.service.operating.startup import open_database
     from forecast_ledger.store.db.citus import distribute
     from forecast_ledger.store.db.migrate import migrate
 

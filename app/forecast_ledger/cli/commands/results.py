@@ -42,7 +42,7 @@ def compare(client: "Client", study: str, a: str | None, b: str, **query: Any) -
       forecast-ledger compare rain emos
       forecast-ledger compare rain --format csv
     """
-    from forecast_ledger.records.queries import PairsQuery
+    from forecast_ledger.records.asked.queries import PairsQuery
 
     if a is not None:
         return client.compare(study, a, b, **query)

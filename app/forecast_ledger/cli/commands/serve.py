@@ -32,8 +32,8 @@ def command(host: str, port: int, workers: int) -> None:
 
     import uvicorn
 
-    from forecast_ledger.service.server_log import log_config
-    from forecast_ledger.service.startup import prepare
+    from forecast_ledger.service.operating.server_log import log_config
+    from forecast_ledger.service.operating.startup import prepare
 
     logging.config.dictConfig(log_config())
     with explaining_failures():

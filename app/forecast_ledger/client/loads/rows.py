@@ -11,9 +11,9 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel
 
 from forecast_ledger.client.loads.values import Unfit, instant, native, plain, text
+from forecast_ledger.records.asked.file_options import CellOptions
 from forecast_ledger.records.batches import TIME_FIELDS
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.file_options import CellOptions
 from forecast_ledger.records.refusals import Faults, Invalid
 from forecast_ledger.records.sent.prices import PRICE_FIELDS
 from forecast_ledger.records.study_kinds import OutcomeForm

@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, ConfigDict
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.asked.file_options import Zone
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.file_options import Zone
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.times import Duration, parse_instant
 from forecast_ledger.records.validation import validate

@@ -13,7 +13,7 @@ from forecast_ledger.records.results.listings import LossRow, OriginRow
 class Results(Session):
     """Each method takes the query parameters of its HTTP operation as keywords.
 
-    They are the fields of the records in `forecast_ledger.records.queries`.
+    They are the fields of the records in `forecast_ledger.records.asked.queries`.
     """
 
     def leaderboard(self, study: str, **query: Any) -> replies.Leaderboard:

@@ -12,8 +12,8 @@ from forecast_ledger.http.downloads import Download
 from forecast_ledger.http.reading import Reader
 from forecast_ledger.http.replies import HEADERS
 from forecast_ledger.proofs.export import MEDIA_TYPE
+from forecast_ledger.records.asked.queries import AsOfQuery
 from forecast_ledger.records.log import CannotSign
-from forecast_ledger.records.queries import AsOfQuery
 from forecast_ledger.service.context import Chunks
 
 router = APIRouter(tags=["Proofs"])

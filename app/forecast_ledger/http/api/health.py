@@ -11,7 +11,7 @@ from forecast_ledger.http import access, problems
 from forecast_ledger.http.reading import in_turn
 from forecast_ledger.http.state import service_of
 from forecast_ledger.records.refusals import Unauthenticated, Unavailable
-from forecast_ledger.service.health import check_writable
+from forecast_ledger.service.operating.health import check_writable
 
 router = APIRouter(tags=["Health"], responses=problems.documented(Unavailable))
 

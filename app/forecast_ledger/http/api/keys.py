@@ -11,7 +11,7 @@ from forecast_ledger.http.reading import in_turn
 from forecast_ledger.http.replies import Cursor, json_reply, page_limit, records_reply
 from forecast_ledger.http.state import service_of
 from forecast_ledger.http.writing import idempotency_key, read_document
-from forecast_ledger.records.queries import KeysQuery
+from forecast_ledger.records.asked.queries import KeysQuery
 from forecast_ledger.records.refusals import Forbidden, TooLarge
 from forecast_ledger.records.results.listings import Page
 from forecast_ledger.records.sent.keys import Key, KeyCreate, KeyIssued

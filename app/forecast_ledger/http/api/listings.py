@@ -11,9 +11,9 @@ from forecast_ledger.http.api import decisions, openapi
 from forecast_ledger.http.reading import Reader
 from forecast_ledger.http.replies import Cursor, listing_reply
 from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.records.asked.selection import Selection
 from forecast_ledger.records.batches import BATCHES, Batch
 from forecast_ledger.records.results.listings import Listing
-from forecast_ledger.records.selection import Selection
 from forecast_ledger.service.reads import StudyReader
 
 router = APIRouter(tags=["Listings"], responses=openapi.CSV)

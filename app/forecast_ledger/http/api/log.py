@@ -7,7 +7,7 @@ from fastapi import APIRouter, Path, Query, Response
 from forecast_ledger.http import etags, problems
 from forecast_ledger.http.reading import Reader
 from forecast_ledger.http.replies import HEADERS, json_reply
-from forecast_ledger.records import queries
+from forecast_ledger.records.asked import queries
 from forecast_ledger.records.log import (
     CannotSign,
     ConsistencyProof,

@@ -15,7 +15,7 @@ from forecast_ledger.http.reading import in_turn
 from forecast_ledger.http.replies import JsonReply
 from forecast_ledger.ledger.entries.registry import ENTRY_TYPES
 from forecast_ledger.records import limits
-from forecast_ledger.records.file_options import CellOptions
+from forecast_ledger.records.asked.file_options import CellOptions
 from forecast_ledger.records.refusals import Problem
 from forecast_ledger.records.sent.keys import KeyCreate
 

@@ -12,8 +12,8 @@ from forecast_ledger.http.pages.report import report_page
 from forecast_ledger.http.reading import Reader
 from forecast_ledger.http.replies import json_reply, markdown_reply
 from forecast_ledger.present.sections.report import document
+from forecast_ledger.records.asked.queries import View
 from forecast_ledger.records.log import CannotSign
-from forecast_ledger.records.queries import View
 from forecast_ledger.records.results.reports import Report
 
 router = APIRouter()

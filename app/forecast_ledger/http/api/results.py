@@ -20,7 +20,7 @@ from forecast_ledger.http.replies import csv_reply, json_reply, markdown_reply
 from forecast_ledger.present.columns import leaderboard_columns, pair_columns
 from forecast_ledger.present.sections import board as boards
 from forecast_ledger.present.sections import slices
-from forecast_ledger.records.queries import (
+from forecast_ledger.records.asked.queries import (
     CalibrationQuery,
     ComparisonQuery,
     ConditionalQuery,

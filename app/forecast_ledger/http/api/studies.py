@@ -12,7 +12,7 @@ from forecast_ledger.http.replies import Cursor, json_reply, page_limit, records
 from forecast_ledger.http.state import service_of
 from forecast_ledger.http.writing import read_document, receipt_reply, submit
 from forecast_ledger.ledger.entries.plans import PlanWrite
-from forecast_ledger.records import queries
+from forecast_ledger.records.asked import queries
 from forecast_ledger.records.receipts import Receipt
 from forecast_ledger.records.refusals import Conflict, Forbidden, TooLarge
 from forecast_ledger.records.results.listings import Page

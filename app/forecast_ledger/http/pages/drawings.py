@@ -20,8 +20,8 @@ from forecast_ledger.present.sections import quantities
 from forecast_ledger.present.sections.board import leaders
 from forecast_ledger.present.sections.calibration import curves_by_label
 from forecast_ledger.present.sections.trading import traded
+from forecast_ledger.records.asked.queries import CalibrationQuery, ComparisonQuery, View
 from forecast_ledger.records.fields import BENCHMARK
-from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery, View
 from forecast_ledger.records.refusals import NotFound
 from forecast_ledger.records.results.calibrations import Calibration, Curves
 from forecast_ledger.records.results.comparisons import Comparison, PairTable

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import parse_qs, urlencode
 
 from forecast_ledger.analysis.sample.scope import Scope
-from forecast_ledger.records.queries import View
+from forecast_ledger.records.asked.queries import View
 from forecast_ledger.records.results.claims import Withheld
 
 

@@ -15,8 +15,8 @@ from forecast_ledger.http.pages.forms.view import submitted_view
 from forecast_ledger.http.pages.links import address
 from forecast_ledger.http.pages.serving import chart_reply, page_reply, study_visit
 from forecast_ledger.http.reading import Reader
+from forecast_ledger.records.asked.queries import AsOfQuery, CalibrationQuery, ComparisonQuery, View
 from forecast_ledger.records.fields import Name, TagName
-from forecast_ledger.records.queries import AsOfQuery, CalibrationQuery, ComparisonQuery, View
 
 router = APIRouter(include_in_schema=False)
 

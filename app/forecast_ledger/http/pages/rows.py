@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from forecast_ledger.records.asked.selection import Selection
 from forecast_ledger.records.fields import Columns
-from forecast_ledger.records.selection import Selection
 
 Row = dict[str, Any]
 

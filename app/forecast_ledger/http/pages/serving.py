@@ -9,7 +9,7 @@ from forecast_ledger.http.pages.browsers import html_reply, svg_reply, visit_of
 from forecast_ledger.http.pages.frame import StudyVisit
 from forecast_ledger.http.reading import ReadRequest
 from forecast_ledger.ledger.entries.registry import BATCH_TYPES
-from forecast_ledger.records.queries import View
+from forecast_ledger.records.asked.queries import View
 from forecast_ledger.service.permissions import has_role
 
 

@@ -14,7 +14,7 @@ from forecast_ledger.http.reading import Reader
 from forecast_ledger.present.charts.badge import badge
 from forecast_ledger.present.html.rendering import ROWS
 from forecast_ledger.present.sections import board as boards
-from forecast_ledger.records.queries import View
+from forecast_ledger.records.asked.queries import View
 
 router = APIRouter(include_in_schema=False)
 

@@ -24,7 +24,7 @@ from forecast_ledger.http.reading import Reader, ReadRequest, in_turn
 from forecast_ledger.http.state import service_of
 from forecast_ledger.present import claims
 from forecast_ledger.present.html.rendering import render
-from forecast_ledger.records.queries import View
+from forecast_ledger.records.asked.queries import View
 from forecast_ledger.records.sent.keys import Key
 from forecast_ledger.records.times import from_micros
 from forecast_ledger.service import permissions, studies

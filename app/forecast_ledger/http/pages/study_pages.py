@@ -20,9 +20,9 @@ from forecast_ledger.present.html.rendering import ROWS
 from forecast_ledger.present.sections import board as boards
 from forecast_ledger.present.sections import calibration, comparisons, grid, slices, study, trading
 from forecast_ledger.present.sections import changes as changes_section
+from forecast_ledger.records.asked.queries import CalibrationQuery, ComparisonQuery
 from forecast_ledger.records.batches import ModelsQuery, NoticesQuery
 from forecast_ledger.records.fields import BENCHMARK
-from forecast_ledger.records.queries import CalibrationQuery, ComparisonQuery
 from forecast_ledger.records.results.changes import ChangesQuery
 from forecast_ledger.records.results.leaderboards import Leaderboard
 from forecast_ledger.records.times import NEVER, from_micros

@@ -11,8 +11,8 @@ from forecast_ledger.importers import gathering
 from forecast_ledger.importers.forecastbench.sets import LAST_SECOND, PARTS, Found, read_file
 from forecast_ledger.importers.history import History, refuse_rows
 from forecast_ledger.importers.layout import Layout
+from forecast_ledger.records.asked.file_options import Reading
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.tables.table import folded

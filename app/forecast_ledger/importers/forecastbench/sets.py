@@ -14,13 +14,13 @@ from forecast_ledger.importers.documents import as_document
 from forecast_ledger.importers.history import places
 from forecast_ledger.importers.layout import Layout
 from forecast_ledger.records import limits
+from forecast_ledger.records.asked.file_options import Reading
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.times import to_micros
 from forecast_ledger.tables import cells, dates
+from forecast_ledger.tables.formats.typed import table_of
 from forecast_ledger.tables.table import FileTable
-from forecast_ledger.tables.typed import table_of
 
 PARTS = ("questions", "forecasts", "resolutions")
 

@@ -16,7 +16,7 @@ from pydantic import BaseModel
 
 from forecast_ledger.importers.documents import read_document
 from forecast_ledger.importers.hubverse.bins import bin_labels
-from forecast_ledger.records.file_options import Reading, Zone
+from forecast_ledger.records.asked.file_options import Reading, Zone
 from forecast_ledger.records.times import to_micros
 
 Task = dict[str, str]

@@ -16,8 +16,8 @@ from forecast_ledger.importers.hubverse.config import Target, Task, read_config
 from forecast_ledger.importers.hubverse.files import TASK
 from forecast_ledger.importers.hubverse.outcomes import add_outcomes
 from forecast_ledger.importers.layout import Layout
+from forecast_ledger.records.asked.file_options import Reading
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.sent.quantities import level_name

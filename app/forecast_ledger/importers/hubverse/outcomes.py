@@ -10,8 +10,8 @@ from forecast_ledger.importers.history import places, refuse_rows
 from forecast_ledger.importers.hubverse import files
 from forecast_ledger.importers.hubverse.bins import as_bins
 from forecast_ledger.importers.hubverse.files import TASK
+from forecast_ledger.records.asked.file_options import Reading
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.tables import cells
 from forecast_ledger.tables.reader import read_named

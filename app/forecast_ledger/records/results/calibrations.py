@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from forecast_ledger.records.asked.queries import Binning
 from forecast_ledger.records.fields import Number, Reply
-from forecast_ledger.records.queries import Binning
 from forecast_ledger.records.results.common import Interval, Reason, Result
 from forecast_ledger.records.scores import Score
 from forecast_ledger.records.times import ReplyInstant

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from forecast_ledger.records.asked.queries import Tabular, View
 from forecast_ledger.records.fields import Number, Reply
-from forecast_ledger.records.queries import Tabular, View
 from forecast_ledger.records.results.common import AsOf, Result
 from forecast_ledger.records.times import Instant
 

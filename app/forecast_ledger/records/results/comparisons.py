@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from forecast_ledger.records.asked.queries import Variance
 from forecast_ledger.records.fields import Number, Reply
-from forecast_ledger.records.queries import Variance
 from forecast_ledger.records.results.claims import Claim
 from forecast_ledger.records.results.common import Interval, Reason, Result
 from forecast_ledger.records.scores import Score

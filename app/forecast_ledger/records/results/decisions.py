@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from forecast_ledger.records.asked.queries import OneEvent, Paged, Tabular, View
 from forecast_ledger.records.fields import Name, Reply
-from forecast_ledger.records.queries import OneEvent, Paged, Tabular, View
 from forecast_ledger.records.results.claims import Withheld
 from forecast_ledger.records.results.common import Interval, Reason, Result
 from forecast_ledger.records.sent.decision_rules import DecisionRule

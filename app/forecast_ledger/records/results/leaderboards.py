@@ -5,8 +5,8 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
+from forecast_ledger.records.asked.queries import OriginState
 from forecast_ledger.records.fields import Number, Reply
-from forecast_ledger.records.queries import OriginState
 from forecast_ledger.records.results.claims import Claim
 from forecast_ledger.records.results.common import (
     Caveat,

@@ -4,8 +4,8 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import Field, create_model
 
+from forecast_ledger.records.asked.queries import OriginState
 from forecast_ledger.records.fields import Number, Reply
-from forecast_ledger.records.queries import OriginState
 from forecast_ledger.records.results.common import AsOf, Exclusion
 from forecast_ledger.records.scores import SCORES
 from forecast_ledger.records.times import ReplyInstant

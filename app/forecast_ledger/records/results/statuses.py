@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from forecast_ledger.records.asked.queries import AsOfQuery, Tabular
 from forecast_ledger.records.fields import Reply
-from forecast_ledger.records.queries import AsOfQuery, Tabular
 from forecast_ledger.records.results.claims import Withheld
 from forecast_ledger.records.results.common import AsOf
 from forecast_ledger.records.sent.events import EventState

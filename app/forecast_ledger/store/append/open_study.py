@@ -12,7 +12,7 @@ from prometheus_client import Histogram
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.ledger.state import Head, Ledger
 from forecast_ledger.ledger.tables import TABLES, TableName
-from forecast_ledger.records.queries import AsOfQuery
+from forecast_ledger.records.asked.queries import AsOfQuery
 from forecast_ledger.records.refusals import Refusal, Unavailable
 from forecast_ledger.store import heads
 from forecast_ledger.store.append import fairness

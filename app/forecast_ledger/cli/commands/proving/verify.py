@@ -65,8 +65,8 @@ def command(
     from forecast_ledger.present import terminal
     from forecast_ledger.present.sections import trading
     from forecast_ledger.proofs.notes import VerifierKey
+    from forecast_ledger.records.asked.queries import View
     from forecast_ledger.records.log import Unsound
-    from forecast_ledger.records.queries import View
     from forecast_ledger.records.results.verification import Verification
     from forecast_ledger.records.times import parse_instant
     from forecast_ledger.records.validation import validate

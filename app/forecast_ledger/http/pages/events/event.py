@@ -18,7 +18,7 @@ from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.present import words
 from forecast_ledger.present.charts import charts
 from forecast_ledger.present.html.rendering import ROWS
-from forecast_ledger.records import queries
+from forecast_ledger.records.asked import queries
 from forecast_ledger.records.batches import AmendmentsQuery
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.refusals import NotFound

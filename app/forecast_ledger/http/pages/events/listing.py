@@ -15,8 +15,8 @@ from forecast_ledger.http.pages.frame import StudyVisit, framed
 from forecast_ledger.http.pages.rows import Row, rows_of
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records import limits
-from forecast_ledger.records.queries import View
-from forecast_ledger.records.selection import CHUNK_ROWS
+from forecast_ledger.records.asked.queries import View
+from forecast_ledger.records.asked.selection import CHUNK_ROWS
 from forecast_ledger.records.sent.events import EventState
 from forecast_ledger.records.times import NEVER
 from forecast_ledger.scoring.arrays import Ints, Mask

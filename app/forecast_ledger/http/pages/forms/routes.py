@@ -27,7 +27,7 @@ from forecast_ledger.http.reading import Reader, ReadRequest, open_reader
 from forecast_ledger.http.state import holder_of, service_of
 from forecast_ledger.ledger.entries.registry import BATCH_TYPES
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.records import queries
+from forecast_ledger.records.asked import queries
 from forecast_ledger.records.batches import BatchOptions
 from forecast_ledger.records.fields import Name
 from forecast_ledger.records.receipts import Receipt

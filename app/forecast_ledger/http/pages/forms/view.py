@@ -16,7 +16,7 @@ from forecast_ledger.http.pages.links import Links, address, view_parameters
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.ledger.state import Head
 from forecast_ledger.present.numbers import span
-from forecast_ledger.records.queries import View
+from forecast_ledger.records.asked.queries import View
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.scores import SCORES
 from forecast_ledger.records.validation import validate

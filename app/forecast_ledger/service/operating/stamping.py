@@ -14,8 +14,8 @@ from forecast_ledger.proofs.notes import Checkpoint, note_text
 from forecast_ledger.proofs.openings import Stamp
 from forecast_ledger.records.log import CannotSign, Timestamping, Unsound
 from forecast_ledger.records.times import format_instant, from_micros
-from forecast_ledger.service.background import Failures, on_one_worker
 from forecast_ledger.service.context import Service
+from forecast_ledger.service.operating.background import Failures, on_one_worker
 from forecast_ledger.store.read.deadlines import live_deadlines
 from forecast_ledger.store.signing import stamps
 from forecast_ledger.store.signing.secret_files import write_secret

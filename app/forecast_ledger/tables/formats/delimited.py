@@ -13,11 +13,11 @@ from itertools import islice
 import polars as pl
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.asked.file_options import Reading
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid, TooLarge
-from forecast_ledger.tables import headers
+from forecast_ledger.tables.formats import headers
 from forecast_ledger.tables.table import FileTable, quoted
 
 _SEPARATORS = ",;\t|"

@@ -7,8 +7,8 @@ from pydantic import AfterValidator, Field
 from pydantic_core import PydanticCustomError
 
 from forecast_ledger.records import limits
+from forecast_ledger.records.asked.queries import Query
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.queries import Query
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 QuantityKind = Literal["quantile", "sample", "point"]

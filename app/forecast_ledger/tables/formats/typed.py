@@ -9,10 +9,10 @@ import jiter
 import numpy as np
 import polars as pl
 
+from forecast_ledger.records.asked.file_options import Reading
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.refusals import Invalid
-from forecast_ledger.tables import headers
+from forecast_ledger.tables.formats import headers
 from forecast_ledger.tables.spelling import as_text, spelled, without_midnight
 from forecast_ledger.tables.table import FileTable
 

@@ -17,14 +17,14 @@ from zipfile import BadZipFile, ZipFile
 import openpyxl
 import polars as pl
 
+from forecast_ledger.records.asked.file_options import Reading
 from forecast_ledger.records.fault_codes import Code
-from forecast_ledger.records.file_options import Reading
 from forecast_ledger.records.refusals import Invalid, TooLarge
-from forecast_ledger.tables import headers
-from forecast_ledger.tables.archives import check_members
+from forecast_ledger.tables.formats import headers
+from forecast_ledger.tables.formats.archives import check_members
+from forecast_ledger.tables.formats.typed import damaged
 from forecast_ledger.tables.spelling import spelled, without_midnight
 from forecast_ledger.tables.table import FileTable, listed, quoted
-from forecast_ledger.tables.typed import damaged
 
 _CELLS = 50_000_000
 _DAMAGE = (BadZipFile, zlib.error, SyntaxError, LookupError, OSError, TypeError, ValueError)

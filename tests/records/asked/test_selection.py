@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forecast_ledger.records import limits
-from forecast_ledger.records.selection import Selection
+from forecast_ledger.records.asked.selection import Selection
 
 WIDEST = 400_000
 runs = st.lists(st.tuples(st.integers(0, 150), st.sampled_from([0, 1000, WIDEST])), max_size=3)

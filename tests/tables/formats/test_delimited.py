@@ -4,7 +4,7 @@ import polars as pl
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from forecast_ledger.records.file_options import Reading
+from forecast_ledger.records.asked.file_options import Reading
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.tables.reader import read_table
 from tests.support.coded_columns import every_column_coded

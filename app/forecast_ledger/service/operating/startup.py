@@ -9,7 +9,7 @@ from sqlalchemy.exc import IntegrityError
 
 from forecast_ledger.records.sent.keys import Key, KeyCreate
 from forecast_ledger.records.times import format_instant
-from forecast_ledger.service.settings import Settings, is_usable_key
+from forecast_ledger.service.operating.settings import Settings, is_usable_key
 from forecast_ledger.store import clocks, keys, revocations
 from forecast_ledger.store.db.database import Database
 from forecast_ledger.store.db.migrate import migrate

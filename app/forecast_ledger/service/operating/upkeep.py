@@ -6,8 +6,8 @@ from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 
-from forecast_ledger.service.background import Failures, in_background, on_one_worker
 from forecast_ledger.service.context import Service
+from forecast_ledger.service.operating.background import Failures, in_background, on_one_worker
 from forecast_ledger.store import heads, revocations
 
 logger = logging.getLogger(__name__)

@@ -1,0 +1,1 @@
+"""What a server does besides answering requests: settings, start-up and background work."""
