@@ -102,7 +102,7 @@ def _by_column(kind: type[BaseModel], rows: list[Any]) -> Columns | None:
 
 def accepted_columns(kind: type[BaseModel], columns: Columns) -> Columns | None:
     """Some of a record's fields, checked, and None for the others. None if any is at fault."""
-    if (validator := _column_validator(kind)) is None:
+    if not columns or (validator := _column_validator(kind)) is None:
         return None
     # Most batches have one model and one version. To check those once, and share one text among
     # the rows, saves 7% of `verify`.

@@ -94,4 +94,10 @@ class Service:
 
 
 def _on(threads: ThreadPoolExecutor, work: Callable[[], Value]) -> asyncio.Future[Value]:
-    return asyncio.get_running_loop().run_in_executor(threads, work)
+    def guarded() -> Value:
+        try:
+            return work()
+        except StopIteration as error:  # In Python 3.11, its future would never finish.
+            raise RuntimeError("An iterator ran out.") from error
+
+    return asyncio.get_running_loop().run_in_executor(threads, guarded)
