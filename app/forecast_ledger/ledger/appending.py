@@ -1,5 +1,6 @@
 """The one way that a write becomes an entry, for a server and for a ledger in memory alike."""
 
+from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -62,7 +63,8 @@ def append(
     tables: dict[TableName, Rows] = {"entries": _entry_row(entry, leaf, admitted.seed)}
     for name, rows in admitted.tables.items():
         numbers = range(counts[name], counts[name] + len(next(iter(rows.values()))))
-        tables[name] = {"number": numbers, "position": [position] * len(numbers), **rows}
+        positions = array("i", [position]) * len(numbers)
+        tables[name] = {"number": numbers, "position": positions, **rows}
         counts[name] = numbers.stop
 
     # The head moves first: if a table then fails, the caller can tell that the state is spoilt.

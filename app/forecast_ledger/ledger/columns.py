@@ -30,6 +30,9 @@ class Column(Generic[Scalar]):
         added = np.asarray(values, self._buffer.dtype)
         start = len(self.values)
         end = start + len(added)
+        if not start and (added is not values or not added.flags.writeable):
+            self.values = added  # Nothing else will change it, so `score` need not copy it.
+            return
         if end > len(self._buffer):
             # Spare room takes no memory until it is written, whereas each move takes time.
             self._buffer = np.empty(max(end, start * 4), self._buffer.dtype)

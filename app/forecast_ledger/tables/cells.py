@@ -146,7 +146,7 @@ def probabilities(table: FileTable, column: str) -> pl.Series:
         Code.OUT_OF_RANGE,
         lambda row: out_of_range(table[column][row], values[row]),
     )
-    return values.abs()  # -0.0 is zero.
+    return values.abs() if (values == 0).any() else values  # -0.0 is zero.
 
 
 def have_percent_signs(table: FileTable, column: str) -> pl.Series:

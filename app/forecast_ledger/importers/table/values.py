@@ -56,14 +56,12 @@ def _of_form(
         )
     _note_gaps(table, list(models), absent.reshape(len(models), len(table)))
 
-    of_model = np.arange(len(models), dtype=np.uint32).repeat(len(table))
-    if absent.any() or len(models) > 1:
-        of_row = np.tile(np.arange(len(table), dtype=np.uint32), len(models))
-        if absent.any():
-            of_model, of_row, values = of_model[~absent], of_row[~absent], values[~absent]
-        rows = rows[pl.Series(of_row)]
+    rows = pl.concat([rows] * len(models), rechunk=False)
     if "model" not in rows.columns:
-        rows = rows.with_columns(model=pl.Series(list(models), dtype=names).gather(of_model))
+        of_row = (pl.repeat(model, len(table), dtype=names, eager=True) for model in models)
+        rows = rows.with_columns(model=pl.concat(of_row))
+    if absent.any():
+        rows, values = rows.filter(pl.Series(~absent)), values[~absent]
     return _with_values(rows, form, values)
 
 

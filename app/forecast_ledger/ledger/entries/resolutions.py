@@ -41,7 +41,8 @@ class Resolutions(LogTable):
         self.fingerprint = Column(np.int64)
         self.latest: dict[int, int] = {}
         """The latest resolution of each event that has one."""
-        self.first_outcome: dict[int, int] = {}
+        self._first_outcomes: dict[int, int] = {}
+        self._searched = 0
 
     @property
     def nbytes(self) -> int:
@@ -56,9 +57,14 @@ class Resolutions(LogTable):
         self.event.extend(rows["event"])
         events = self.event.values[first:].tolist()
         self.latest.update(zip(events, range(first, len(self.event)), strict=True))
-        for number, (event, status) in enumerate(zip(events, rows["status"], strict=True), first):
-            if status == "resolved":
-                self.first_outcome.setdefault(event, number)
+
+    def first_outcome(self, event: int) -> int | None:
+        """The first resolution that gave it an outcome. Few ask, so it is indexed on demand."""
+        start, self._searched = self._searched, len(self)
+        numbers = start + np.flatnonzero(self.status.values[start : len(self)] == RESOLVED)
+        for own, number in zip(self.event.values[numbers].tolist(), numbers.tolist(), strict=True):
+            self._first_outcomes.setdefault(own, number)
+        return self._first_outcomes.get(event)
 
 
 class Over(NamedTuple):
@@ -142,8 +148,9 @@ class ResolutionWrite(OpenWrite):
         In a retrospective study, a time after the first outcome's dates the correction itself.
         """
         event, known_at = self.rows["event"][row], self.rows["known_at"][row]
-        first = ledger.resolutions.first_outcome.get(event)
-        if known_at is None or first is None or self.rows["status"][row] != "resolved":
+        if known_at is None or self.rows["status"][row] != "resolved":
+            return False
+        if (first := ledger.resolutions.first_outcome(event)) is None:
             return False
         stated = ledger.resolutions.known_at.values[first]
         if ledger.study.live:
