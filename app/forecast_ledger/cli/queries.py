@@ -34,7 +34,7 @@ class QueryCommand(click.Command):
     def _options(self) -> dict[str, click.Option]:
         fields: dict[str, Any] = {}
         for name in self._records:
-            record = pkgutil.resolve_name(f"forecast_ledger.records.{name}")
+            record = pkgutil.resolve_name(f"forecast_ledger.records.asked.{name}")
             schema = record.model_json_schema()["properties"]
             own = inspect.get_annotations(record)  # These matter more than inherited ones.
             for field in sorted(schema, key=lambda field: field not in own):
