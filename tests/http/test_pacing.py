@@ -14,7 +14,7 @@ import httpx
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from forecast_ledger.http.app import create_app
+from forecast_ledger.http.app import create_app, create_server
 from forecast_ledger.records.batches import BATCHES
 from forecast_ledger.service.context import Service
 from forecast_ledger.service.load import write_priority
@@ -23,7 +23,7 @@ from forecast_ledger.service.reads import StudyReader
 from forecast_ledger.store import keys
 from tests.support.studies import Study, event, forecast, history
 
-APP = create_app()
+APP, SERVER = create_app(), create_server()
 ROUTES = sorted(
     {(method, route.path) for route in iter_route_contexts(APP.routes) for method in route.methods}
 )
@@ -52,7 +52,7 @@ def study(open_site):
 @asynccontextmanager
 async def serving(study):
     async def app(scope, receive, send):
-        await APP(scope | {"state": {"service": service}}, receive, send)
+        await SERVER(scope | {"state": {"service": service}}, receive, send)
 
     with closing(Service(Settings(data_dir=study.server.site.data_dir))) as service:
         async with httpx.AsyncClient(
