@@ -59,7 +59,7 @@ def _of_probabilities(
     panel: Panel, by_period: PeriodLosses, query: CalibrationQuery, score: Score, *, curves: bool
 ) -> dict[str, Any]:
     binary, plan, periods = panel.scope.snapshot.study.binary, panel.scope.plan, by_period.periods
-    loss = (panel.scorer.rules[score] if binary and score == "log" else Brier("half")).loss
+    loss = (panel.scorer.rules[score] if binary and score != "brier" else Brier("half")).loss
     setting = Setting(
         plan, loss, query.binning, query.bins or plan.bins, len(periods), periods.overlap
     )
