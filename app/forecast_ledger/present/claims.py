@@ -49,13 +49,11 @@ def of_board(board: Leaderboard, unlisted: int = 0) -> Answer:
         skills = (row.skill[board.plan.primary_score] for row in board.models)
         if len(board.models) > 1 and all((skill or 0) < 0 for skill in skills):
             headline += " Every model trails the benchmark."
+        if how := board.verdicts:
+            headline = " ".join([headline, *qualifications.of_headline(how)])
+            detail = " ".join([detail, *qualifications.of_detail(how, how.method)])
     else:
         headline, detail = _waiting(board)
-    if board.verdicts:
-        headline = " ".join([headline, *qualifications.of_headline(board.verdicts)])
-        detail = " ".join(
-            [detail, *qualifications.of_detail(board.verdicts, board.verdicts.method)]
-        )
     if beating := [row.model for row in board.models if against_benchmark(row) == "better"]:
         among = f", of the first {len(board.models):,}" if unlisted else ""
         names = in_words(beating, "and", most=_NAMES_LISTED)
