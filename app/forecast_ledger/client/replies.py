@@ -1,6 +1,7 @@
 """The server's replies, extended so that they print as text and convert to data frames."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -113,7 +114,7 @@ class Status(Printed, statuses.Status):
 
 
 class Comparison(Printed, comparisons.Comparison):
-    __str__ = printing(comparison)
+    __str__ = printing(lambda pair: replace(comparison(pair), withheld=None))
 
     def to_columns(self) -> Columns:
         """One row, with the figures of both tests."""
@@ -122,6 +123,12 @@ class Comparison(Printed, comparisons.Comparison):
             test = getattr(self, name).model_dump(exclude={"curve", "fallback"})
             row |= {f"{name}_{field}": value for field, value in _with_ends(test).items()}
         return _columns([row], self)
+
+
+class ServedComparison(Comparison):
+    """With a server behind it, its text gives the command that lists what holds up a verdict."""
+
+    __str__ = printing(comparison)
 
 
 class PairTable(Printed, comparisons.PairTable):

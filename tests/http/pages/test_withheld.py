@@ -4,14 +4,21 @@ import csv
 import html
 import re
 import shlex
+from datetime import date
 
 import pytest
 
+from forecast_ledger import score
 from tests.support.file_commands import run
 from tests.support.studies import DAY, HOUR, Study, event, forecast, history, outcome
 from tests.support.visitors import Visitor, said, send
 
 LINK = re.compile('href="([^"]+)">See what holds up the verdict')
+SKIPPING = {
+    "a": [None if n % 5 == 4 else 0.62 + n % 3 / 100 for n in range(300)],
+    "b": [0.99 if n % 5 == 4 else 0.6 - n % 2 / 100 for n in range(300)],
+}
+"""`a` is ahead, but skipped every fifth origin, where `b` did very well."""
 
 
 def followed(study, page):
@@ -35,10 +42,7 @@ def overdue(pages):
 
 @pytest.fixture(scope="module")
 def skipped(pages):
-    """`a` is ahead, but skipped every fifth origin, where `b` did very well."""
-    a = [None if n % 5 == 4 else 0.62 + n % 3 / 100 for n in range(300)]
-    b = [0.99 if n % 5 == 4 else 0.6 - n % 2 / 100 for n in range(300)]
-    return history(pages, [True] * 300, {"a": a, "b": b})
+    return history(pages, [True] * 300, SKIPPING)
 
 
 @pytest.mark.parametrize("page", ["", "/board", "/pair?a=@benchmark&b=a"])
@@ -61,3 +65,13 @@ def test_text_gives_a_command_that_lists_them(request, name, count):
     assert len(listed.splitlines()) == 1 + count
     for path, format in [("leaderboard", "markdown"), ("report", "markdown"), ("report", "html")]:
         assert f"forecast-ledger origins {study.id} --" in study.get(path, format=format).text
+
+
+def test_a_comparison_gives_that_command_only_if_a_server_made_it(skipped):
+    server = "--url", skipped.server.url, "--key", skipped.key
+    assert "forecast-ledger origins" in run("compare", skipped.id, "a", "b", *server).stdout
+    days = [f"{date(2020, 1, 1) + n * DAY}" for n in range(300)]
+    table = {"day": days, "outcome": [1] * 300, **SKIPPING}
+    pair = score(table, time="day", outcome="outcome", horizon="PT1H").compare("a", "b")
+    assert "60 skipped origins could reverse that" in str(pair)
+    assert "forecast-ledger" not in str(pair)

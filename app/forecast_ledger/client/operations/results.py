@@ -34,7 +34,8 @@ class Results(Session):
 
     def compare(self, study: str, a: str, b: str = BENCHMARK, **query: Any) -> replies.Comparison:
         """Whether one model is better than another. A positive difference favours `b`."""
-        return self._get(replies.Comparison, study_path(study, "comparison"), a=a, b=b, **query)
+        path = study_path(study, "comparison")
+        return self._get(replies.ServedComparison, path, a=a, b=b, **query)
 
     def compare_all(self, study: str, **query: Any) -> replies.PairTable:
         """Every pair of ranked models, allowing for how many pairs there are."""
