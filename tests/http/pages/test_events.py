@@ -154,6 +154,21 @@ def test_overdue_events_have_a_notice_and_a_tab_with_the_oldest_first(pages):
     assert "101 to 126" in resolver.get("/events?page=99").text
 
 
+def test_disputed_events_are_counted_apart_from_the_overdue(pages):
+    study = Study(pages)
+    closes = study.start + DAY
+    study.send("events", *(event(id, closes, horizon=HOUR) for id in ("a", "b", "contested")))
+    study.travel_to(closes + DAY)
+    study.send("resolutions", {"event": "contested", "status": "disputed", "reason": "Two gauges"})
+    visitor = Visitor(study)
+    page = said(visitor.get().text)
+    assert "2 outcomes overdue" in page
+    assert "1 outcome in dispute" in page
+    assert "2 overdue" in said(visitor.get("/summary").text)
+    assert "contested" not in visitor.get("/events?state=overdue").text
+    assert "contested" in visitor.get("/events?state=disputed").text
+
+
 def test_events_are_found_by_their_words_and_tags(pages):
     study = Study(pages, mode="retrospective")
     study.send(

@@ -33,7 +33,8 @@ def events(
     snapshot: Snapshot, query: EventsQuery, fetch: Fetch, *, revoked: Revoked = lambda _: ()
 ) -> Selection:
     stored, study = snapshot.ledger.events, snapshot.study
-    states, overdue = event_states.event_states(snapshot), event_states.overdue(snapshot)
+    states = event_states.event_states(snapshot)
+    overdue = event_states.overdue(snapshot, or_disputed=True)
     wanted, due_at = cells.only_event(snapshot, query.event), None
     wanted &= tags.tagged(snapshot, tags.parsed(query.tag))
     wanted &= within(snapshot.closes_at, query.since, query.until)
@@ -114,9 +115,7 @@ def forecasts(
     if query.event is not None or query.state is not None:
         wanted = cells.only_event(snapshot, query.event)
         if query.state is not None:
-            wanted &= event_states.event_states(snapshot) == event_states.EVENT_STATES.index(
-                query.state
-            )
+            wanted &= event_states.in_state(snapshot, query.state)
         if chosen is None:
             chosen = np.flatnonzero(wanted[stored.event.values[: snapshot.forecast_count]])
         else:

@@ -23,7 +23,7 @@ def status(snapshot: Snapshot, query: StatusQuery, revoked: Collection[str] = ()
     states, owed = event_states(snapshot), Owed(snapshot, revoked)
     running = snapshot.abandoned_at is None
     disputed = (states == EVENT_STATES.index("disputed")) & running
-    late = overdue(snapshot) & ~disputed & running
+    late = overdue(snapshot) & running
     awaited = (snapshot.resolutions.latest < 0) & ~snapshot.due & running
 
     def outcomes(events: Mask) -> Due:

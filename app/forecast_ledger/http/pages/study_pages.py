@@ -115,11 +115,12 @@ def _slices(scope: Scope, by: str) -> list[Block]:
 
 
 def _to_do(snapshot: Snapshot, visit: StudyVisit) -> dict[str, object]:
-    """How many outcomes are overdue, and what the reader's models owe."""
+    """How many outcomes are overdue or disputed, and what the reader's models owe."""
     owed = owed_at(snapshot, visit)
     owed = owed[owed != NEVER]
     return {
         "overdue": int(np.count_nonzero(event_states.overdue(snapshot))),
+        "disputed": int(np.count_nonzero(event_states.in_state(snapshot, "disputed"))),
         "owed": len(owed),
         "owed_by": from_micros(owed.min()) if len(owed) else None,
     }
