@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from forecast_ledger.cli.connecting import options
+from forecast_ledger.cli.printing import formats
 
 if TYPE_CHECKING:
     from cryptography.x509 import Certificate
@@ -37,13 +38,7 @@ evidence_options = options(
         multiple=True,
         help="A timestamp authority's root certificate, in PEM. May be repeated.",
     ),
-    click.option(
-        "--format",
-        type=click.Choice(["table", "json"]),
-        default="table",
-        show_default=True,
-        help="How to print the result.",
-    ),
+    formats("table", "json"),
 )
 
 

@@ -4,7 +4,7 @@ Commands may import this at the top: it loads nothing slow until something is pr
 """
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -18,25 +18,24 @@ if TYPE_CHECKING:
     from forecast_ledger.client.tables import Table
     from forecast_ledger.records.fields import Columns
     from forecast_ledger.records.refusals import Refusal
-    from forecast_ledger.records.results.leaderboards import Leaderboard
 
 Format = Literal["table", "json", "csv"]
 
 _FAULTS_PRINTED = 20
 
-format_option = click.option(
-    "--format",
-    type=click.Choice(["table", "json", "csv"]),
-    default="table",
-    show_default=True,
-    help="How to print the result.",
-)
+
+def formats(*names: str) -> Callable[[Any], Any]:
+    """The option `--format`. The first is the default."""
+    return click.option(
+        "--format",
+        type=click.Choice(names),
+        default=names[0],
+        show_default=True,
+        help="How to print the result.",
+    )
 
 
-def print_leaderboard(board: "Leaderboard", format: Format) -> None:
-    from forecast_ledger.client.replies import Leaderboard
-
-    print_reply(Leaderboard.model_construct(**dict(board)), format)
+format_option = formats("table", "json", "csv")
 
 
 def print_result(result: Any, format: Format) -> None:

@@ -7,7 +7,13 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from forecast_ledger.client.frames import Tabular
-from forecast_ledger.present.columns import decision_columns, leaderboard_columns, pair_columns
+from forecast_ledger.present.columns import (
+    columns_of,
+    decision_columns,
+    leaderboard_columns,
+    pair_columns,
+    repeated,
+)
 from forecast_ledger.present.document import Document
 from forecast_ledger.present.markdown import markdown
 from forecast_ledger.present.sections import (
@@ -201,7 +207,4 @@ def _columns(rows: list[dict[str, Any]], result: common.Result) -> Columns:
         **result.model_dump(mode="json", include=_LABELS),
         **result.as_of.model_dump(mode="json"),
     }
-    names = rows[0] if rows else ()
-    return {name: [row[name] for row in rows] for name in names} | {
-        name: [value] * len(rows) for name, value in about.items()
-    }
+    return columns_of(rows, rows[0] if rows else ()) | repeated(about, len(rows))

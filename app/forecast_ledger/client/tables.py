@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from forecast_ledger.client.frames import TIME_COLUMNS, Tabular, as_times
 from forecast_ledger.client.transport.parsing import build
 from forecast_ledger.present import terminal
+from forecast_ledger.present.columns import repeated
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.results.common import AsOf
@@ -99,7 +100,7 @@ class Table(Tabular, Sequence[Item], Generic[Item]):
     def to_labelled_columns(self) -> Columns:
         """The columns, plus one for each flag such as `exploratory`, so that a file has it."""
         flags = {name: value for name, value in self.about.items() if isinstance(value, bool)}
-        return self._columns | {name: [value] * len(self) for name, value in flags.items()}
+        return self._columns | repeated(flags, len(self))
 
     def __len__(self) -> int:
         return len(next(iter(self._columns.values())))

@@ -29,7 +29,7 @@ class UnsupportedEncoding(Refusal):
     status, code = 415, "unsupported_encoding"
 
 
-async def read_body(request: Request, *, limit: int, hold: Charge, is_json: bool = True) -> Body:
+async def read_body(request: Request, *, limit: int, charge: Charge, is_json: bool = True) -> Body:
     """`limit` applies to the body both as it is sent and once it is decompressed."""
     declared = request.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > limit:
@@ -45,7 +45,7 @@ async def read_body(request: Request, *, limit: int, hold: Charge, is_json: bool
         for chunk in gzip.inflate(sent, more=more) if gzip else (sent,):
             if (size := size + len(chunk)) > limit:
                 raise _too_large(limit)
-            hold.grow_to(max(size, _LEAST_CHARGE))
+            charge.grow_to(max(size, _LEAST_CHARGE))
             if is_json and (more or gzip or scanner or not _is_slight(chunk)):
                 scanner = scanner or JsonScanner()
                 scanner.feed(chunk)

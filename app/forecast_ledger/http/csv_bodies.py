@@ -87,13 +87,9 @@ def naming_lines(lines: list[int]) -> Iterator[None]:
     except Refusal as refusal:
         if all(fault.row is None for fault in refusal.faults):
             raise
-        raise type(refusal).of(
-            [
-                fault
-                if fault.row is None
-                else fault.model_copy(
-                    update={"message": f"Line {lines[fault.row]}: {fault.message}"}
-                )
-                for fault in refusal.faults
-            ]
-        ) from None
+        raise refusal.of([_with_line(fault, lines) for fault in refusal.faults]) from None
+
+
+def _with_line(fault: Fault, lines: list[int]) -> Fault:
+    line = "" if fault.row is None else f"Line {lines[fault.row]}: "
+    return fault.model_copy(update={"message": line + fault.message})

@@ -16,7 +16,7 @@ from forecast_ledger.http.pages import browsers
 from forecast_ledger.records import limits
 from forecast_ledger.records.refusals import Fault, Problem, Refusal, TooLarge
 from forecast_ledger.records.validation import refusal_of
-from forecast_ledger.service.load.read_queue import Abandoned
+from forecast_ledger.service.load.read_queue import ReaderLeft
 
 MEDIA_TYPE = "application/problem+json"
 _SPACE_FOR_PLUS = re.compile(r":\d\d(\.\d+)? \d\d:\d\d$")  # As a URL turns 06:00+01:00.
@@ -51,9 +51,9 @@ def install(app: FastAPI) -> None:
             response.headers["Allow"] = ", ".join(_methods_allowed(request))
         return response
 
-    @app.exception_handler(Abandoned)
+    @app.exception_handler(ReaderLeft)
     @app.exception_handler(ClientDisconnect)
-    async def abandoned(request: Request, error: Exception) -> Response:
+    async def reader_left(request: Request, error: Exception) -> Response:
         return Response(status_code=499)  # Only the log sees it. nginx uses the same status.
 
     app.add_exception_handler(Exception, unexpected)

@@ -15,7 +15,7 @@ from forecast_ledger.records.asked.queries import LossesQuery, OriginsQuery, Vie
 from forecast_ledger.records.asked.selection import Selection
 from forecast_ledger.records.results.decisions import TradesQuery
 from forecast_ledger.service import permissions
-from forecast_ledger.service.load.read_queue import Abandoned
+from forecast_ledger.service.load.read_queue import ReaderLeft
 from forecast_ledger.service.reads import StudyReader
 
 T = TypeVar("T")
@@ -71,7 +71,7 @@ async def in_turn(request: Request, reply: Callable[[], T]) -> T:
     service = service_of(request)
     async with service.read_queue.turn(holder_of(request)):
         if await request.is_disconnected():
-            raise Abandoned
+            raise ReaderLeft
         return await service.analyse(reply)
 
 

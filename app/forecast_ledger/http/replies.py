@@ -12,7 +12,7 @@ from fastapi import Request, Response
 from pydantic import BaseModel
 
 from forecast_ledger.http.downloads import Download
-from forecast_ledger.present.columns import json_rows
+from forecast_ledger.present.columns import columns_of, json_rows, repeated
 from forecast_ledger.present.csv import csv_chunks
 from forecast_ledger.present.document import Document
 from forecast_ledger.present.markdown import markdown
@@ -25,6 +25,7 @@ from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.common import AsOf
 from forecast_ledger.records.times import from_micros, to_micros
 
+Result = TypeVar("Result", bound=BaseModel)
 AnyQuery = TypeVar("AnyQuery", bound=AsOfQuery)
 
 CSV = "text/csv"
@@ -49,6 +50,18 @@ def json_reply(reply: BaseModel, status: int = 200) -> Response:
 
 def csv_reply(chunks: Iterable[Columns]) -> Response:
     return Response(b"".join(csv_chunks(chunks)), 200, HEADERS, CSV)
+
+
+def result_reply(
+    result: Result,
+    format: str,
+    columns: Callable[[Result], Columns],
+    document: Callable[[Result], Document] | None = None,
+) -> Response:
+    """A result as JSON, as CSV or, if it has a `document`, as Markdown."""
+    if format == "markdown" and document:
+        return markdown_reply(document(result))
+    return csv_reply([columns(result)]) if format == "csv" else json_reply(result)
 
 
 def markdown_reply(document: Document) -> Response:
@@ -107,7 +120,7 @@ def records_reply(
 
     def columns(part: slice) -> Columns:
         rows = [record.model_dump(mode="json") for record in records[part]]
-        return {name: [row[name] for row in rows] for name in kind.model_fields}
+        return columns_of(rows, kind.model_fields)
 
     offset, selection = Cursor.of(query).offset, Selection(len(records), columns)
     rows = range(len(records))[: page_limit(query)]
@@ -116,8 +129,7 @@ def records_reply(
 
 def _labelled(selection: Selection, labels: dict[str, bool]) -> Selection:
     def columns(part: slice) -> Columns:
-        count = part.stop - part.start
-        return selection.columns(part) | {name: [value] * count for name, value in labels.items()}
+        return selection.columns(part) | repeated(labels, part.stop - part.start)
 
     return replace(selection, columns=columns)
 

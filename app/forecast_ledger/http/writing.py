@@ -34,16 +34,16 @@ async def submit(request: Request, entry_type: type[Write]) -> tuple[OpenStudy, 
     key, service = await access.remembered_key(request), service_of(request)
     try:
         study = request.scope["path_params"]["study"]
-        writer, is_batch = (
-            await StudyWriter.open(service, key, study, entry_type),
-            entry_type.kind in BATCH_TYPES,
-        )
-        with Charge(service.body_budget, Holder(study, key.id)) as hold:
+        writer = await StudyWriter.open(service, key, study, entry_type)
+        is_batch = entry_type.kind in BATCH_TYPES
+        with Charge(service.body_budget, Holder(study, key.id)) as charge:
             if is_batch and _is_csv(request):
-                body = await read_body(request, limit=limits.CSV_BYTES, hold=hold, is_json=False)
+                body = await read_body(
+                    request, limit=limits.CSV_BYTES, charge=charge, is_json=False
+                )
                 return writer.opened, await _submit_csv(request, writer, body.data)
             limit = limits.BODY_BYTES if is_batch else limits.DOCUMENT_BYTES
-            body = await read_body(request, limit=limit, hold=hold)
+            body = await read_body(request, limit=limit, charge=charge)
             asked = request.scope["query_string"]
             return writer.opened, await writer.submit(
                 body.data,
@@ -92,6 +92,6 @@ def idempotency_key(request: Request) -> str | None:
 async def read_document(request: Request, key: Key, kind: type[Document]) -> Document:
     """The body of a request that holds one record, and belongs to no existing study."""
     validate(Query, dict(request.query_params))
-    with Charge(service_of(request).body_budget, Holder(key.study, key.id)) as hold:
-        body = await read_body(request, limit=limits.DOCUMENT_BYTES, hold=hold)
+    with Charge(service_of(request).body_budget, Holder(key.study, key.id)) as charge:
+        body = await read_body(request, limit=limits.DOCUMENT_BYTES, charge=charge)
     return validate(kind, parse_json(body))

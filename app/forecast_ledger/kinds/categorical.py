@@ -6,14 +6,7 @@ from typing import Any
 import orjson
 
 from forecast_ledger.kinds import prices
-from forecast_ledger.kinds.kind import (
-    Labels,
-    LabelsAt,
-    SentOutcome,
-    Unfit,
-    each_row,
-    list_labels,
-)
+from forecast_ledger.kinds.kind import Labels, LabelsAt, SentOutcome, Unfit, each_row, list_labels
 from forecast_ledger.kinds.probability_kind import ProbabilityKind
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Columns
@@ -100,8 +93,6 @@ def _in_order(stated: dict[str, float] | None, labels: Labels) -> list[Any]:
     elif unknown := stated.keys() - labels:
         code, what = Code.UNKNOWN_LABEL, f"The event has no outcome '{min(unknown)}'."
     else:
-        code, what = (
-            Code.MISSING_LABEL,
-            f"'{labels[ordered.index(None)]}' needs one too, if only 0.",
-        )
+        code = Code.MISSING_LABEL
+        what = f"'{labels[ordered.index(None)]}' needs one too, if only 0."
     raise Unfit("probabilities", code, f"{what} The labels are {list_labels(labels)}.")

@@ -75,10 +75,8 @@ class Quantile(QuantityKind):
         if extra := stated.keys() - self._names:
             code, what = Code.UNKNOWN_LEVEL, f"The study has no level {min(extra)}."
         else:
-            code, what = (
-                Code.MISSING_LEVEL,
-                f"The level {min(self._names - stated.keys())} is missing.",
-            )
+            code = Code.MISSING_LEVEL
+            what = f"The level {min(self._names - stated.keys())} is missing."
         listed = some_of(self._names[:_LEVELS_NAMED], len(self._names))
         return Unfit("quantiles", code, f"{what} Send just these: {listed}.")
 

@@ -77,7 +77,7 @@ def reservations(board: Leaderboard) -> Iterator[str]:
         reason = next(
             (each for each in reasons if each not in (None, "not_applicable", "no_benchmark")), None
         )
-        if reason and row.model != words.benchmark_model(board.plan):
+        if reason and row.model != board.plan.benchmark_model:
             lacking.setdefault(reason, []).append(row.model)
     for reason, models in lacking.items():
         why = words.why(reason, board.verdicts.kind) if board.verdicts else words.why(reason)
@@ -94,7 +94,7 @@ def of_model(board: Leaderboard, found: Calibration) -> str:
         alone = (row.p_value or 1) < board.plan.alpha and (row.tested_skill or 0) > 0
         luck = " Tested alone it passes, but in a field of this size that may be luck."
         return said + luck * (alone and verdict == "unclear")
-    if found.model == words.benchmark_model(board.plan):
+    if found.model == board.plan.benchmark_model:
         return "Its forecasts are the benchmark."
     if unranked := next((row for row in board.unranked if row.model == found.model), None):
         return (
@@ -236,7 +236,7 @@ def _headline(board: Leaderboard, unlisted: int) -> str:
         return f"{leader.model} leads, but there is no verdict on {in_words(untested, 'or')}."
     if contenders(board, unlisted)[leader.model] != "best":
         return f"{leader.model} leads, and is shown to be better than the others listed."
-    left_out = any(row.model != words.benchmark_model(board.plan) for row in board.unranked)
+    left_out = any(row.model != board.plan.benchmark_model for row in board.unranked)
     return f"{leader.model} is the best {'ranked ' if left_out else ''}model{so_far}."
 
 

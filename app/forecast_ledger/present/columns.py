@@ -1,5 +1,6 @@
 """Lays results out as tables, and tables as rows of JSON."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from forecast_ledger.present.csv import INFINITIES
@@ -19,13 +20,23 @@ _RULE_TOTALS = (
 )
 
 
+def rows_of(columns: Columns) -> list[dict[str, Any]]:
+    names = list(columns)
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def columns_of(rows: list[dict[str, Any]], names: Iterable[str]) -> Columns:
+    """Some fields of the rows. One that a row lacks is None there."""
+    return {name: [row.get(name) for row in rows] for name in names}
+
+
+def repeated(values: Mapping[str, Any], count: int) -> Columns:
+    return {name: [value] * count for name, value in values.items()}
+
+
 def json_rows(columns: Columns) -> list[dict[str, Any]]:
     """A forecast has only the values that it was sent with, and none while it is sealed."""
-    names = list(columns)
-    rows = [
-        dict(zip(names, row, strict=True))
-        for row in zip(*map(_spell_infinities, columns.values()), strict=True)
-    ]
+    rows = rows_of({name: _spell_infinities(column) for name, column in columns.items()})
     for name in columns.keys() & VALUE_FIELDS if "sealed" in columns else ():
         for row in rows:
             if row[name] is None:
@@ -49,29 +60,22 @@ def leaderboard_columns(board: Leaderboard) -> Columns:
         **about(board),
     }
     return {
-        **{name: [row.get(name) for row in rows] for name in ("rank", "model", "status")},
+        **columns_of(rows, ["rank", "model", "status"]),
         **{
             prefix + score: [row.get(field, {}).get(score) for row in rows]
             for field, prefix in (("scores", ""), ("skill", "skill_"))
             for score in board.benchmark.scores
         },
-        **{
-            name: [row.get(name) for row in rows]
-            for name in ("coverage", "missing", "filled", "clipped")
-        },
+        **columns_of(rows, ["coverage", "missing", "filled", "clipped"]),
         "median_age": ages + [None] * (len(rows) - len(ages)),
         **_ends(rows, "skill_interval", "skill_"),
         **_ends(rows, "advantage_interval", "advantage_"),
         **_ends(rows, "rank_interval", "rank_"),
-        **{name: [row.get(name) for row in rows] for name in _VERDICTS},
-        **{name: [value] * len(rows) for name, value in shared.items()},
+        **columns_of(rows, _VERDICTS),
+        **repeated(shared, len(rows)),
         **_qualifications([row.get("against_benchmark") or {} for row in rows]),
-        **{name: [row.get(name) for row in rows] for name in _PAIRWISE if is_pairwise},
-        **(
-            {_ROOT: [row.get(_ROOT) for row in rows]}
-            if "squared_error" in board.benchmark.scores
-            else {}
-        ),
+        **columns_of(rows, _PAIRWISE if is_pairwise else []),
+        **columns_of(rows, [_ROOT] if "squared_error" in board.benchmark.scores else []),
     }
 
 
@@ -79,13 +83,10 @@ def pair_columns(table: PairTable) -> Columns:
     rows = [row.model_dump() for row in table.pairs]
     shared = {"method": table.method, "confirmatory": table.confirmatory, **about(table)}
     return {
-        **{name: [row[name] for row in rows] for name in ("a", "b", "mean_difference")},
+        **columns_of(rows, ["a", "b", "mean_difference"]),
         **_ends(rows, "interval", ""),
-        **{
-            name: [row[name] for row in rows]
-            for name in ("p_value", "adjusted_p_value", "better", "reason")
-        },
-        **{name: [value] * len(rows) for name, value in shared.items()},
+        **columns_of(rows, ["p_value", "adjusted_p_value", "better", "reason"]),
+        **repeated(shared, len(rows)),
         **_qualifications(rows),
     }
 
@@ -104,11 +105,8 @@ def decision_columns(found: Decisions) -> Columns:
         **{name: [getattr(result, name) for result in rules] for name in _RULE_TOTALS},
         "tested_net": [test["estimate"] for test in tests],
         **_ends(tests, "interval", ""),
-        **{
-            name: [test[name] for test in tests]
-            for name in ("p_value", "adjusted_p_value", "finding", "reason")
-        },
-        **{name: [value] * len(rules) for name, value in shared.items()},
+        **columns_of(tests, ["p_value", "adjusted_p_value", "finding", "reason"]),
+        **repeated(shared, len(rules)),
         **_qualifications(tests),
     }
 
@@ -135,11 +133,6 @@ def _ends(rows: list[dict[str, Any]], field: str, prefix: str) -> Columns:
     }
 
 
-def _first_value(column: list[Any]) -> object:
-    return next((value for value in column if value is not None), None)
-
-
 def _spell_infinities(column: list[Any]) -> list[Any]:
-    if isinstance(_first_value(column), float):
-        return list(map(INFINITIES.get, column, column))
-    return column
+    first = next((value for value in column if value is not None), None)
+    return list(map(INFINITIES.get, column, column)) if isinstance(first, float) else column

@@ -74,6 +74,10 @@ def tick(value: float) -> str:
     return number(value, ",.8g").replace("-", "\N{MINUS SIGN}")
 
 
+def percent_tick(value: float) -> str:
+    return f"{tick(100 * value)}%"
+
+
 def day(value: datetime | str) -> str:
     at = datetime.fromisoformat(value) if isinstance(value, str) else value
     return f"{at.day} {at:%b %Y}"

@@ -22,9 +22,8 @@ WARNINGS = ("exploratory", "retrospective")
 
 def stamps(result: Result) -> list[str]:
     """Keys of STAMPS."""
-    warnings = ["exploratory"] * result.exploratory + ["retrospective"] * (
-        not result.pre_registered
-    )
+    applies = {"exploratory": result.exploratory, "retrospective": not result.pre_registered}
+    warnings = [stamp for stamp in WARNINGS if applies[stamp]]
     return warnings or ["registered", "final" if result.final else "live"]
 
 

@@ -110,10 +110,6 @@ def held(plan: plans.LockedPlan) -> str:
     return "A negative forecast or outcome counts as 0." * (plan.transform != "none")
 
 
-def benchmark_model(plan: plans.LockedPlan) -> str | None:
-    return plan.benchmark.model if isinstance(plan.benchmark, benchmarks.ModelBenchmark) else None
-
-
 def benchmark(plan: plans.LockedPlan) -> str:
     match plan.benchmark:
         case benchmarks.ModelBenchmark(model=model):

@@ -23,8 +23,12 @@ from forecast_ledger.records.sent.resolutions import Resolution, ResolutionRead
 RowKind = Literal["events", "forecasts", "resolutions", "amendments", "models", "notices"]
 
 
-class BatchOptions(queries.WriteOptions):
-    late: Literal["refuse", "skip"] = "refuse"
+class BatchOptions(queries.Query):
+    dry_run: bool = Field(False, description="Check the request and store nothing.")
+    late: Literal["refuse", "skip"] = Field(
+        "refuse",
+        description="`skip` stores the punctual forecasts, and names the late ones in the receipt.",
+    )
 
 
 class AmendmentsQuery(queries.AsOfQuery, queries.Paged):

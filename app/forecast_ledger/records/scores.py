@@ -26,5 +26,3 @@ SCORES: dict[Score, ScoreName] = {
     "squared_error": ScoreName("Squared error", "squared error"),
     "absolute_error": ScoreName("Absolute error", "absolute error"),
 }
-
-SCORE_WORDS = {score: name.phrase for score, name in SCORES.items()}

@@ -137,12 +137,11 @@ def _column_validator(kind: type[BaseModel]) -> SchemaValidator | None:
 
 
 def refusal_of(errors: Iterable[ErrorDetails]) -> Invalid:
-    return Invalid.of(
-        [
-            Fault(row=None, field=field, code=code, message=message)
-            for field, code, message in _describe(errors)
-        ]
-    )
+    faults = [
+        Fault(row=None, field=field, code=code, message=message)
+        for field, code, message in _describe(errors)
+    ]
+    return Invalid.of(faults)
 
 
 def _describe(errors: Iterable[ErrorDetails]) -> Iterator[tuple[str | None, Code, str]]:

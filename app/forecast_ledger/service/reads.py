@@ -18,7 +18,7 @@ from forecast_ledger.records.sent.keys import Key
 from forecast_ledger.scoring.arrays import Ints
 from forecast_ledger.service.context import Chunks, Service
 from forecast_ledger.service.load.budgets import Holder
-from forecast_ledger.service.load.read_queue import Abandoned
+from forecast_ledger.service.load.read_queue import ReaderLeft
 from forecast_ledger.store import heads, keys
 from forecast_ledger.store.append.open_study import OpenStudy
 from forecast_ledger.store.read import loading
@@ -43,14 +43,14 @@ class StudyReader:
     async def run(self, work: Callable[[], Value]) -> Value:
         """Runs `work` off the event loop when this reader's turn comes."""
         async with self._turn():
-            return await self._unless_abandoned(work)
+            return await self._unless_left(work)
 
     async def analyse(self, query: AsOfQuery, work: Callable[[Snapshot], Value]) -> Value:
         """Like `run`, and gives `work` the study as of the moment asked for."""
         async with self._turn():
             head = await self.opened.head()
             try:
-                return await self._unless_abandoned(lambda: work(self.opened.snapshot(head, query)))
+                return await self._unless_left(lambda: work(self.opened.snapshot(head, query)))
             finally:
                 self.service.study_cache.review(self.opened)
 
@@ -94,9 +94,9 @@ class StudyReader:
         holder = Holder(self.opened.study.id, self.key.id if self.key else None)
         return self.service.read_queue.turn(holder)
 
-    async def _unless_abandoned(self, work: Callable[[], Value]) -> Value:
+    async def _unless_left(self, work: Callable[[], Value]) -> Value:
         if await self.has_left():
-            raise Abandoned
+            raise ReaderLeft
         return await self.service.analyse(work)
 
 

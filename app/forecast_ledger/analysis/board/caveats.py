@@ -54,7 +54,8 @@ def caveats(
     yield from _own_samples(panel) if panel.pairwise and panel.ranked else _unmatched(panel)
     yield from _benchmark_missing(panel)
     yield from _weights(panel)
-    yield from _filters(panel)
+    if unknown := panel.scope.unknown_filter:
+        yield Caveat(code="unknown_filter", message=unknown)
     if panel.scope.snapshot.study.outcome_form == "number":
         yield from quantity_caveats(panel, scores)
     yield from lead_caveats(panel, scores, reference)
@@ -90,10 +91,8 @@ def _own_samples(panel: Panel) -> Iterator[Caveat]:
 
 def _benchmark_missing(panel: Panel) -> Iterator[Caveat]:
     benchmark, resolved = panel.scope.plan.benchmark, panel.resolved_count
-    missing, lost = (
-        panel.missing(BENCHMARK),
-        "no skill is measured" if panel.pairwise else "nothing is scored",
-    )
+    missing = panel.missing(BENCHMARK)
+    lost = "no skill is measured" if panel.pairwise else "nothing is scored"
     if isinstance(benchmark, ModelBenchmark):
         closed = panel.scope.snapshot.closed.any() and panel.scope.snapshot.models
         silent = closed and not len(panel.forecasters.track(BENCHMARK))
@@ -127,11 +126,6 @@ def _weights(panel: Panel) -> Iterator[Caveat]:
             "so the board is mostly about them. If that is not meant, weigh events more evenly."
         )
         yield Caveat(code="concentrated_weights", message=message)
-
-
-def _filters(panel: Panel) -> Iterator[Caveat]:
-    if message := panel.scope.unknown_filter:
-        yield Caveat(code="unknown_filter", message=message)
 
 
 def _matching(panel: Panel, scores: Mapping[str, float | None]) -> Iterator[Caveat]:

@@ -92,10 +92,8 @@ class _Board:
     def excess(self, name: str, mean: float, events: Ints) -> Floats:
         """A forecaster's loss less a mean at some events, or 0 where it is not scored."""
         own = self.panel.sample(name, board=True)[0]
-        scored, excess = (
-            np.pad(own, (0, len(self.scored) - len(own)))[events],
-            np.zeros(len(events)),
-        )
+        scored = np.pad(own, (0, len(self.scored) - len(own)))[events]
+        excess = np.zeros(len(events))
         chosen = np.zeros_like(own)
         chosen[events[scored]] = True
         losses = Sample(self.panel, chosen, [self._score]).performance(name).losses[self._score]

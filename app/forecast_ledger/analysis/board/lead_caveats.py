@@ -102,10 +102,8 @@ def _warm_up(panel: Panel, leader: str, advantage: float) -> Iterator[Caveat]:
     benchmark = panel.scope.plan.benchmark
     if not isinstance(benchmark, BaseRateBenchmark) or benchmark.prior is not None:
         return
-    rates, enough = (
-        benchmarks.base_rate(panel.scope, benchmark),
-        min(benchmark.window or _WARM_UP, _WARM_UP),
-    )
+    rates = benchmarks.base_rate(panel.scope, benchmark)
+    enough = min(benchmark.window or _WARM_UP, _WARM_UP)
     early = panel.scored & rates.track.take(rates.seen < enough).covers(len(panel.scored))
     own = panel.forecasters.track(leader).where(early)
     if 2 * _gain(panel, leader, rates.track.find(own.events)[1], own) > advantage:

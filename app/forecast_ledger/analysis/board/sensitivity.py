@@ -30,7 +30,7 @@ from forecast_ledger.records.results.sensitivities import (
     Variation,
     VariationKind,
 )
-from forecast_ledger.records.scores import SCORE_WORDS, Score
+from forecast_ledger.records.scores import SCORES, Score
 from forecast_ledger.records.sent.plans import Matching
 from forecast_ledger.scoring.arrays import Mask
 from forecast_ledger.scoring.inference.guarded import Moments
@@ -83,7 +83,7 @@ def _compute(panel: Panel) -> Sensitivity:
     by_score = {score: _Standings.of(board, score, panel.scored) for score in scores}
     own = by_score.pop(panel.scope.plan.primary_score)
     variations = [
-        _variation("score", f"Ranked by {SCORE_WORDS[score]}", own.scored, own, other)
+        _variation("score", f"Ranked by {SCORES[score].phrase}", own.scored, own, other)
         for score, other in by_score.items()
     ]
     if (matching := panel.other_matching) != panel.scope.plan.matching:

@@ -56,12 +56,8 @@ def _against_benchmark(tests: BoardTests, place: int, row: ModelRow) -> None:
     if interval := found.interval(place):
         row.advantage_interval = -interval[1], -interval[0]
         sums, tally = found.sums(place)
-        _add_skill(
-            row,
-            row.advantage_interval,
-            float(-sums.total / sums.weight),
-            float(tally.losses / sums.weight),
-        )
+        advantage, reference = -sums.total / sums.weight, tally.losses / sums.weight
+        _add_skill(row, row.advantage_interval, float(advantage), float(reference))
     fields = ("tested_skill", "skill_interval", *_AGAINST_BENCHMARK)
     _explain(row, fields, found.reason(place) or "zero_reference_loss")
 

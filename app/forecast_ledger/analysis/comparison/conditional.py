@@ -6,11 +6,7 @@ import numpy as np
 
 from forecast_ledger.analysis.comparison.regression import Regression
 from forecast_ledger.analysis.forecasts.matching import Panel
-from forecast_ledger.analysis.inference.claims import (
-    for_moves,
-    for_skips,
-    for_unsettled,
-)
+from forecast_ledger.analysis.inference.claims import for_moves, for_skips, for_unsettled
 from forecast_ledger.analysis.inference.conditions import plans_filling
 from forecast_ledger.analysis.losses.by_period import PeriodLosses
 from forecast_ledger.analysis.losses.issued import IssuedOrigins

@@ -18,11 +18,7 @@ from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.present.claims import of_pair
 from forecast_ledger.records.asked.queries import ComparisonQuery, Variance
 from forecast_ledger.records.fields import BENCHMARK
-from forecast_ledger.records.results.comparisons import (
-    Comparison,
-    DieboldMariano,
-    DifferencePoint,
-)
+from forecast_ledger.records.results.comparisons import Comparison, DieboldMariano, DifferencePoint
 from forecast_ledger.records.scores import Score
 from forecast_ledger.scoring.inference.families import Families
 

@@ -56,10 +56,8 @@ class Regression:
         """Whether other differences pass the test of `result` too, and lie the way of this fit."""
         if not len(events) or not np.isfinite(differences).all():
             return False
-        other, tested = (
-            Regression(self._scope, events, differences, values, noise=self._noise),
-            result.model_copy(),
-        )
+        other = Regression(self._scope, events, differences, values, noise=self._noise)
+        tested = result.model_copy()
         agreement = (other._weights * differences * self.predicted(other._values)).sum()
         passes = other._test(tested) is None and (tested.p_value or 1) < self._scope.plan.alpha
         return bool(passes and agreement > 0)

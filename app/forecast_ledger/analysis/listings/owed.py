@@ -48,16 +48,14 @@ class Owed:
         self._snapshot = snapshot
         self._distrusted = [snapshot.ledger.entries.sent_by.code_of.get(key, -1) for key in revoked]
         accepting = (snapshot.resolutions.latest < 0) & (snapshot.abandoned_at is None)
-        self._calls = [
-            _Call(plan, lead_time, None if plan.models is None else plan.named_models, events)
-            for plan in snapshot.plans
-            for lead_time in plan.lead_times
-            for in_time in [snapshot.closes_at - to_micros(lead_time) >= snapshot.at]
-            for events in [
-                np.flatnonzero(accepting & in_time & countable(snapshot, plan, lead_time))
-            ]
-            if len(events)
-        ]
+        self._calls: list[_Call] = []
+        for plan in snapshot.plans:
+            models = None if plan.models is None else plan.named_models
+            for lead_time in plan.lead_times:
+                in_time = snapshot.closes_at - to_micros(lead_time) >= snapshot.at
+                events = np.flatnonzero(accepting & in_time & countable(snapshot, plan, lead_time))
+                if len(events):
+                    self._calls.append(_Call(plan, lead_time, models, events))
 
     def upcoming(self) -> Due:
         """Every deadline, whether or not it has been met."""
@@ -79,9 +77,8 @@ class Owed:
             with_withdrawals=True,
         )
         recent = slice(sent.events.searchsorted(call.events[0]), None)
-        senders = ledger.entries.sent_by.codes.values[
-            ledger.forecasts.position.values[sent.rows[recent]]
-        ]
+        positions = ledger.forecasts.position.values[sent.rows[recent]]
+        senders = ledger.entries.sent_by.codes.values[positions]
         trusted = sent.events[recent][~np.isin(senders, self._distrusted)]
         return call.events[~np.isin(call.events, trusted)]
 

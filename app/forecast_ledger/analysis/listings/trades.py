@@ -25,21 +25,13 @@ def trades(scope: Scope, query: TradesQuery) -> Selection:
     wanted = cells.only_event(scope.snapshot, query.event)
     if query.state is not None:
         wanted &= settlement.states[query.state]
-    books = [RuleTrades(settlement, rule) for rule in rules]
-    chosen = [np.flatnonzero(wanted[book.trades.events]) for book in books]
-    count = sum(map(len, chosen))
 
-    def columns(part: slice) -> Columns:
-        start, stop, _ = part.indices(count)
-        whole: Columns = {name: [] for name in TradeRow.model_fields}
-        for book, places in zip(books, chosen, strict=True):
-            if len(own := places[max(start, 0) : max(stop, 0)]):
-                for name, values in _columns(book, own).items():
-                    whole[name] += values
-            start, stop = start - len(places), stop - len(places)
-        return whole
+    def of(book: RuleTrades) -> Selection:
+        places = np.flatnonzero(wanted[book.trades.events])
+        return Selection(len(places), lambda part: _columns(book, places[part]))
 
-    return Selection(count, columns)
+    nothing = Selection(0, lambda _: {name: [] for name in TradeRow.model_fields})
+    return Selection.joined([nothing, *(of(RuleTrades(settlement, rule)) for rule in rules)])
 
 
 def _columns(book: RuleTrades, places: Ints) -> Columns:

@@ -13,7 +13,6 @@ from forecast_ledger.analysis.report.summaries import commonest, occurrences, se
 from forecast_ledger.records.fields import BENCHMARK
 from forecast_ledger.records.results.listings import OriginRow
 from forecast_ledger.records.results.reports import Provenance, Weights
-from forecast_ledger.records.sent.benchmarks import ModelBenchmark
 from forecast_ledger.records.times import from_micros
 
 GAPS_SHOWN, MISSING_SHOWN, PROVENANCES_SHOWN = 10, 10, 250
@@ -59,8 +58,7 @@ def provenance(panel: Panel, ranked: Sequence[str], cuts: Cuts) -> list[Provenan
 def _sources(panel: Panel, ranked: Sequence[str]) -> Iterator[tuple[str, Role, str]]:
     """Each model whose forecasts are scored, its role, and the name of the track that has them."""
     plan = panel.scope.plan
-    benchmark = plan.benchmark.model if isinstance(plan.benchmark, ModelBenchmark) else None
-    pools = plan.pool_ids
+    benchmark, pools = plan.benchmark_model, plan.pool_ids
     if benchmark and benchmark not in pools:
         yield benchmark, "benchmark", BENCHMARK
     yield from ((model, "ranked", model) for model in ranked if model not in pools)

@@ -106,9 +106,8 @@ class Periods:
         """The first event to have a window, unless that is 1 or the plan's own."""
         if window <= (self._scope.plan.max_overlap or 1):
             return None
-        return self._scope.snapshot.ledger.events.ids[
-            int(self.events[(self.windows == window).argmax()])
-        ]
+        event = int(self.events[(self.windows == window).argmax()])
+        return self._scope.snapshot.ledger.events.ids[event]
 
     def start(self, period: int) -> datetime:
         start = int(self._calendar.starts[self.numbers[period]])

@@ -15,12 +15,7 @@ from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.common import Change
 from forecast_ledger.records.sent.plans import LockedPlan
-from forecast_ledger.records.times import (
-    format_duration,
-    format_instant,
-    from_micros,
-    to_micros,
-)
+from forecast_ledger.records.times import format_duration, format_instant, from_micros, to_micros
 from forecast_ledger.scoring.arrays import Ints, Mask
 
 Value = TypeVar("Value")

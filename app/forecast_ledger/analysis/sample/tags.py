@@ -1,5 +1,6 @@
 """Choosing events by their tags."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
@@ -30,3 +31,12 @@ def values_of(snapshot: Snapshot, name: str, events: Mask) -> list[str]:
     tags = snapshot.ledger.events.tags
     codes = np.unique(tags.codes.values[: snapshot.event_count][events]).tolist()
     return sorted({each[name] for code in codes if name in (each := tags.distinct[code])})
+
+
+def seen(snapshot: Snapshot) -> dict[str, set[str]]:
+    """The values that each tag takes among all events."""
+    tags, values = snapshot.ledger.events.tags, defaultdict(set)
+    for each in tags.distinct[: tags.codes.values[: snapshot.event_count].max(initial=-1) + 1]:
+        for name, value in each.items():
+            values[name].add(value)
+    return dict(values)

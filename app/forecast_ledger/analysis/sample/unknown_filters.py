@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from forecast_ledger.analysis.sample.tags import seen
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.asked.queries import View
 
@@ -18,9 +19,7 @@ def unknown_filter(snapshot: Snapshot, view: View) -> str | None:
 
 
 def _tags(snapshot: Snapshot) -> set[str]:
-    tags = snapshot.ledger.events.tags
-    seen = tags.distinct[: tags.codes.values[: snapshot.event_count].max(initial=-1) + 1]
-    return {f"{name}:{value}" for each in seen for name, value in each.items()}
+    return {f"{name}:{value}" for name, values in seen(snapshot).items() for value in values}
 
 
 def _versions(snapshot: Snapshot) -> set[str]:

@@ -6,6 +6,7 @@ from typing import Any
 import orjson
 from pydantic import BaseModel
 
+from forecast_ledger.analysis.sample import tags
 from forecast_ledger.ledger.entries.plans import PlanWrite
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.asked.queries import View
@@ -93,12 +94,9 @@ def _require_known(snapshot: Snapshot, benchmark: Benchmark, models: set[str]) -
     """A plan may name what is still to come. A what-if is about the past, so that is a slip."""
     if isinstance(benchmark, ModelBenchmark) and benchmark.model not in models:
         raise _unknown_model(benchmark.model)
-    if tag := getattr(benchmark, "by", None):
-        tags = snapshot.ledger.events.tags
-        seen = tags.distinct[: tags.codes.values[: snapshot.event_count].max(initial=-1) + 1]
-        if not any(tag in each for each in seen):
-            message = f"No event has a tag called '{tag}'. Check its name."
-            raise Invalid.about("benchmark.by", Code.UNKNOWN_CHOICE, message)
+    if (tag := getattr(benchmark, "by", None)) and tag not in tags.seen(snapshot):
+        message = f"No event has a tag called '{tag}'. Check its name."
+        raise Invalid.about("benchmark.by", Code.UNKNOWN_CHOICE, message)
 
 
 def _unknown_model(text: str) -> Invalid:

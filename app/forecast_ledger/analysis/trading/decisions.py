@@ -50,10 +50,8 @@ def decisions(scope: Scope) -> Decisions:
 def _result(book: RuleTrades, test: ProfitTest, comparison: ProfitTest | None) -> RuleResult:
     rule, trades, settlement = book.rule, book.trades, book.settlement
     ended, settled = ~book.states["pending"], book.states["settled"]
-    count, origins = (
-        int(ended.sum()),
-        int((settlement.tradable & ~settlement.states["pending"]).sum()),
-    )
+    count = int(ended.sum())
+    origins = int((settlement.tradable & ~settlement.states["pending"]).sum())
     opens, releases = settlement.scope.origins[trades.events], settlement.releases[trades.events]
     times, (counts, grosses, nets) = trading.running_totals(
         releases[ended], np.ones(count), book.gross[ended], book.net[ended]

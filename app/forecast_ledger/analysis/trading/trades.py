@@ -142,10 +142,10 @@ def _quotes(settlement: Settlement, rule: DecisionRule) -> Ints:
     # With no limit at all, a fresh forecast would profit from prices that have long since moved.
     limits = (rule.max_quote_age, scope.plan.max_age, scope.plan.period)
     max_age = next(limit for limit in limits if limit is not None)
-    picks = forecasts_at_origin(
+    standing = forecasts_at_origin(
         scope.snapshot, rule.market, lead_time=scope.lead_time, max_age=max_age
     )
-    events, rows = picks.events, picks.rows
+    events, rows = standing.events, standing.rows
     usable = scope.snapshot.ledger.forecasts.prices.bid.has(rows) & settlement.tradable[events]
     quotes = np.full(scope.snapshot.event_count, -1)
     quotes[events[usable]] = rows[usable]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from forecast_ledger.cli.connecting import connect, connection_options
-from forecast_ledger.cli.printing import print_reply, print_utf8
+from forecast_ledger.cli.printing import formats, print_reply, print_utf8
 from forecast_ledger.cli.queries import QueryCommand, result_command
 
 if TYPE_CHECKING:
@@ -152,13 +152,7 @@ def trades(client: "Client", study: str, **query: Any) -> object:
 
 @commands.command("report", cls=QueryCommand, records=["queries.View"])
 @click.argument("study")
-@click.option(
-    "--format",
-    type=click.Choice(["markdown", "json"]),
-    default="markdown",
-    show_default=True,
-    help="How to print the report.",
-)
+@formats("markdown", "json")
 @connection_options
 def report(study: str, format: str, **view: Any) -> None:
     """Print a study's full report, with the command that verifies it.

@@ -13,7 +13,7 @@ from forecast_ledger.cli.printing import (
     clean_exit,
     format_option,
     note,
-    print_leaderboard,
+    print_reply,
     print_text,
 )
 
@@ -61,4 +61,4 @@ def command(
     if format == "table":
         print_text(text(board.document()))
     else:
-        print_leaderboard(board, format)
+        print_reply(board, format)

@@ -5,11 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from forecast_ledger.analysis.listings.trades import trades
-from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.analysis.trading.decisions import decisions
 from forecast_ledger.http.api import openapi
 from forecast_ledger.http.reading import Reader
-from forecast_ledger.http.replies import csv_reply, json_reply
+from forecast_ledger.http.replies import result_reply
 from forecast_ledger.present.columns import decision_columns
 from forecast_ledger.records.results.decisions import (
     Decisions,
@@ -25,12 +24,9 @@ router = APIRouter(responses=openapi.CSV)
 @router.get("/studies/{study}/decisions", response_model=Decisions, responses=openapi.UNCHANGED)
 async def get_decisions(reader: Reader, query: Annotated[DecisionsQuery, Query()]) -> Response:
     """Each decision rule's trades, gross, costs, net with its interval, and drawdown."""
-
-    def reply(scope: Scope) -> Response:
-        found = decisions(scope)
-        return csv_reply([decision_columns(found)]) if query.format == "csv" else json_reply(found)
-
-    return await reader.result(query, reply)
+    return await reader.result(
+        query, lambda scope: result_reply(decisions(scope), query.format, decision_columns)
+    )
 
 
 @router.get("/studies/{study}/trades", response_model=ViewListing[TradeRow])

@@ -35,8 +35,8 @@ async def make_key(request: Request) -> Response:
     key = await access.required_key(request)
     keys.require_manager(key)  # Before the body is read.
     wanted = await read_document(request, key, KeyCreate)
-    secret, attempt = access.secret_of(request), idempotency_key(request)
-    retry = keys.Retry(secret, attempt) if secret and attempt else None
+    secret, once = access.secret_of(request), idempotency_key(request)
+    retry = keys.Retry(secret, once) if secret and once else None
     issued = await keys.make_key(service_of(request), key, wanted, retry)
     response = json_reply(issued, 201)
     response.headers["Cache-Control"] = "no-store"

@@ -16,6 +16,7 @@ from forecast_ledger.http.replies import JsonReply
 from forecast_ledger.ledger.entries.registry import ENTRY_TYPES
 from forecast_ledger.records import limits
 from forecast_ledger.records.asked.file_options import CellOptions
+from forecast_ledger.records.batches import BatchOptions
 from forecast_ledger.records.refusals import Problem
 from forecast_ledger.records.sent.keys import KeyCreate
 
@@ -28,19 +29,16 @@ _UNSEEN: tuple[type[BaseModel], ...] = (
     *(entry_type.record for entry_type in ENTRY_TYPES.values()),
 )
 
+
+def _in_query(record: type[BaseModel], name: str, preface: str = "") -> dict[str, Any]:
+    """A field of a record, as a query parameter."""
+    field = record.model_json_schema()["properties"][name]
+    description, schema = preface + field["description"], field.get("anyOf", [field])[0]
+    return {"name": name, "in": "query", "description": description, "schema": schema}
+
+
 STUDY = {"name": "study", "in": "path", "required": True, "schema": {"type": "string"}}
-DRY_RUN = {
-    "name": "dry_run",
-    "in": "query",
-    "description": "Check the request and store nothing.",
-    "schema": {"type": "boolean", "default": False},
-}
-LATE = {
-    "name": "late",
-    "in": "query",
-    "description": "`skip` stores the punctual forecasts, and names the late ones in the receipt.",
-    "schema": {"type": "string", "enum": ["refuse", "skip"], "default": "refuse"},
-}
+DRY_RUN, LATE = (_in_query(BatchOptions, name) for name in ("dry_run", "late"))
 IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
     "in": "header",
@@ -48,13 +46,7 @@ IDEMPOTENCY_KEY = {
     "schema": {"type": "string", "minLength": 1, "maxLength": limits.IDEMPOTENCY_KEY_LENGTH},
 }
 CELL_OPTIONS = [
-    {
-        "name": name,
-        "in": "query",
-        "description": f"Only with a CSV body. {schema['description']}",
-        "schema": schema.get("anyOf", [schema])[0],
-    }
-    for name, schema in CellOptions.model_json_schema()["properties"].items()
+    _in_query(CellOptions, name, "Only with a CSV body. ") for name in CellOptions.model_fields
 ]
 CSV: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
 UNCHANGED: dict[int | str, dict[str, Any]] = {

@@ -6,10 +6,9 @@ from fastapi import APIRouter, Query, Response
 
 from forecast_ledger.analysis.board.changes import changes
 from forecast_ledger.analysis.report.status import status
-from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.http.api import openapi
 from forecast_ledger.http.reading import Reader
-from forecast_ledger.http.replies import csv_reply, json_reply
+from forecast_ledger.http.replies import result_reply
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.present.sections.changes import columns as change_columns
 from forecast_ledger.present.sections.status import columns as status_columns
@@ -22,12 +21,9 @@ router = APIRouter(responses=openapi.CSV)
 @router.get("/studies/{study}/changes", response_model=Changes, responses=openapi.UNCHANGED)
 async def get_changes(reader: Reader, query: Annotated[ChangesQuery, Query()]) -> Response:
     """Each model's rank then and now, and the causes that add up to the change in its score."""
-
-    def reply(scope: Scope) -> Response:
-        found = changes(scope, query)
-        return csv_reply([change_columns(found)]) if query.format == "csv" else json_reply(found)
-
-    return await reader.result(query, reply)
+    return await reader.result(
+        query, lambda scope: result_reply(changes(scope, query), query.format, change_columns)
+    )
 
 
 @router.get("/studies/{study}/status", response_model=Status)
@@ -36,6 +32,6 @@ async def get_status(reader: Reader, query: Annotated[StatusQuery, Query()]) -> 
 
     def reply(snapshot: Snapshot) -> Response:
         found = status(snapshot, query, reader.revoked_keys(snapshot))
-        return csv_reply([status_columns(found)]) if query.format == "csv" else json_reply(found)
+        return result_reply(found, query.format, status_columns)
 
     return await reader.analyse(query, reply)

@@ -16,7 +16,7 @@ from forecast_ledger.analysis.listings import breakdown
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.http.api import openapi, progress, report
 from forecast_ledger.http.reading import Reader
-from forecast_ledger.http.replies import csv_reply, json_reply, markdown_reply
+from forecast_ledger.http.replies import json_reply, result_reply
 from forecast_ledger.present.columns import leaderboard_columns, pair_columns
 from forecast_ledger.present.sections import board as boards
 from forecast_ledger.present.sections import slices
@@ -53,19 +53,11 @@ async def get_leaderboard(reader: Reader, query: Annotated[LeaderboardQuery, Que
     """Every ranked model and the benchmark, scored on one set of origins."""
 
     def reply(scope: Scope) -> Response:
-        if query.by is not None:
-            found = sliced(scope, query.by)
-            if query.format == "markdown":
-                return markdown_reply(slices.document(found))
-            return (
-                csv_reply([slices.columns(found)]) if query.format == "csv" else json_reply(found)
+        if query.by is None:
+            return result_reply(
+                leaderboard(scope), query.format, leaderboard_columns, boards.document
             )
-        board = leaderboard(scope)
-        if query.format == "markdown":
-            return markdown_reply(boards.document(board))
-        return (
-            csv_reply([leaderboard_columns(board)]) if query.format == "csv" else json_reply(board)
-        )
+        return result_reply(sliced(scope, query.by), query.format, slices.columns, slices.document)
 
     return await reader.result(query, reply)
 
@@ -97,12 +89,9 @@ async def get_calibration(reader: Reader, query: Annotated[CalibrationQuery, Que
 @router.get("/studies/{study}/pairs", response_model=PairTable, responses=_TABLE)
 async def get_pairs(reader: Reader, query: Annotated[PairsQuery, Query()]) -> Response:
     """Every pair of ranked models, with p-values adjusted for how many pairs there are."""
-
-    def reply(scope: Scope) -> Response:
-        table = pair_table(scope)
-        return csv_reply([pair_columns(table)]) if query.format == "csv" else json_reply(table)
-
-    return await reader.result(query, reply)
+    return await reader.result(
+        query, lambda scope: result_reply(pair_table(scope), query.format, pair_columns)
+    )
 
 
 @router.get("/studies/{study}/losses", response_model=ViewListing[LossRow], responses=openapi.CSV)

@@ -101,11 +101,8 @@ def score_parts(scope: Scope) -> str:
 
 def parts_section(scope: Scope, board: Leaderboard) -> list[Block]:
     rule = Scorer(scope.snapshot.kind, scope.plan).rules[scope.plan.primary_score]
-    if not (
-        isinstance(rule, WeightedInterval)
-        and rule.symmetric
-        and any(row.rank for row in board.models)
-    ):
+    has_parts = isinstance(rule, WeightedInterval) and rule.symmetric
+    if not (has_parts and any(row.rank for row in board.models)):
         return []
     return [Section("Where the loss comes from", [Charts([quantities.parts_chart()])])]
 

@@ -20,10 +20,11 @@ def report_page(scope: Scope, report: Report) -> str:
 
     names = [row.model for row in report.leaderboard.models]
     whole = document(report)
+    command = listing_withheld(whole)
     return render(
         "report",
         document=whole,
-        command=listing_withheld(whole),
+        command=command,
         names=names,
         source=source,
         visit=None,

@@ -2,14 +2,10 @@
 
 from typing import Any
 
+from forecast_ledger.present.columns import rows_of
 from forecast_ledger.records.asked.selection import Selection
-from forecast_ledger.records.fields import Columns
 
 Row = dict[str, Any]
-
-
-def rows_of(columns: Columns) -> list[Row]:
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def last_rows(selection: Selection, most: int | None = None) -> list[Row]:

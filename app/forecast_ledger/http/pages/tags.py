@@ -1,8 +1,8 @@
 """The tags that pages offer, to filter by or to split a board by."""
 
-from collections import defaultdict
 from itertools import islice
 
+from forecast_ledger.analysis.sample import tags
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records import limits
 
@@ -24,11 +24,7 @@ def sliceable(snapshot: Snapshot) -> list[str]:
 
 def _values(snapshot: Snapshot) -> dict[str, list[str]]:
     def compute() -> dict[str, list[str]]:
-        tags, values = snapshot.ledger.events.tags, defaultdict(set)
-        known = int(tags.codes.values[: snapshot.event_count].max(initial=-1)) + 1
-        for each in tags.distinct[:known]:
-            for name, value in each.items():
-                values[name].add(value)
+        values = tags.seen(snapshot)
         names = sorted(values, key=lambda name: (len(values[name]), name))
         return {name: sorted(values[name])[:_OFFERED] for name in names}
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from forecast_ledger.present.charts import plotting
 from forecast_ledger.present.charts.plotting import Mark, Point, draw, level, number_axis, time_axis
-from forecast_ledger.present.numbers import tick
+from forecast_ledger.present.numbers import percent_tick, tick
 from forecast_ledger.records.results.calibrations import Curves
 from forecast_ledger.records.results.comparisons import Comparison
 from forecast_ledger.records.results.decisions import RuleResult
@@ -22,7 +22,7 @@ def skill(progress: SkillOverTime) -> str:
     times = [start.timestamp() for start in progress.starts]
     x, early = time_axis(times), len(times) // _SETTLING
     lines = list(progress.skill.values())
-    y = number_axis((v for line in lines for v in line[early:]), _percent)
+    y = number_axis((v for line in lines for v in line[early:]), percent_tick)
     drawn = [_settled(list(zip(times, line, strict=True)), y) for line in lines]
     return draw(x, y, [level(x, 0), *_lines(drawn)])
 
@@ -101,7 +101,7 @@ def updates(forecasts: Sequence[Sequence[Point]], until: float) -> str:
         held = zip(line, ends, strict=True)
         steps.append([point for (at, p), end in held for point in ((at, p), (end, p))])
     x = time_axis([at for line in steps for at, _ in line])
-    return draw(x, number_axis((p for line in steps for _, p in line), _percent), _lines(steps))
+    return draw(x, number_axis((p for line in steps for _, p in line), percent_tick), _lines(steps))
 
 
 def _settled(line: Sequence[Point], y: plotting.Axis) -> Sequence[Point]:
@@ -109,10 +109,6 @@ def _settled(line: Sequence[Point], y: plotting.Axis) -> Sequence[Point]:
     early = line[: len(line) // _SETTLING]
     outside = [place for place, (_, mean) in enumerate(early) if not y.low <= mean <= y.high]
     return line[max(outside, default=-1) + 1 :]
-
-
-def _percent(value: float) -> str:
-    return f"{tick(100 * value)}%"
 
 
 def _lines(lines: Sequence[Sequence[Point]]) -> list[Mark]:

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 
 from forecast_ledger.present.charts import plotting
 from forecast_ledger.present.charts.plotting import Axis, Mark, draw, level, number_axis, time_axis
-from forecast_ledger.present.numbers import tick
+from forecast_ledger.present.numbers import percent_tick, tick
 from forecast_ledger.records.results.calibrations import (
     Fan,
     IntervalScoreParts,
@@ -51,7 +51,7 @@ def rank_histogram(bins: Sequence[RankBin]) -> str:
     ends = {(each.lower + each.upper) / 2: each.interval for each in bins if each.interval}
     marks += [Mark("line-1", [(middle, end) for end in own]) for middle, own in ends.items()]
     heights = (height for mark in marks for _, height in mark.points)
-    y = number_axis(heights, lambda share: f"{tick(100 * share)}%", "Outcomes")
+    y = number_axis(heights, percent_tick, "Outcomes")
     return draw(x, y, [*marks, level(x, 1 / len(bins))])
 
 

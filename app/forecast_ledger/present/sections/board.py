@@ -219,7 +219,7 @@ def _excluded(board: Leaderboard) -> str:
 
 
 def _unranked(board: Leaderboard, most: int | None, *, folded: bool) -> Section:
-    rows = [row for row in board.unranked if row.model != words.benchmark_model(board.plan)]
+    rows = [row for row in board.unranked if row.model != board.plan.benchmark_model]
     table = Table.of(
         {
             "Model": Cell(row.model, link=_page(row.model)),

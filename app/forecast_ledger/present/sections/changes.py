@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from forecast_ledger.present import words
-from forecast_ledger.present.columns import about
+from forecast_ledger.present.columns import about, repeated
 from forecast_ledger.present.document import (
     Answer,
     Block,
@@ -65,7 +65,7 @@ def columns(found: Changes) -> Columns:
         **{name: [getattr(row, name) for row in rows] for name in figures},
         **{cause: [(row.causes or {}).get(cause) for row in rows] for cause in _CAUSES},
         "events": [[mover.event for mover in row.events] for row in rows],
-        **{name: [value] * len(rows) for name, value in shared.items()},
+        **repeated(shared, len(rows)),
     }
 
 
@@ -90,7 +90,7 @@ def _headline(found: Changes) -> str:
     now = [row for row in found.models if row.rank_now == 1]
     if not now:
         return "No model is ranked any more." if then else "No model is ranked yet."
-    leaders, several = _named(now), len(now) > 1
+    leaders, several = in_words([row.model for row in now], "and"), len(now) > 1
     if then == now:
         return f"{leaders} still {'lead' if several else 'leads'}."
     if not then or several or len(then) > 1:
@@ -117,7 +117,3 @@ def _detail(found: Changes) -> Iterator[str]:
         yield f"No longer ranked: {words.names(found.no_longer_ranked)}."
     if found.origins["matching"] and found.plan.matching == "intersection":
         yield "An origin is scored only if every ranked model forecast it."
-
-
-def _named(rows: list[ModelChange]) -> str:
-    return in_words([row.model for row in rows], "and")

@@ -105,9 +105,10 @@ def _tests(pair: Comparison) -> Iterator[Row]:
     for test in (pair.anytime, pair.diebold_mariano, pair.diebold_mariano.fallback):
         if test:
             live = isinstance(test, Anytime)
-            kind, decides = (
-                "anytime" if live else "fixed_sample",
-                test is claims.deciding_test(pair) and test.method in (pair.anytime.method, "ewc"),
+            kind = "anytime" if live else "fixed_sample"
+            decides = test is claims.deciding_test(pair) and test.method in (
+                pair.anytime.method,
+                "ewc",
             )
             yield {
                 "Test": f"{'Anytime' if live else 'Diebold-Mariano'} ({test.method})",

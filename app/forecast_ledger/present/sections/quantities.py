@@ -74,32 +74,24 @@ def parts_chart(draw: Callable[[], str] | None = None) -> Chart:
 
 def diagrams(found: Calibration, query: Mapping[str, object] = {}) -> dict[str, Chart]:
     """A calibration's charts, by the name in their addresses."""
-    drawn: dict[str, tuple[str, str, Callable[[], str]]] = {}
-    if found.fan:
-        title = ", ".join(tag.replace(":", " ", 1) for tag in found.fan.tags)
-        drawn["fan"] = (
-            title or "Forecasts and outcomes",
-            _fan_guide(found.fan),
-            partial(charts.fan, found.fan),
-        )
+    drawn: dict[str, Chart] = {}
+
+    def add(name: str, title: str, note: str, draw: Callable[[], str]) -> None:
+        link = Link(f"calibration/{name}", query)
+        drawn[name] = Chart(link, f"{title}. {note}", title, note=note, draw=draw)
+
+    if fan := found.fan:
+        title = ", ".join(tag.replace(":", " ", 1) for tag in fan.tags)
+        add("fan", title or "Forecasts and outcomes", _fan_guide(fan), partial(charts.fan, fan))
     if found.levels:
         guide = "A calibrated model keeps near the diagonal. Above it, its quantiles are too high."
-        drawn["coverage"] = "Coverage", guide, partial(charts.coverage, found.levels)
-    if found.rank_histogram:
+        add("coverage", "Coverage", guide, partial(charts.coverage, found.levels))
+    if bins := found.rank_histogram:
         guide = (
             "It is flat if the model is calibrated. High ends mean that it is too sure of itself."
         )
-        drawn["ranks"] = (
-            "Rank histogram",
-            guide,
-            partial(charts.rank_histogram, found.rank_histogram),
-        )
-    return {
-        name: Chart(
-            Link(f"calibration/{name}", query), f"{title}. {note}", title, note=note, draw=draw
-        )
-        for name, (title, note, draw) in drawn.items()
-    }
+        add("ranks", "Rank histogram", guide, partial(charts.rank_histogram, bins))
+    return drawn
 
 
 def diagnostics(

@@ -14,11 +14,10 @@ _FINDINGS = {
 
 
 def document(found: Sensitivity) -> Document:
+    as_it_stands = f"As it stands, by {SCORES[found.board.score].phrase}"
     table = Table.of(
         {
-            "Board": each.get(
-                "description", f"As it stands, by {SCORES[found.board.score].phrase}"
-            ),
+            "Board": each.get("description", as_it_stands),
             "Affected": count(each.get("affected")),
             "Scored": count(each["scored"]),
             "Leader": names(each["leaders"], each["leader_count"]) or "none",

@@ -28,26 +28,19 @@ def document(found: SlicedLeaderboard) -> Document:
 
 def boards(found: SlicedLeaderboard, *, most: int | None = None) -> list[Section]:
     """Each slice's own board. It has no charts, since those of a page are of the whole view."""
-    return [
-        Section(
-            f"{found.by}: {part.value}",
-            [
-                _within(part, block)
-                for block in shown(board.document(part.board, most=most).blocks, charts=False)
-            ],
-            folded=True,
-        )
-        for part in found.slices
-    ]
+
+    def section(part: Slice) -> Section:
+        blocks = shown(board.document(part.board, most=most).blocks, charts=False)
+        linked = [_within(part, block) for block in blocks]
+        return Section(f"{found.by}: {part.value}", linked, folded=True)
+
+    return list(map(section, found.slices))
 
 
 def summary(found: SlicedLeaderboard) -> Section:
     """One row for each value: who leads there, and what may be claimed."""
-    blocks: list[Block] = [
-        Table.of(map(_row, found.slices)),
-        Paragraph(_terms(found), "note"),
-    ]
-    return Section(f"By {found.by}", blocks)
+    table = Table.of(map(_row, found.slices))
+    return Section(f"By {found.by}", [table, Paragraph(_terms(found), "note")])
 
 
 def columns(found: SlicedLeaderboard) -> Columns:

@@ -21,8 +21,7 @@ from forecast_ledger.records.times import format_instant
 _AWAITED = {"owed": "Forecasts", "overdue": "Overdue outcomes", "disputed": "Disputed outcomes"}
 
 
-def document(found: Status, *, most: int | None = None) -> Document:
-    """A study's status, with up to `most` rows of what is awaited."""
+def document(found: Status) -> Document:
     facts = [
         ("Events", words.tally(found.events) or "none yet"),
         ("Next deadline", _deadline(found.next_deadline)),
@@ -37,13 +36,13 @@ def document(found: Status, *, most: int | None = None) -> Document:
             "Due": moment(first.at),
             "Needs attention": stated(each.needs_attention),
         }
-        for each in found.waiting[:most]
+        for each in found.waiting
         for first in each.first[:1]
     )
     blocks: list[Block] = [
         Facts.of(facts),
         waiting,
-        Section("Claims held up", [Paragraph(_held_up(claim)) for claim in found.withheld[:most]]),
+        Section("Claims held up", [Paragraph(_held_up(claim)) for claim in found.withheld]),
     ]
     return Document("Status", blocks, answer=_answer(found))
 

@@ -77,9 +77,8 @@ def document(study: StudyRead) -> Document:
 
 
 def plan(locked: LockedPlan) -> Document:
-    fields = locked.model_dump(exclude={"number", "position", "notes"}) | {
-        "clip": locked.clip or "none"
-    }
+    fields = locked.model_dump(exclude={"number", "position", "notes"})
+    fields["clip"] = locked.clip or "none"
     return Document(f"Plan {locked.number}", [_facts(fields.items())])
 
 

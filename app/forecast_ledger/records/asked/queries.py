@@ -48,10 +48,6 @@ class Query(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class WriteOptions(Query):
-    dry_run: bool = Field(False, description="Check the rows and store nothing.")
-
-
 class Tabular(Query):
     format: Literal["json", "csv"] = "json"
 

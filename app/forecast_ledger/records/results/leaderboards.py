@@ -8,13 +8,7 @@ from pydantic import Field
 from forecast_ledger.records.asked.queries import OriginState
 from forecast_ledger.records.fields import Number, Reply
 from forecast_ledger.records.results.claims import Claim
-from forecast_ledger.records.results.common import (
-    Caveat,
-    Exclusion,
-    Interval,
-    Result,
-    Scores,
-)
+from forecast_ledger.records.results.common import Caveat, Exclusion, Interval, Result, Scores
 from forecast_ledger.records.sent.plans import AnytimeMethod
 from forecast_ledger.records.times import ReplyDuration, ReplyInstant
 

@@ -20,10 +20,7 @@ from forecast_ledger.records.fields import (
     fault,
 )
 from forecast_ledger.records.scores import Score
-from forecast_ledger.records.sent.benchmarks import (
-    Benchmark,
-    ModelBenchmark,
-)
+from forecast_ledger.records.sent.benchmarks import Benchmark, ModelBenchmark
 from forecast_ledger.records.sent.decision_rules import DecisionRule
 from forecast_ledger.records.sent.quantities import Quantity
 from forecast_ledger.records.times import Duration, Instant
@@ -201,6 +198,10 @@ class Plan(Record):
     @property
     def has_benchmark(self) -> bool:
         return self.benchmark.kind != "none"
+
+    @property
+    def benchmark_model(self) -> str | None:
+        return self.benchmark.model if isinstance(self.benchmark, ModelBenchmark) else None
 
     @property
     def pool_ids(self) -> set[str]:

@@ -9,7 +9,7 @@ from forecast_ledger.records import limits
 from forecast_ledger.service.load.budgets import Budget, Charge, Holder
 
 
-class Abandoned(Exception):
+class ReaderLeft(Exception):
     """The reader hung up before its turn came."""
 
 

@@ -32,12 +32,7 @@ def command() -> None:
 
 @command.command("new")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-@click.option(
-    "--kind",
-    type=click.Choice(get_args(StudyKind)),
-    default="binary",
-    show_default=True,
-)
+@click.option("--kind", type=click.Choice(get_args(StudyKind)), default="binary", show_default=True)
 @click.option("--retrospective", is_flag=True, help="The study is to hold imported history.")
 def new(file: Path, kind: StudyKind, retrospective: bool) -> None:
     """Write a commented TOML file to start a study from.

@@ -6,14 +6,8 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
-from forecast_ledger.cli.evidence import (
-    FILE,
-    evidence_options,
-    read_kept,
-    read_roots,
-    read_sent,
-)
-from forecast_ledger.cli.printing import clean_exit, print_json, print_leaderboard, print_text
+from forecast_ledger.cli.evidence import FILE, evidence_options, read_kept, read_roots, read_sent
+from forecast_ledger.cli.printing import clean_exit, print_json, print_text
 from forecast_ledger.cli.queries import QueryCommand
 
 if TYPE_CHECKING:
@@ -63,7 +57,7 @@ def command(
     from datetime import UTC, datetime
 
     from forecast_ledger.present import terminal
-    from forecast_ledger.present.sections import trading
+    from forecast_ledger.present.sections import board, trading
     from forecast_ledger.proofs.notes import VerifierKey
     from forecast_ledger.records.asked.queries import View
     from forecast_ledger.records.log import Unsound
@@ -98,8 +92,7 @@ def command(
     else:
         print_text("\n".join(_summary(result)))
         if result.leaderboard:
-            print_text("")
-            print_leaderboard(result.leaderboard, "table")
+            print_text(f"\n{terminal.text(board.document(result.leaderboard))}")
         if result.decisions:
             print_text(f"\n{terminal.text(trading.document(result.decisions))}")
     if not result.ok:

@@ -8,12 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from forecast_ledger.cli import installation
-from forecast_ledger.cli.connecting import (
-    client_option,
-    connect,
-    options,
-    output_options,
-)
+from forecast_ledger.cli.connecting import client_option, connect, options, output_options
 from forecast_ledger.cli.documents import failure, input_file, is_json, parse_json, read_bytes
 from forecast_ledger.cli.printing import (
     Format,
@@ -142,12 +137,9 @@ def _send_unread(
     from forecast_ledger.records.refusals import Refusal
 
     content = read_bytes(file, limits.CSV_BYTES + 1)
-    is_csv = "sheet" not in keywords and not content.startswith(_WORKBOOK_OR_PARQUET)
-    if (
-        not is_csv
-        or file.suffix.lower() in (".jsonl", ".ndjson")
-        or len(content) > limits.CSV_BYTES
-    ):
+    is_binary = "sheet" in keywords or content.startswith(_WORKBOOK_OR_PARQUET)
+    is_json_lines = file.suffix.lower() in (".jsonl", ".ndjson")
+    if is_binary or is_json_lines or len(content) > limits.CSV_BYTES:
         can = f"The light client sends .json files, and CSV of up to {limits.CSV_BYTES >> 20} MiB."
         raise failure(file, f"{can} {installation.GET_THE_FULL_PACKAGE}")
     try:

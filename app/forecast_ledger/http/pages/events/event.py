@@ -13,10 +13,10 @@ from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.http.pages.forms.actions import offered
 from forecast_ledger.http.pages.frame import StudyVisit, framed
 from forecast_ledger.http.pages.links import embedded
-from forecast_ledger.http.pages.rows import Row, last_rows, rows_of
+from forecast_ledger.http.pages.rows import Row, last_rows
 from forecast_ledger.ledger.snapshot import Snapshot
-from forecast_ledger.present import words
 from forecast_ledger.present.charts import charts
+from forecast_ledger.present.columns import rows_of
 from forecast_ledger.present.html.rendering import ROWS
 from forecast_ledger.records.asked import queries
 from forecast_ledger.records.batches import AmendmentsQuery
@@ -62,6 +62,7 @@ def event_page(scope: Scope, visit: StudyVisit, *, id: str) -> str:
     lines = _lines(panel, visit, forecasts, id)
     drawn, chart = _updates(snapshot, forecasts, lines, number, label)
     history = recorded.resolutions(snapshot, queries.ResolutionsQuery(event=id), fetch)
+    amendments = announced.amendments(snapshot, AmendmentsQuery(event=id), fetch)
     return framed(scope, visit)(
         "event",
         event=event,
@@ -76,9 +77,7 @@ def event_page(scope: Scope, visit: StudyVisit, *, id: str) -> str:
         drawn=drawn,
         chart=chart,
         resolutions=last_rows(history, _RESOLUTIONS)[::-1],
-        amendments=last_rows(announced.amendments(snapshot, AmendmentsQuery(event=id), fetch))[
-            ::-1
-        ],
+        amendments=last_rows(amendments)[::-1],
         actions=offered(snapshot, visit, number),
     )
 
@@ -90,14 +89,14 @@ def _lines(panel: Panel, visit: StudyVisit, forecasts: EventForecasts, id: str) 
     scored = {row["model"]: row for q in asked for row in last_rows(breakdown.losses(panel, q))}
     losses = {name: row[plan.primary_score] for name, row in scored.items()}
     names = {*forecasts.sent, *forecasts.computed(), *scored}
-    if BENCHMARK in names and (model := words.benchmark_model(plan)) not in scored:
+    if BENCHMARK in names and (model := plan.benchmark_model) not in scored:
         names.discard(model)
     own = (visit.key and visit.key.models) or ()
     order = sorted(names - {BENCHMARK}, key=lambda n: (losses.get(n, math.inf), n not in own, n))
     shown = {name: forecasts.of(name) for name in [*order[:ROWS], *names & {BENCHMARK}]}
     none = np.empty(0, int)
     sent = {name: forecasts.sent.get(name, none) for name in shown}
-    sent[BENCHMARK] = forecasts.sent.get(words.benchmark_model(plan) or BENCHMARK, none)
+    sent[BENCHMARK] = forecasts.sent.get(plan.benchmark_model or BENCHMARK, none)
     lasts = {name: int(rows[-1]) for name, rows in sent.items() if len(rows)}
 
     numbers = sorted({*lasts.values(), *(at.row for at in shown.values() if at.row is not None)})

@@ -12,8 +12,9 @@ from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.http.pages import tags
 from forecast_ledger.http.pages.forms.actions import ACTIONS
 from forecast_ledger.http.pages.frame import StudyVisit, framed
-from forecast_ledger.http.pages.rows import Row, rows_of
+from forecast_ledger.http.pages.rows import Row
 from forecast_ledger.ledger.snapshot import Snapshot
+from forecast_ledger.present.columns import rows_of
 from forecast_ledger.records import limits
 from forecast_ledger.records.asked.queries import View
 from forecast_ledger.records.asked.selection import CHUNK_ROWS

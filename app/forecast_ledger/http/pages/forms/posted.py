@@ -13,16 +13,16 @@ _ANONYMOUS_BYTES = 64 * 1024
 _FIELDS = 2 * limits.OUTCOMES
 
 
-async def posted_form(request: Request, hold: Charge | None = None) -> Typed:
-    """The values that are not blank. A sender who may write has a `hold`, and may send more."""
-    limit = limits.DOCUMENT_BYTES if hold else _ANONYMOUS_BYTES
+async def posted_form(request: Request, charge: Charge | None = None) -> Typed:
+    """The values that are not blank. A sender who may write has a `charge`, and may send more."""
+    limit = limits.DOCUMENT_BYTES if charge else _ANONYMOUS_BYTES
     too_large, body = TooLarge("The form is too large. Go back and shorten it."), bytearray()
     async for chunk in request.stream():
         body += chunk
         if len(body) > limit:
             raise too_large
-        if hold:
-            hold.grow_to(len(body))
+        if charge:
+            charge.grow_to(len(body))
     try:
         return parse_qs(body.decode("latin-1"), max_num_fields=_FIELDS)
     except ValueError:

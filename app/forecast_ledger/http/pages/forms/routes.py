@@ -123,8 +123,8 @@ def _add_routes(action: Action) -> None:
             asked = await _form_request(action, await open_reader(request, study), query.event)
         except (Forbidden, NotFound) as refusal:
             return await _sign_in_again(request, "unfit", refusal.status)
-        with Charge(service_of(request).body_budget, holder_of(request)) as hold:
-            return await asked.respond(await posted_form(request, hold))
+        with Charge(service_of(request).body_budget, holder_of(request)) as charge:
+            return await asked.respond(await posted_form(request, charge))
 
 
 for _action in ACTIONS:
