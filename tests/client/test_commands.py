@@ -283,7 +283,9 @@ def test_a_field_of_a_query_record_is_an_option(monkeypatch):
 
     monkeypatch.setattr(queries, "Asked", Asked, raising=False)
     given = []
-    command = QueryCommand("c", records=["queries.Asked"], callback=lambda **q: given.append(q))
+    command = QueryCommand(
+        "c", records=["asked.queries.Asked"], callback=lambda **q: given.append(q)
+    )
     for line in ("", "--depth 2 --no-strict --side a --side b", "--depth 0", "--side c"):
         CliRunner().invoke(command, line)
     assert given == [{}, {"depth": 2, "strict": False, "side": ("a", "b")}]

@@ -22,8 +22,8 @@ _LIMIT = {"type": "integer", "minimum": 1, "description": "Only this many rows. 
 class QueryCommand(click.Command):
     """Has an option for each field of `records`, and is passed only those that were given.
 
-    The records are named, as in "queries.View", and not imported, so that listing the commands
-    does not load pydantic. A parameter that the command declares itself is left as it is.
+    The records are named, as in "asked.queries.View", and not imported, so that listing the
+    commands does not load pydantic. A parameter that the command declares itself is left as it is.
     """
 
     def __init__(self, *args: Any, records: Sequence[str], **settings: Any) -> None:
@@ -34,7 +34,7 @@ class QueryCommand(click.Command):
     def _options(self) -> dict[str, click.Option]:
         fields: dict[str, Any] = {}
         for name in self._records:
-            record = pkgutil.resolve_name(f"forecast_ledger.records.asked.{name}")
+            record = pkgutil.resolve_name(f"forecast_ledger.records.{name}")
             schema = record.model_json_schema()["properties"]
             own = inspect.get_annotations(record)  # These matter more than inherited ones.
             for field in sorted(schema, key=lambda field: field not in own):

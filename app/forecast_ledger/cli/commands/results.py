@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 commands = click.Group()
 
 
-@result_command(commands, "leaderboard", "queries.LeaderboardQuery")
+@result_command(commands, "leaderboard", "asked.queries.LeaderboardQuery")
 def leaderboard(client: "Client", study: str, **query: Any) -> object:
     """Rank a study's models, and say which differences are real.
 
@@ -28,7 +28,7 @@ def leaderboard(client: "Client", study: str, **query: Any) -> object:
     return client.leaderboard(study, **query)
 
 
-@result_command(commands, "compare", "queries.ComparisonQuery", "queries.PairsQuery")
+@result_command(commands, "compare", "asked.queries.ComparisonQuery", "asked.queries.PairsQuery")
 @click.argument("a", required=False)
 @click.argument("b", default="@benchmark")
 def compare(client: "Client", study: str, a: str | None, b: str, **query: Any) -> object:
@@ -52,7 +52,7 @@ def compare(client: "Client", study: str, a: str | None, b: str, **query: Any) -
     return client.compare_all(study, **query)
 
 
-@result_command(commands, "calibration", "queries.CalibrationQuery")
+@result_command(commands, "calibration", "asked.queries.CalibrationQuery")
 @click.argument("model")
 def calibration(client: "Client", study: str, **query: Any) -> object:
     """Say whether a model's forecasts mean what they say.
@@ -67,7 +67,7 @@ def calibration(client: "Client", study: str, **query: Any) -> object:
     return client.calibration(study, **query)
 
 
-@result_command(commands, "conditional", "queries.ConditionalQuery")
+@result_command(commands, "conditional", "asked.queries.ConditionalQuery")
 @click.argument("a")
 @click.argument("b", default="@benchmark")
 def conditional(client: "Client", study: str, **query: Any) -> object:
@@ -84,7 +84,7 @@ def conditional(client: "Client", study: str, **query: Any) -> object:
     return client.conditional(study, **query)
 
 
-@result_command(commands, "sensitivity", "queries.SensitivityQuery")
+@result_command(commands, "sensitivity", "asked.queries.SensitivityQuery")
 def sensitivity(client: "Client", study: str, **query: Any) -> object:
     """Say whether the leader depends on a choice.
 
@@ -99,7 +99,7 @@ def sensitivity(client: "Client", study: str, **query: Any) -> object:
     return client.sensitivity(study, **query)
 
 
-@result_command(commands, "losses", "queries.LossesQuery")
+@result_command(commands, "losses", "asked.queries.LossesQuery")
 def losses(client: "Client", study: str, **query: Any) -> object:
     """List each model's loss at each scored origin.
 
@@ -113,7 +113,7 @@ def losses(client: "Client", study: str, **query: Any) -> object:
     return client.list_losses(study, **query)
 
 
-@result_command(commands, "origins", "queries.OriginsQuery")
+@result_command(commands, "origins", "asked.queries.OriginsQuery")
 def origins(client: "Client", study: str, **query: Any) -> object:
     """Say why each event was or was not scored.
 
@@ -150,7 +150,7 @@ def trades(client: "Client", study: str, **query: Any) -> object:
     return client.list_trades(study, **query)
 
 
-@commands.command("report", cls=QueryCommand, records=["queries.View"])
+@commands.command("report", cls=QueryCommand, records=["asked.queries.View"])
 @click.argument("study")
 @formats("markdown", "json")
 @connection_options

@@ -12,7 +12,7 @@ from forecast_ledger.cli.printing import note
 from forecast_ledger.cli.queries import QueryCommand
 
 
-@click.command("export", cls=QueryCommand, records=["queries.AsOfQuery"])
+@click.command("export", cls=QueryCommand, records=["asked.queries.AsOfQuery"])
 @click.argument("study")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path), required=False)
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from forecast_ledger.records.results.verification import Verification
 
 
-@click.command("verify", cls=QueryCommand, records=["queries.View"])
+@click.command("verify", cls=QueryCommand, records=["asked.queries.View"])
 @click.argument("export", type=click.File("rb"))
 @click.option(
     "--key",

@@ -75,7 +75,7 @@ def schedule(study: str, file: Path, ahead: str | None, dry_run: bool, format: F
     print_load(load, format)
 
 
-@result_command(command, "list", "queries.EventsQuery")
+@result_command(command, "list", "asked.queries.EventsQuery")
 def list_(client: "Client", study: str, **query: Any) -> object:
     """List events and where they stand.
 

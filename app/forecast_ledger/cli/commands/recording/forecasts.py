@@ -50,7 +50,7 @@ def submit(**settings: Any) -> None:
     send("forecasts", **settings)
 
 
-@result_command(command, "list", "queries.ForecastsQuery")
+@result_command(command, "list", "asked.queries.ForecastsQuery")
 def list_(client: "Client", study: str, **query: Any) -> object:
     """List forecasts as they were sent.
 

@@ -40,7 +40,7 @@ def submit(**settings: Any) -> None:
     send("resolutions", **settings)
 
 
-@result_command(command, "list", "queries.ResolutionsQuery")
+@result_command(command, "list", "asked.queries.ResolutionsQuery")
 def list_(client: "Client", study: str, **query: Any) -> object:
     """List every resolution, including those that were corrected.
 
