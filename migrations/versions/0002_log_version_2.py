@@ -39,9 +39,7 @@ def upgrade() -> None:
         keys = foreign_keys(table)
         create_numbered(table, *items, *([] if is_postgresql else keys))
         if is_distributed:
-            op.execute(
-                f"SELECT create_distributed_table('{table}', 'study', colocate_with => 'studies')"
-            )
+            distribute(table)
         if is_postgresql:
             # Citus lets a table refer to a distributed one only once it is distributed itself.
             for key in keys:
@@ -51,6 +49,19 @@ def upgrade() -> None:
             guard_postgresql(table)
         else:
             guard_sqlite(table)
+    create_packed_chunks()
+    if is_postgresql:
+        # Floats hardly compress, and trying would take longer than all the rest.
+        op.execute("ALTER TABLE packed_chunks ALTER content SET STORAGE EXTERNAL")
+        refuse_postgresql("packed_chunks", "no_update", "UPDATE ON packed_chunks FOR EACH ROW")
+    else:
+        refuse_sqlite("packed_chunks", "no_update", "UPDATE ON packed_chunks")
+    if is_distributed:
+        distribute("packed_chunks")
+
+
+def distribute(table: str) -> None:
+    op.execute(f"SELECT create_distributed_table('{table}', 'study', colocate_with => 'studies')")
 
 
 def on_citus() -> bool:
@@ -170,6 +181,16 @@ def create_numbered(table: str, *items: Any) -> None:
         required("fingerprint", sa.BigInteger),
         sa.PrimaryKeyConstraint("study", "number", name=f"{table}_pk"),
         sqlite_with_rowid=False,
+    )
+
+
+def create_packed_chunks() -> None:
+    op.create_table(
+        "packed_chunks",
+        *(required(name, sa.Text) for name in ("study", "of_table")),
+        required("first_row", sa.Integer),
+        required("content", sa.LargeBinary),
+        sa.PrimaryKeyConstraint("study", "of_table", "first_row", name="packed_chunks_pk"),
     )
 
 

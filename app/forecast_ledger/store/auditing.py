@@ -16,7 +16,7 @@ from forecast_ledger.records.log import Finding, Unsound
 from forecast_ledger.records.results.verification import StudyAudit
 from forecast_ledger.records.sent.studies import Study
 from forecast_ledger.records.times import NEVER
-from forecast_ledger.store import heads, studies
+from forecast_ledger.store import heads, packing, studies
 from forecast_ledger.store.db import schema
 from forecast_ledger.store.db.database import Database
 from forecast_ledger.store.read.log_reading import StoredEntry, StoredStamp, read_log
@@ -106,6 +106,12 @@ def _examine(database: Database, examination: Examination, study: Study) -> None
         _compare_heads(head, examination.replay.ledger.head)
     with examination.noting():
         _compare_subtrees(database, study.id, head.size, subtrees)
+    if wrong := sorted(set(packing.wrongly_packed(database, examination.replay.ledger))):
+        raise Unsound(
+            "derived_altered",
+            f"The table packed_chunks disagrees with the rows of: {', '.join(wrong)}. Delete the "
+            "study's rows from it, and restart the servers.",
+        )
     if stray := list(_tables_with_strays(database, study.id)):
         raise Unsound("stray_rows", f"Rows that belong to no entry are in: {', '.join(stray)}.")
 

@@ -1,5 +1,6 @@
 """A study's head row: the lock, the clock and the count of its rows."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -28,13 +29,25 @@ def create(connection: sa.Connection, study: str, head: Head) -> None:
 def read(database: Database, study: str) -> Head:
     """The last committed head. It waits for no writer. An unknown study has an empty one."""
     with database.reading() as connection:
-        return _head(database, connection, _READ, study)
+        return within(database, connection, study)
+
+
+def within(database: Database, connection: sa.Connection, study: str) -> Head:
+    return _head(database, connection, _READ, study)
+
+
+def with_rows(database: Database, least: int) -> dict[str, Head]:
+    """The heads of the studies that have so many rows in some table."""
+    large = sa.or_(*(heads.c[name] >= least for name in TABLES))
+    query = sa.select(heads.c.study, *_READ.selected_columns).where(large)
+    with database.reading() as connection:
+        return {study: _of_row(row) for study, *row in connection.execute(query)}
 
 
 def read_with_time(database: Database, study: str) -> Head:
     """The last committed head, with its clock moved up to the present but not stored."""
     with database.reading() as connection:
-        head = _head(database, connection, _READ, study)
+        head = within(database, connection, study)
         return replace(head, clock=max(head.clock, database.now(connection)))
 
 
@@ -62,9 +75,13 @@ def extends(connection: sa.Connection, study: str, head: Head, earlier: Head) ->
 
 
 def _head(database: Database, connection: sa.Connection, query: Select, study: str) -> Head:
-    for *counts, frontier, recorded_at, clock in database.run(connection, query, {"id": study}):
-        return Head(dict(zip(TABLES, counts, strict=True)), frontier, recorded_at, clock)
-    return Head()
+    found = database.run(connection, query, {"id": study})
+    return _of_row(found[0]) if found else Head()
+
+
+def _of_row(row: Sequence[Any]) -> Head:
+    *counts, frontier, recorded_at, clock = row
+    return Head(dict(zip(TABLES, counts, strict=True)), frontier, recorded_at, clock)
 
 
 def _values(head: Head) -> dict[str, Any]:

@@ -45,7 +45,7 @@ def _of_form(
         for place, part in enumerate(form):
             block[:, place] = _READERS.get(part[0], cells.probabilities)(table, columns[part])
     blanks = np.isnan(values)
-    absent = blanks.all(axis=1)
+    absent: Mask = np.asarray(blanks.all(axis=1))
     may_be_fewer = form[0][0] == "samples"
     for partial in () if may_be_fewer else np.flatnonzero(blanks.any(axis=1) & ~absent)[:1]:
         model, row = divmod(int(partial), len(table))

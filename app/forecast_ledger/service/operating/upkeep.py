@@ -1,14 +1,17 @@
-"""Background work, every few seconds, that guards against a restore or a stalled server."""
+"""Background work, every few seconds: guards against a restore or a stall, and packing."""
 
 import asyncio
 import logging
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from functools import partial
 
+from forecast_ledger.ledger.state import Head, Ledger
 from forecast_ledger.service.context import Service
 from forecast_ledger.service.operating.background import Failures, in_background, on_one_worker
-from forecast_ledger.store import heads, revocations
+from forecast_ledger.store import heads, packing, revocations, studies
+from forecast_ledger.store.read.chunks import ROWS_WITH_TEXT
 
 logger = logging.getLogger(__name__)
 
@@ -17,11 +20,12 @@ _INTERVAL_SECONDS = 2
 
 @asynccontextmanager
 async def upkeep(service: Service) -> AsyncIterator[None]:
-    work, lock_file = _Upkeep(service), service.settings.data_dir / "upkeep.lock"
+    work, folder = _Upkeep(service), service.settings.data_dir
     # Every worker watches, since the chosen one may be the one whose transaction has stalled.
     async with (
         in_background("watch the database", work.watch_database),
-        on_one_worker(lock_file, "sign logs and record revoked keys", work.keep_records),
+        on_one_worker(folder / "upkeep.lock", "sign logs and list revoked keys", work.keep_records),
+        on_one_worker(folder / "packing.lock", "pack rows", work.pack_rows),
     ):
         yield
 
@@ -30,7 +34,9 @@ class _Upkeep:
     def __init__(self, service: Service) -> None:
         self._database, self._signer = service.database, service.signer
         self._data_dir = service.settings.data_dir
+        self._giving_way = service.reading
         self._signed: dict[str, int] = {}
+        self._packed: dict[str, list[int]] = {}
         self._failures = Failures()
 
     async def watch_database(self) -> None:
@@ -49,6 +55,27 @@ class _Upkeep:
         finally:  # The server is stopping, and has answered its last request.
             await loop.run_in_executor(thread, self._round)
             thread.shutdown()
+
+    async def pack_rows(self) -> None:
+        """Packs one chunk at a time, so that it gives way to writes and can stop at once."""
+        database = self._database
+        while True:
+            await asyncio.sleep(_INTERVAL_SECONDS)
+            large = await asyncio.to_thread(heads.with_rows, database, ROWS_WITH_TEXT)
+            for study, head in large.items():
+                whole = [count // ROWS_WITH_TEXT for count in head.rows.values()]
+                if whole != self._packed.get(study):
+                    with self._failures.caught(f"pack the rows of study '{study}'"):
+                        await self._pack(study, head)
+                        self._packed[study] = whole
+
+    async def _pack(self, study: str, head: Head) -> None:
+        database = self._database
+        if registration := await asyncio.to_thread(studies.find, database, study):
+            ledger = Ledger(registration.study)
+            for chunk in await asyncio.to_thread(packing.unpacked, database, ledger, head):
+                work = partial(packing.pack, database, ledger, head, chunk)
+                await asyncio.to_thread(self._giving_way.run, work)
 
     def _watch(self) -> None:
         # So that a jump is logged at once, and weeks of drift while idle do not add up to one.

@@ -276,6 +276,17 @@ notices = _numbered(
     sa.CheckConstraint("kind IN ('publish', 'retitle', 'abandon')", "kind"),
 )
 
+# A cache: each whole chunk of a table's rows again, by column. Any of it may be deleted.
+# A release that changes the columns or the chunks of `store/read/chunks.py` must delete it all.
+packed_chunks = sa.Table(
+    "packed_chunks",
+    metadata,
+    sa.Column("study", sa.Text, primary_key=True),
+    sa.Column("of_table", sa.Text, primary_key=True),
+    sa.Column("first_row", sa.Integer, primary_key=True),
+    _required("content", sa.LargeBinary),
+)
+
 # The first reply to each request that came with an idempotency key.
 replies = sa.Table(
     "replies",
