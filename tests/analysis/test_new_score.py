@@ -15,7 +15,7 @@ class Spherical(ProbabilityRule):
         given = np.where(outcomes == 1, forecasts, 1 - forecasts)
         return 1 - given / np.hypot(forecasts, 1 - forecasts)
 
-    def _by_class(self, forecasts):
+    def by_class(self, forecasts):
         return 1 - forecasts.T / np.linalg.norm(forecasts, axis=1)
 
 

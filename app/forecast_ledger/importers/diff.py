@@ -31,7 +31,7 @@ _VALUES = (*VALUE_FIELDS, "model_version", "data_version")
 
 
 @dataclass(frozen=True)
-class Novelty:
+class Diff:
     """What is to be sent. `events` has all that the rest refer to, and says which are `new`."""
 
     events: pl.DataFrame
@@ -48,7 +48,7 @@ class Novelty:
         return replace(history, events=new, forecasts=forecasts)
 
 
-def novelty(
+def diff(
     history: History,
     study: Study,
     stored_events: Columns,
@@ -57,7 +57,7 @@ def novelty(
     now: int,
     update: bool,
     correct: bool,
-) -> Novelty:
+) -> Diff:
     """The stored rows are as the listings give them."""
     if (
         study.kind != history.kind
@@ -87,7 +87,7 @@ def novelty(
             notes.append(f"Left out {counted(int(late.sum()), 'forecast')} of events that closed.")
         fresh = fresh.filter(~late)
     resolved, already["resolutions"] = _unsent_outcomes(events, notes, correct=correct)
-    return Novelty(events, fresh, resolved, already, notes)
+    return Diff(events, fresh, resolved, already, notes)
 
 
 def _under_study_labels(history: History, study: Study) -> pl.DataFrame:

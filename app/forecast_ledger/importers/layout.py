@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic_core import PydanticCustomError
 
-from forecast_ledger.records.asked.file_options import OutputType, QuantityKind
+from forecast_ledger.records.asked.file_options import OutputType, QuantityKindName
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.fields import Distinct, ModelId, Name
 from forecast_ledger.records.times import Duration
@@ -52,7 +52,7 @@ class Layout(BaseModel):
     void: list[str] = []
     events: Any = Field(None, description="A path or a data frame.")
     exact_names: bool = False
-    kind: QuantityKind | None = None
+    kind: QuantityKindName | None = None
     value: str | None = None
     level: str | None = None
     sample: str | None = None

@@ -64,8 +64,8 @@ def forecasts_at_origin(
             events = snapshot.events[: len(events)]
         return AtOrigin(events, rows, to_micros(lead_time))
 
-    name = ("picks", model, lead_time, max_age, tuple(model_versions), with_withdrawals)
-    return snapshot.remembered(name, compute, given=len(sent), size=lambda picks: picks.nbytes)
+    name = ("at origin", model, lead_time, max_age, tuple(model_versions), with_withdrawals)
+    return snapshot.remembered(name, compute, given=len(sent), size=lambda found: found.nbytes)
 
 
 def _ages(snapshot: Snapshot, events: Ints, rows: Ints, lead_time: int) -> Ints:

@@ -37,7 +37,7 @@ class Forecasters:
         self._scope = scope
         self._pools = {pool.id: pool for pool in scope.plan.combinations}
         self._tracks: dict[str, Track] = {}
-        self._picks: dict[tuple[str, ...], AtOrigin] = {}
+        self._at_origins: dict[tuple[str, ...], AtOrigin] = {}
         self._versions = sorted(set(scope.view.model_version))
         self._all_closed = scope.snapshot.closed.all()
         self.roster: list[str] = sorted(
@@ -74,8 +74,8 @@ class Forecasters:
 
     def rows(self, model: str, origins: Mask) -> Ints:
         """The numbers of a model's forecasts that count at some closed origins."""
-        picks = self._pick(model, self._versions)
-        return picks.rows[origins.take(picks.events)]
+        standing = self._at_origin(model, self._versions)
+        return standing.rows[origins.take(standing.events)]
 
     def reads(self, *, benchmark: bool = True) -> list[TableName]:
         """The tables whose new rows can change the forecasts at a closed event.
@@ -99,19 +99,19 @@ class Forecasters:
 
     def median_age(self, model: str, origins: Mask) -> timedelta | None:
         """The median age of a model's own forecasts at some closed origins."""
-        return self._pick(model, self._versions).median_age(self._scope.snapshot, origins)
+        return self._at_origin(model, self._versions).median_age(self._scope.snapshot, origins)
 
-    def _pick(self, model: str, model_versions: list[str]) -> AtOrigin:
+    def _at_origin(self, model: str, model_versions: list[str]) -> AtOrigin:
         scope, key = self._scope, (model, *model_versions)
-        if key not in self._picks:
-            self._picks[key] = forecasts_at_origin(
+        if key not in self._at_origins:
+            self._at_origins[key] = forecasts_at_origin(
                 scope.snapshot,
                 model,
                 lead_time=scope.lead_time,
                 max_age=scope.plan.max_age,
                 model_versions=model_versions,
             )
-        return self._picks[key]
+        return self._at_origins[key]
 
     def _benchmark(self) -> Track:
         benchmark, snapshot = self._scope.plan.benchmark, self._scope.snapshot
@@ -133,13 +133,16 @@ class Forecasters:
         if name in self._pools:
             return self._pool(self._pools[name], model_versions)
         scope, snapshot = self._scope, self._scope.snapshot
-        picks = self._pick(name, model_versions)
-        stored, track = snapshot.ledger.forecasts, Track.stored(snapshot, picks.events, picks.rows)
+        standing = self._at_origin(name, model_versions)
+        stored, track = (
+            snapshot.ledger.forecasts,
+            Track.stored(snapshot, standing.events, standing.rows),
+        )
         if scope.plan.margin_removal == "proportional" or not len(stored.prices.odds):
             return track
         return snapshot.remembered(
             ("shin", name, scope.lead_time, scope.plan.max_age, tuple(model_versions)),
-            lambda: shin_track(track, picks.rows, stored.prices.odds),
+            lambda: shin_track(track, standing.rows, stored.prices.odds),
             given=len(snapshot.forecasts_by(name)),
             size=lambda made: 2 * made.starts.nbytes + (made.values.nbytes * (made is not track)),
         )

@@ -99,7 +99,7 @@ class PathForecasters(Forecasters):
             snapshot, self.windows, model, max_age=max_age, model_versions=model_versions
         )
 
-    def _pick(self, model: str, model_versions: list[str]) -> AtOrigin:
+    def _at_origin(self, model: str, model_versions: list[str]) -> AtOrigin:
         path = self._path(model, model_versions)
         events, rows = events_of(path.starts[path.rows != NONE]), path.rows[path.rows != NONE]
         firsts = run_starts(events)

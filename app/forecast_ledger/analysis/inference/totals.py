@@ -8,7 +8,7 @@ import numpy as np
 
 from forecast_ledger.analysis.inference.bets import Bets
 from forecast_ledger.analysis.inference.design import Design
-from forecast_ledger.analysis.losses.issued import Block, IssuedOrigins
+from forecast_ledger.analysis.losses.issued import IssuedOrigins, PeriodBlock
 from forecast_ledger.analysis.losses.pair_differences import Filling, Pair
 from forecast_ledger.scoring.arrays import Floats, Ints, run_sums
 from forecast_ledger.scoring.inference import guarded
@@ -120,9 +120,9 @@ def pair_totals(
     return Totals.joined(runs)
 
 
-def _of_block(block: Block, design: Design, units: Floats) -> Totals:
+def _of_block(block: PeriodBlock, design: Design, units: Floats) -> Totals:
     return Totals.of(block.differences(), design, units)
 
 
-def _nbytes(block: Block, totals: Totals) -> int:
+def _nbytes(block: PeriodBlock, totals: Totals) -> int:
     return block.nbytes + sum(part.nbytes for part in totals)

@@ -118,7 +118,7 @@ class PeriodLosses:
         # Cells are added as events close, so the cache is told of a size with room to grow.
         room = 1 << self._size(names).bit_length()
         latest: list[_Remembered] = scope.snapshot.remembered(
-            ("tallies", self._purpose, scope.name, BENCHMARK in names),
+            ("period sums", self._purpose, scope.name, BENCHMARK in names),
             list,
             reads=self._reads(names),
             given=(tuple(names), self.unit, room),

@@ -41,7 +41,7 @@ _LOSSES_AT_ONCE = 2**15
 _MOST_DOUBLINGS = 900
 
 
-class Block(NamedTuple):
+class PeriodBlock(NamedTuple):
     """A run of periods, whose sums can be remembered for as long as its `inputs` stay the same."""
 
     inputs: Hashable
@@ -96,14 +96,14 @@ class IssuedOrigins:
             if self.periods.windows[own].max() < self.periods.windows[wider].max()
         ]
 
-    def blocks(self, pairs: tuple[Pair, ...], filling: Filling) -> Iterator[Block]:
+    def blocks(self, pairs: tuple[Pair, ...], filling: Filling) -> Iterator[PeriodBlock]:
         names = dict.fromkeys(name for pair in pairs for name in pair if filling == "skips")
         # One text is far quicker to compare and to measure than many pairs.
         listed = "\0".join(chain.from_iterable(pairs))
         given = self.score, listed, filling, self.scale, tuple(map(self.panel.span, names))
         for periods, content in self._runs:
             compute = partial(self.differences, pairs, filling, periods)
-            yield Block((content, given), sum(map(len, content)), compute)
+            yield PeriodBlock((content, given), sum(map(len, content)), compute)
 
     @cached_property
     def _runs(self) -> list[tuple[slice, tuple[bytes, ...]]]:

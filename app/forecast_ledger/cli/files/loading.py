@@ -18,7 +18,7 @@ from forecast_ledger.importers.as_sent import (
     event_records,
     resolution_records,
 )
-from forecast_ledger.importers.diff import Novelty, novelty
+from forecast_ledger.importers.diff import Diff, diff
 from forecast_ledger.importers.history import History, blaming
 from forecast_ledger.records.fields import Columns
 from forecast_ledger.records.refusals import Unavailable
@@ -41,7 +41,7 @@ class Import:
     def run(self, *, dry_run: bool) -> tuple[dict[str, dict[str, int]], list[str]]:
         """How many rows of each kind were new and already there, and what was left out."""
         events, forecasts = self._stored()
-        new = novelty(
+        new = diff(
             self.history,
             self.study,
             events,
@@ -71,7 +71,7 @@ class Import:
         ]
         return self.client.list_events(self.study.id).to_columns(), forecasts
 
-    def _check(self, new: Novelty) -> None:
+    def _check(self, new: Diff) -> None:
         """Rows about new events go before the rules here, and the rest before the server."""
         ours = new.for_new_events(self.history)
         admission.checked_events(ours, self.study, admission.now())
@@ -89,7 +89,7 @@ class Import:
             with blaming(rows):
                 client.define_events(study, event_records(rows), dry_run=True)
 
-    def _send(self, new: Novelty, *, after: int) -> None:
+    def _send(self, new: Diff, *, after: int) -> None:
         client, study = self.client, self.study.id
         if not self.exists:
             client.register_study(self.study)

@@ -11,7 +11,7 @@ from forecast_ledger.records.asked.queries import Query
 from forecast_ledger.records.fault_codes import Code
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
-QuantityKind = Literal["quantile", "sample", "point"]
+QuantityKindName = Literal["quantile", "sample", "point"]
 OutputType = Literal["pmf", "quantile", "cdf", "mean", "median", "sample"]
 """What a row of a hubverse hub holds."""
 

@@ -38,6 +38,6 @@ class Brier(ProbabilityRule):
         losses: Floats = np.square(errors).sum(axis=1) / self.divisor(forecasts.shape[1])
         return losses
 
-    def _by_class(self, forecasts: Floats) -> Floats:
+    def by_class(self, forecasts: Floats) -> Floats:
         losses: Floats = np.square(forecasts).sum(axis=1) + (1 - 2 * forecasts.T)
         return losses / self.divisor(forecasts.shape[1])

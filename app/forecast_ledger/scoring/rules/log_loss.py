@@ -43,7 +43,7 @@ class LogLoss(ProbabilityRule):
             losses = np.clip(losses, -np.log1p(-self.clip), -np.log(self.clip))
         return losses / math.log(2) if self.base == "2" else losses
 
-    def _by_class(self, forecasts: Floats) -> Floats:
+    def by_class(self, forecasts: Floats) -> Floats:
         return self.loss(forecasts.ravel(), np.array(1)).reshape(forecasts.shape).T
 
     def clipped(self, forecasts: Floats, outcomes: Ints) -> Mask | None:

@@ -19,10 +19,10 @@ class ProbabilityRule(Rule):
         """The losses that could follow: a row for each outcome, and a column for each forecast."""
         if forecasts.ndim == 1:
             return np.stack([self.loss(forecasts, np.array(outcome)) for outcome in (0, 1)])
-        return self._by_class(forecasts)
+        return self.by_class(forecasts)
 
     @abstractmethod
-    def _by_class(self, forecasts: Floats) -> Floats:
+    def by_class(self, forecasts: Floats) -> Floats:
         """`possible` for several classes, in a time proportional to the size of the result."""
 
     def corners(self, forecasts: Floats, widths: Widths) -> Floats:

@@ -22,7 +22,7 @@ class RankedProbability(ProbabilityRule):
         losses: Floats = np.square(errors).sum(axis=1) / steps
         return losses
 
-    def _by_class(self, forecasts: Floats) -> Floats:
+    def by_class(self, forecasts: Floats) -> Floats:
         cumulated = forecasts[:, :-1].cumsum(axis=1).T
         losses = np.zeros(forecasts.T.shape)
         losses[1:] += np.square(cumulated).cumsum(axis=0)
