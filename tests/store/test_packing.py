@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from tests.support.connections import eventually
 from tests.support.proofs import audit, faults
+from tests.support.quantities import HUB_LEVELS, stating, terms
 from tests.support.studies import (
     DAY,
     PAST,
@@ -84,6 +85,24 @@ def test_whole_damaged_and_deleted_chunks_give_the_same_results(site, study):
     assert results_after_a_restart(study) == results
     site.serve()
     eventually(lambda: packed(site) == PACKED)
+
+
+def test_quantiles_are_packed_with_and_without_a_withdrawal(site):
+    fields = terms("quantile", {"benchmark": {"kind": "none"}}, levels=HUB_LEVELS)
+    study, random = Study(site.serve(), mode="retrospective", **fields), np.random.default_rng(1)
+    ids = [f"e{number}" for number in range(1_100)]
+    study.send("events", *(event(id, PAST + n // 20 * DAY) for n, id in enumerate(ids)))
+    study.send("resolutions", *(outcome(id, 50 * random.random()) for id in ids))
+    for model in "abcdefghijklmnopqrst":
+        stated = np.sort(random.integers(100, size=(len(ids), len(HUB_LEVELS)))).tolist()
+        rows = [stating("quantile", id, model, stated.pop(), HUB_LEVELS) for id in ids]
+        study.send("forecasts", withdrawal("e0", "a") if model == "a" else rows[0], *rows[1:])
+    board = study.board()
+    assert board["origins"]["scored"] == len(ids) - 1
+    eventually(lambda: len(packed(site)) == 2)
+    study.server.stop()
+    assert study.using(server=site.serve()).board(**board["as_of"]) == board
+    assert audit(site)["ok"]
 
 
 def test_an_audit_finds_a_forged_chunk_and_a_stray_one(site, study):

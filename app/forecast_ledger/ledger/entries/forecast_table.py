@@ -12,7 +12,7 @@ from forecast_ledger.ledger.columns import OBJECT_BYTES, Coded, Column, Rows
 from forecast_ledger.ledger.entries.events import Events
 from forecast_ledger.ledger.prices import Prices
 from forecast_ledger.ledger.tables import LogTable
-from forecast_ledger.scoring.arrays import Ints, Mask, run_starts
+from forecast_ledger.scoring.arrays import Floats, Ints, Mask, run_starts
 
 Version = tuple[str, str, str]
 """A model, its version and its data's version."""
@@ -21,6 +21,11 @@ WITHDRAWN = "[]"
 """The stored `probabilities` of a withdrawal."""
 _INDEXED_AT_ONCE = 1 << 19
 """Sorting takes over 20 bytes a row, and the index that it makes only 4."""
+
+
+def parsed_numbers(arrays: list[str]) -> Floats:
+    """The numbers of some JSON arrays, end to end."""
+    return np.array(orjson.loads(f"[{','.join(text[1:-1] for text in arrays)}]"), np.float64)
 
 
 class Versions(LogTable):
@@ -94,7 +99,7 @@ class Forecasts(LogTable):
             self.withdrawals.extend([n for n, text in enumerate(texts, first) if text == WITHDRAWN])
         if self._kind.scalar:
             self._extend_scalars(first, rows)
-        elif "numbers" in rows:  # From a file that is scored in memory, and so never was text.
+        elif "numbers" in rows:  # From a packed chunk, or from a file that is scored in memory.
             self._lay_out(first, rows.get("sizes", ()))
             self.probabilities.extend(rows["numbers"])
         else:
@@ -122,13 +127,13 @@ class Forecasts(LogTable):
     def _extend_rows(self, first: int, texts: list[str]) -> None:
         sizes = [text.count(",") + 1 for text in texts] if self._kind.ragged else []
         starts, widths = self._lay_out(first, sizes)
-        joined = ",".join(text[1:-1] for text in texts)
-        if (priced := ":" in joined) or WITHDRAWN in texts:
-            joined = ",".join(
-                ",".join("1" * width) if text[0] == "{" or text == WITHDRAWN else text[1:-1]
+        arrays, priced = texts, any(text[0] == "{" for text in texts)
+        if priced or WITHDRAWN in texts:
+            arrays = [
+                str([1] * width) if text[0] == "{" or text == WITHDRAWN else text
                 for text, width in zip(texts, widths.tolist(), strict=True)
-            )
-        self.probabilities.extend(orjson.loads(f"[{joined}]"))
+            ]
+        self.probabilities.extend(parsed_numbers(arrays))
         for places, implied in self.prices.extend(first, texts) if priced else ():
             self.probabilities.values[starts[places, None] + np.arange(implied.shape[1])] = implied
 

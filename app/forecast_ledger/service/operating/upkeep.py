@@ -36,7 +36,6 @@ class _Upkeep:
         self._data_dir = service.settings.data_dir
         self._giving_way = service.reading
         self._signed: dict[str, int] = {}
-        self._packed: dict[str, list[int]] = {}
         self._failures = Failures()
 
     async def watch_database(self) -> None:
@@ -58,16 +57,18 @@ class _Upkeep:
 
     async def pack_rows(self) -> None:
         """Packs one chunk at a time, so that it gives way to writes and can stop at once."""
-        database = self._database
+        database, seen = self._database, dict[str, list[int]]()
         while True:
             await asyncio.sleep(_INTERVAL_SECONDS)
             large = await asyncio.to_thread(heads.with_rows, database, ROWS_WITH_TEXT)
             for study, head in large.items():
-                whole = [count // ROWS_WITH_TEXT for count in head.rows.values()]
-                if whole != self._packed.get(study):
+                # A study is looked at again whenever a table has passed another multiple.
+                if (multiples := [n // ROWS_WITH_TEXT for n in head.rows.values()]) != seen.get(
+                    study
+                ):
                     with self._failures.caught(f"pack the rows of study '{study}'"):
                         await self._pack(study, head)
-                        self._packed[study] = whole
+                        seen[study] = multiples
 
     async def _pack(self, study: str, head: Head) -> None:
         database = self._database

@@ -10,6 +10,7 @@ import orjson
 import sqlalchemy as sa
 
 from forecast_ledger.ledger.columns import Rows
+from forecast_ledger.ledger.entries.forecast_table import WITHDRAWN, parsed_numbers
 from forecast_ledger.ledger.state import Ledger
 from forecast_ledger.ledger.tables import TableName
 from forecast_ledger.store.db import schema
@@ -47,14 +48,19 @@ def _size(ledger: Ledger, table: TableName) -> int:
         return ROWS_WITH_TEXT
     if ledger.kind.scalar:
         return ROWS
-    widest = int(ledger.events.width.values.max(initial=1))
+    widest = int(ledger.events.width.values.max(initial=ledger.kind.width(())))
     return min(ROWS, max(_NUMBERS // widest, _FEWEST_ROWS))
 
 
 def is_packable(ledger: Ledger, chunk: Chunk) -> bool:
-    """Forecasts of several numbers are not: their time goes in parsing, and not in reading."""
-    is_parsed = chunk.table == "forecasts" and not ledger.kind.scalar
-    return not is_parsed and len(chunk.numbers) == _size(ledger, chunk.table)
+    """Whether it is a whole chunk, of a size that the study's definition settles."""
+    is_settled = chunk.table != "forecasts" or ledger.kind.scalar or _all_as_wide(ledger)
+    return is_settled and len(chunk.numbers) == _size(ledger, chunk.table)
+
+
+def _all_as_wide(ledger: Ledger) -> bool:
+    """Whether forecasts are rows of numbers that are neither by label nor samples."""
+    return ledger.study.outcome_form == "number" and not ledger.kind.ragged
 
 
 def by_row(database: Database, connection: sa.Connection, ledger: Ledger, chunk: Chunk) -> Rows:
@@ -68,6 +74,8 @@ def by_row(database: Database, connection: sa.Connection, ledger: Ledger, chunk:
         rows |= run_reader(database, table, ("probabilities",))(connection, values)
     if len(rows["position"]) != len(numbers):
         raise Damaged(f"Study '{ledger.study.id}' has lost rows of the table {table}.")
+    if table == "forecasts" and _all_as_wide(ledger) and WITHDRAWN not in rows["probabilities"]:
+        rows["numbers"] = parsed_numbers(rows.pop("probabilities"))
     return rows
 
 
