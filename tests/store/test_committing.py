@@ -42,6 +42,8 @@ def fails_when_stored(write):
 @pytest.mark.parametrize("spoil", [fails_when_admitted, fails_when_stored])
 @pytest.mark.parametrize("new_events", [0, 1])
 def test_one_writer_s_fault_fails_nobody_else(server, spoil, new_events):
+    if server.site.is_citus and spoil is fails_when_stored:
+        pytest.skip("Citus reports a worker's refusal of a row as an outage.")
     study, site = Study(server), server.site
     study.send("events", event("e", study.start + DAY))
     sender = study.new_key("organiser")["id"]
