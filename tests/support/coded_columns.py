@@ -7,3 +7,7 @@ from forecast_ledger.tables.formats import delimited
 
 def every_column_coded():
     return patch.multiple(delimited, _CODED_FROM=0, _REPEATS=0)
+
+
+def numbers_by_first_rows(count):
+    return patch.multiple(delimited, _CODED_FROM=0, _CODING_ROWS=count, _REPEATS=count + 1)

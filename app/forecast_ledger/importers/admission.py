@@ -63,11 +63,17 @@ def now() -> int:
     return time.time_ns() // 1000
 
 
-def checked_events(history: History, registration: StudyCreate, at: int) -> Ledger:
-    """A new study that holds just the events, or what it would answer to any of the rows."""
+def _study_of(events: pl.DataFrame, registration: StudyCreate, at: int) -> Ledger:
     study = StudyWrite(registration)
-    ledger, events, forecasts = Ledger(study.study), history.events, history.forecasts
-    append(ledger, study, now=at, sent_by=SENDER)
+    ledger = Ledger(study.study)
+    for write in study, stored_rows.events(events):
+        append(ledger, write, now=at, sent_by=SENDER)
+    return ledger
+
+
+def check(history: History, registration: StudyCreate, at: int) -> None:
+    """Raises what a new study would answer to any of the rows."""
+    events, forecasts = history.events, history.forecasts
 
     def offer(
         write: type[BatchWrite],
@@ -77,15 +83,17 @@ def checked_events(history: History, registration: StudyCreate, at: int) -> Ledg
     ) -> None:
         choices = [*telling, *_refused_values(write.record, rows), pl.int_range(pl.len()) == 0]
         chosen = rows.filter(pl.any_horizontal(choices))
+        named = chosen["event" if write is ForecastWrite else "id"].cast(pl.String)
+        known = pl.col("id").is_in(named.implode()) & (write is not EventWrite)
+        ledger = _study_of(events.filter(known), registration, at)
         with blaming(chosen):
             write(ledger, validate_rows(write.record, records(chosen))).admit(ledger, at)
 
     if events.is_empty():
-        return ledger
+        return
     nested = [pl.col(name).is_null() for name in events.columns if "." in name]
     shapes = [pl.struct(nested).is_first_distinct()] if nested else []
     offer(EventWrite, events, event_records, *shapes, _some(_after("closes_at", "resolves_at")))
-    append(ledger, stored_rows.events(events), now=at, sent_by=SENDER)
 
     numbers, telling = history.event_numbers, [pl.col("model").is_first_distinct(), PRICED]
     if forecasts["issued_at"].count():
@@ -111,7 +119,6 @@ def checked_events(history: History, registration: StudyCreate, at: int) -> Ledg
             "number": [_greatest(OUTCOMES["number"].abs())],
         }[registration.outcome_form]
         offer(ResolutionWrite, resolved, lambda r: resolution_records(r, history.kind), *telling)
-    return ledger
 
 
 def snapshot_of(history: History, registration: StudyCreate, *, at: int | None = None) -> Snapshot:
@@ -127,7 +134,8 @@ def snapshot_of(history: History, registration: StudyCreate, *, at: int | None =
     priced = history.forecasts.filter(PRICED)  # Their rules are of whole records.
     plain = history.forecasts.filter(~PRICED) if len(priced) else history.forecasts
     history = replace(history, events=events, forecasts=plain)
-    ledger = checked_events(history, registration, sent_at := at - _SENDING)
+    check(history, registration, sent_at := at - _SENDING)
+    ledger = _study_of(events, registration, sent_at)
     for write in stored_rows.forecasts(history), stored_rows.resolutions(history):
         append(ledger, write, now=sent_at, sent_by=SENDER)
     for rows in priced.iter_slices(BATCH):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from forecast_ledger.importers.history import History
 from forecast_ledger.importers.hubverse import files as hub_files
 from forecast_ledger.importers.hubverse import hub
 from forecast_ledger.importers.layout import Layout
-from forecast_ledger.importers.table import forecasts
+from forecast_ledger.importers.table import columns, forecasts
 from forecast_ledger.records.asked.file_options import Reading
 from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.phrases import counted, some_of
@@ -94,7 +95,8 @@ def _read(
 
     notes: list[str] = []
     if len(paths) == 1 and paths[0].is_file():
-        tables = {paths[0]: read_table(paths[0], reading, expected)}
+        free = partial(columns.is_never_text, layout)
+        tables = {paths[0]: read_table(paths[0], reading, expected, is_never_text=free)}
     else:
         files = _table_files(paths, layout, notes, unpacked)
         names = _distinct_names(files)

@@ -2,7 +2,7 @@
 
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -19,8 +19,17 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # The second is refused with 
 _JSON = re.compile(r'\s*((#|//|```).*\n\s*){0,9}(\{\s*["}]|\[\s*[{\]])')
 
 
-def read_table(source: Path | bytes, reading: Reading, expected: Collection[str] = ()) -> FileTable:
-    """`expected` are names of columns, by which the header is told from a title above it."""
+def read_table(
+    source: Path | bytes,
+    reading: Reading,
+    expected: Collection[str] = (),
+    *,
+    is_never_text: Callable[[str], bool] = lambda heading: False,
+) -> FileTable:
+    """`expected` are names of columns, by which the header is told from a title above it.
+
+    In a column that `is_never_text` to the caller, 0.50 need not be told from 0.5.
+    """
     data = source if isinstance(source, bytes) else read_bytes(source)
     names = set(map(folded, expected))
     if not reading.request and data.startswith(_WORKBOOKS):
@@ -40,7 +49,7 @@ def read_table(source: Path | bytes, reading: Reading, expected: Collection[str]
         if reading.encoding != "utf-8":
             data = text.encode(errors="replace")
         del text  # It is as large as the file.
-    return read_delimited(data, reading, names)
+    return read_delimited(data, reading, names, is_never_text)
 
 
 def _is_plain_text(data: bytes, reading: Reading) -> bool:

@@ -74,7 +74,7 @@ class Import:
     def _check(self, new: Diff) -> None:
         """Rows about new events go before the rules here, and the rest before the server."""
         ours = new.for_new_events(self.history)
-        admission.checked_events(ours, self.study, admission.now())
+        admission.check(ours, self.study, admission.now())
         if not self.exists:
             return
         client, study = self.client, self.study.id

@@ -8,6 +8,7 @@ from forecast_ledger.records.sent.forecasts import VALUE_FIELDS
 from forecast_ledger.records.sent.prices import BINARY_SIDES
 from forecast_ledger.records.sent.quantities import QUANTITY_FIELDS
 from forecast_ledger.tables import cells, dates
+from forecast_ledger.tables.expressions import is_name
 from forecast_ledger.tables.record_columns import is_row_count
 from forecast_ledger.tables.table import FileTable, folded, quoted
 
@@ -30,6 +31,7 @@ USUAL_FOR_QUANTITIES = {
 }
 """They include the headings of scoringutils and statsforecast."""
 VERSIONS = ("model_version", "data_version")
+_IDS = ("event", "event_id", "id")
 _BY_LABEL = {*VALUE_FIELDS} - {*QUANTITY_FIELDS}
 
 
@@ -51,7 +53,7 @@ def settle(table: FileTable, layout: Layout) -> Layout:
         if column and _could_be(part, table, column, layout.model_copy(update=found)):
             found[part] = assumed[part] = column
     settled = layout.model_copy(update=found)
-    names = ("event", "event_id") if settled.is_long else ("event", "event_id", "id")
+    names = _IDS[:2] if settled.is_long else _IDS
     if not layout.id:
         column = table.find(*(name for name in names if folded(name) not in taken))
         if ids := [column] if column else _unit(table, settled):
@@ -64,6 +66,17 @@ def settle(table: FileTable, layout: Layout) -> Layout:
         options = ", ".join(f"{quoted(column)} as --{part}" for part, column in assumed.items())
         table.notes.append(f"Took {options}.")
     return layout.model_copy(update=found)
+
+
+def is_never_text(layout: Layout, heading: str) -> bool:
+    """Whether a column will be read as probabilities or not at all, whatever the table holds."""
+    named = layout.model_copy(update={"probability": None}).named
+    parts = chain(named, *USUAL_NAMES.values(), VERSIONS, _IDS)
+    # An outcome or a weight that is one word names a column. Anything else may use several.
+    expressions = [text for text in (layout.outcome, layout.weight) if text and not is_name(text)]
+    in_use = any(folded(heading) in folded(text) for text in (*expressions, *layout.where))
+    plays_a_part = in_use or folded(heading) in map(folded, parts)
+    return not (plays_a_part or layout.kind or layout.odds or layout.events is not None)
 
 
 def _could_be(part: str, table: FileTable, column: str, layout: Layout) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import compress, product
+from itertools import compress, count, product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -50,7 +50,7 @@ class Events(LogTable):
         self._kind = kind
         self.ids: list[str] = []
         self._characters = 0
-        self.number_of: dict[str, int] = {}
+        self._numbers: dict[str, int] = {}
         self.numbers = Column(np.int32)
         """0, 1, 2 and so on, for all who have something at every event to share."""
         self.opens_at = Column(np.int64)
@@ -68,6 +68,13 @@ class Events(LogTable):
         self._label_widths = Column(np.int32)
         self.tags = Coded[dict[str, str]](lambda text: orjson.loads(text) if text else {})
         self.covariates = Coded[dict[str, float]](lambda text: orjson.loads(text) if text else {})
+
+    @property
+    def number_of(self) -> dict[str, int]:
+        """Indexed on demand, since a board needs no ids. Several threads may do it at once."""
+        if (known := len(self._numbers)) < len(self.ids):
+            self._numbers.update(zip(self.ids[known:], count(known)))
+        return self._numbers
 
     @property
     def nbytes(self) -> int:
@@ -91,7 +98,6 @@ class Events(LogTable):
         self.width.extend(self._label_widths.values.take(self.labels.codes.values[start:]))
         self.ids.extend(rows["id"])
         self._characters += sum(map(len, rows["id"]))
-        self.number_of.update(zip(rows["id"], range(start, len(self.ids)), strict=True))
 
 
 class EventWrite(OpenWrite):

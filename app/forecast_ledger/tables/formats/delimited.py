@@ -6,9 +6,9 @@ lines, so text that is not plainly one full row a line is first put in order, ro
 
 import io
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from functools import partial
-from itertools import islice
+from itertools import compress, islice
 
 import polars as pl
 
@@ -34,7 +34,9 @@ _LINE_END = r"\r\n?|\n"
 _ROW = r'[^"\r\n]*+(?:"[^"]*+"[^"\r\n]*+)*+(?:\r\n?|\n)'
 
 
-def read_delimited(data: bytes, reading: Reading, expected: Set[str]) -> FileTable:
+def read_delimited(
+    data: bytes, reading: Reading, expected: Set[str], is_never_text: Callable[[str], bool]
+) -> FileTable:
     """`data` is known to be UTF-8."""
     separator, top = _find_header(data, expected)
     if len(header := top[-1][1]) == 1 and not reading.request and _is_spaced(header[0], expected):
@@ -49,7 +51,7 @@ def read_delimited(data: bytes, reading: Reading, expected: Set[str]) -> FileTab
 
     line += len(re.findall(_LINE_END, ",".join(filter(None, header))))
     if _is_regular(data, line, separator, len(header)):
-        body = _parse_regular(data, line, separator)
+        body = _parse_regular(data, line, separator, [is_never_text(h or "") for h in header])
         lines = pl.int_range(line + 1, line + 1 + len(body), dtype=pl.Int32, eager=True)
         trim = not data.isascii() or any(m in data for m in _PADDING if m != ord(separator))
     else:
@@ -63,17 +65,29 @@ def read_delimited(data: bytes, reading: Reading, expected: Set[str]) -> FileTab
     return FileTable(*cells, reading, separator=separator, notes=notes)
 
 
-def _parse_regular(data: bytes, skipped: int, separator: str) -> pl.DataFrame:
-    """In a large text, the columns whose first cells repeat are held as codes.
+def _parse_regular(data: bytes, skipped: int, separator: str, free: list[bool]) -> pl.DataFrame:
+    """In a large text, a cell takes 16 bytes or more, so two sorts of column are held otherwise.
 
-    That takes 4 bytes for a cell in place of 16 or more, and makes comparing cells 3 times as fast.
+    One whose first cells repeat is held as codes, which are also 3 times as fast to compare. One
+    that starts with probabilities is read as numbers, if it is `free` to be and all its cells are.
     """
     read = partial(pl.read_csv, data, has_header=False, separator=separator, skip_lines=skipped)
     if len(data) < _CODED_FROM:
         return read(infer_schema=False)
     first = read(infer_schema=False, n_rows=_CODING_ROWS)
-    repeating = {column.name for column in first if _REPEATS * column.n_unique() <= len(first)}
-    return read(schema={n: pl.Categorical if n in repeating else pl.String for n in first.columns})
+    texts = {
+        c.name: pl.Categorical if _REPEATS * c.n_unique() <= len(c) else pl.String for c in first
+    }
+    chances = {
+        column.name: pl.Float64
+        for column in compress(first, free)
+        if texts[column.name] == pl.String
+        and column.cast(pl.Float64, strict=False).is_between(0, 1).sum() == column.count()
+    }
+    try:
+        return read(schema=texts | chances)
+    except pl.exceptions.ComputeError:  # A later cell holds something else, such as NA.
+        return read(schema=texts)
 
 
 def _text(data: bytes) -> str:
