@@ -26,7 +26,7 @@ from forecast_ledger.tables.formats.archives import unpacking, visible
 from forecast_ledger.tables.formats.typed import read_frame
 from forecast_ledger.tables.reader import read_named, read_table
 from forecast_ledger.tables.stacking import stacked, table_files, with_partitions
-from forecast_ledger.tables.table import listed
+from forecast_ledger.tables.table import folded, listed
 
 _ANYWHERE = {"where", "model_id", "model_version", "data_version", "benchmark", "needs_outcomes"}
 _OF_TABLES = set(Layout.model_fields) - {"round", "market", "output_type"}
@@ -95,8 +95,8 @@ def _read(
 
     notes: list[str] = []
     if len(paths) == 1 and paths[0].is_file():
-        free = partial(columns.is_never_text, layout)
-        tables = {paths[0]: read_table(paths[0], reading, expected, is_never_text=free)}
+        never_text = partial(_never_text, layout)
+        tables = {paths[0]: read_table(paths[0], reading, expected, never_text=never_text)}
     else:
         files = _table_files(paths, layout, notes, unpacked)
         names = _distinct_names(files)
@@ -116,6 +116,12 @@ def _read(
     return forecasts.read_history(
         table, events, layout, source if events is None else str(events.name)
     )
+
+
+def _never_text(layout: Layout, header: list[str]) -> list[bool]:
+    if not layout.named and set(map(folded, hub_files.OUTPUT_COLUMNS)) <= set(map(folded, header)):
+        return [folded(heading) == "value" for heading in header]  # The rest name events.
+    return [columns.is_never_text(layout, heading) for heading in header]
 
 
 def _table_files(

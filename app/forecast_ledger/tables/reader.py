@@ -2,7 +2,7 @@
 
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +12,7 @@ from forecast_ledger.records.fault_codes import Code
 from forecast_ledger.records.refusals import Invalid, Refusal
 from forecast_ledger.tables.formats import typed
 from forecast_ledger.tables.formats.archives import read_bytes
-from forecast_ledger.tables.formats.delimited import read_delimited
+from forecast_ledger.tables.formats.delimited import NeverText, read_delimited
 from forecast_ledger.tables.table import FileTable, folded
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # The second is refused with advice.
@@ -24,12 +24,9 @@ def read_table(
     reading: Reading,
     expected: Collection[str] = (),
     *,
-    is_never_text: Callable[[str], bool] = lambda heading: False,
+    never_text: NeverText = lambda header: [False] * len(header),
 ) -> FileTable:
-    """`expected` are names of columns, by which the header is told from a title above it.
-
-    In a column that `is_never_text` to the caller, 0.50 need not be told from 0.5.
-    """
+    """`expected` are names of columns, by which the header is told from a title above it."""
     data = source if isinstance(source, bytes) else read_bytes(source)
     names = set(map(folded, expected))
     if not reading.request and data.startswith(_WORKBOOKS):
@@ -49,7 +46,7 @@ def read_table(
         if reading.encoding != "utf-8":
             data = text.encode(errors="replace")
         del text  # It is as large as the file.
-    return read_delimited(data, reading, names, is_never_text)
+    return read_delimited(data, reading, names, never_text)
 
 
 def _is_plain_text(data: bytes, reading: Reading) -> bool:

@@ -70,6 +70,8 @@ def settle(table: FileTable, layout: Layout) -> Layout:
 
 def is_never_text(layout: Layout, heading: str) -> bool:
     """Whether a column will be read as probabilities or not at all, whatever the table holds."""
+    if not heading.strip():  # An option may name it by its place.
+        return False
     named = layout.model_copy(update={"probability": None}).named
     parts = chain(named, *USUAL_NAMES.values(), VERSIONS, _IDS)
     # An outcome or a weight that is one word names a column. Anything else may use several.

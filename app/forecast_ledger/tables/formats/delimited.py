@@ -7,6 +7,7 @@ lines, so text that is not plainly one full row a line is first put in order, ro
 import io
 import re
 from collections.abc import Callable, Sequence, Set
+from contextlib import suppress
 from functools import partial
 from itertools import compress, islice
 
@@ -19,6 +20,9 @@ from forecast_ledger.records.phrases import counted
 from forecast_ledger.records.refusals import Invalid, TooLarge
 from forecast_ledger.tables.formats import headers
 from forecast_ledger.tables.table import FileTable, quoted
+
+NeverText = Callable[[list[str]], list[bool]]
+"""For each heading, whether the caller has no need to tell 0.50 from 0.5 in its column."""
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_LENGTH = 1 << 20
@@ -35,7 +39,7 @@ _ROW = r'[^"\r\n]*+(?:"[^"]*+"[^"\r\n]*+)*+(?:\r\n?|\n)'
 
 
 def read_delimited(
-    data: bytes, reading: Reading, expected: Set[str], is_never_text: Callable[[str], bool]
+    data: bytes, reading: Reading, expected: Set[str], never_text: NeverText
 ) -> FileTable:
     """`data` is known to be UTF-8."""
     separator, top = _find_header(data, expected)
@@ -51,7 +55,7 @@ def read_delimited(
 
     line += len(re.findall(_LINE_END, ",".join(filter(None, header))))
     if _is_regular(data, line, separator, len(header)):
-        body = _parse_regular(data, line, separator, [is_never_text(h or "") for h in header])
+        body = _parse_regular(data, line, separator, never_text([h or "" for h in header]))
         lines = pl.int_range(line + 1, line + 1 + len(body), dtype=pl.Int32, eager=True)
         trim = not data.isascii() or any(m in data for m in _PADDING if m != ord(separator))
     else:
@@ -70,6 +74,7 @@ def _parse_regular(data: bytes, skipped: int, separator: str, free: list[bool]) 
 
     One whose first cells repeat is held as codes, which are also 3 times as fast to compare. One
     that starts with probabilities is read as numbers, if it is `free` to be and all its cells are.
+    Otherwise it stays text, so that a stray cell is judged and quoted as it was written.
     """
     read = partial(pl.read_csv, data, has_header=False, separator=separator, skip_lines=skipped)
     if len(data) < _CODED_FROM:
@@ -84,10 +89,12 @@ def _parse_regular(data: bytes, skipped: int, separator: str, free: list[bool]) 
         if texts[column.name] == pl.String
         and column.cast(pl.Float64, strict=False).is_between(0, 1).sum() == column.count()
     }
-    try:
-        return read(schema=texts | chances)
-    except pl.exceptions.ComputeError:  # A later cell holds something else, such as NA.
-        return read(schema=texts)
+    with suppress(pl.exceptions.ComputeError):  # A later cell may be no number, such as NA.
+        body = read(schema=texts | chances)
+        if all(body[name].is_between(0, 1).all() for name in chances):
+            return body
+        del body
+    return read(schema=texts)
 
 
 def _text(data: bytes) -> str:
