@@ -1,6 +1,8 @@
 """A large study loads from packed chunks, which never give another result than its rows."""
 
 import io
+import time
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ import sqlalchemy as sa
 from tests.support.connections import eventually
 from tests.support.proofs import audit, faults
 from tests.support.quantities import HUB_LEVELS, stating, terms
+from tests.support.servers import COMMAND, on_sqlite_only
 from tests.support.studies import (
     DAY,
     PAST,
@@ -78,9 +81,16 @@ def test_whole_damaged_and_deleted_chunks_give_the_same_results(site, study):
     with pytest.raises(sa.exc.IntegrityError, match="append-only"):
         site.sql("UPDATE packed_chunks SET first_row = 1")
 
-    middle = 400_000
-    replace_forecasts(study, lambda own: own[:middle] + b"damage" + own[middle + 6 :])
-    assert results_after_a_restart(study) == results
+    [(whole,)] = site.sql(f"SELECT content {OF_FORECASTS}")
+    whole, middle = bytes(whole), 400_000
+    for damaged in (
+        whole[:middle] + b"damage" + whole[middle + 6 :],
+        whole.replace(b"'<f8'", b"'<f4'"),
+        whole.replace(b"(50000,)", b"(50000,("),
+    ):
+        assert damaged != whole
+        replace_forecasts(study, lambda _, damaged=damaged: damaged)
+        assert results_after_a_restart(study) == results
     site.sql("DELETE FROM packed_chunks")
     assert results_after_a_restart(study) == results
     site.serve()
@@ -124,3 +134,26 @@ def test_an_audit_finds_a_forged_chunk_and_a_stray_one(site, study):
         "WHERE of_table = 'events'"
     )
     assert faults(audit(site)) == [("derived_altered", None)]
+
+
+@on_sqlite_only
+def test_a_disk_with_no_room_for_a_chunk_is_not_tried_again_and_again(site, study):
+    site.sql("DELETE FROM packed_chunks")
+    server = site.serve(command=("sh", "-c", 'ulimit -f 400; exec "$@"', "sh", *COMMAND))
+    eventually(lambda: "unavailable" in server.log.read_text())
+    time.sleep(5)
+    assert server.log.read_text().count("unavailable") == 1
+    assert study.using(server=server).board(**study.as_of)["origins"]["scored"] == EVENTS - 1
+
+
+@on_sqlite_only
+def test_packing_does_not_hold_the_one_lock_as_a_deadline_passes(site):
+    server = site.serve()
+    live, large = Study(server), Study(server, mode="retrospective")
+    deadlines = [live.start + timedelta(seconds=1 + n / 20) for n in range(140)]
+    live.send("events", *(event(f"e{n}", at) for n, at in enumerate(deadlines)))
+    time.sleep(1)
+    for start in range(0, EVENTS, 1_000):
+        large.send("events", *(event(f"e{n}") for n in range(start, start + 1_000)))
+    eventually(lambda: packed(site))
+    assert datetime.now(UTC) > deadlines[-1]

@@ -12,9 +12,12 @@ from forecast_ledger.store.db.database import Database
 from forecast_ledger.store.db.schema import packed_chunks
 from forecast_ledger.store.read import chunks
 from forecast_ledger.store.read.chunks import Chunk
+from forecast_ledger.store.read.deadlines import live_deadlines
 
 _MOST_BYTES = 4 << 20
 """Storing more would hold SQLite's one lock for too long. Such a chunk is marked by no bytes."""
+_STORING_MICROSECONDS = 250_000
+"""A generous estimate of how long storing that much holds the lock."""
 
 
 def unpacked(database: Database, ledger: Ledger, head: Head) -> list[Chunk]:
@@ -23,17 +26,25 @@ def unpacked(database: Database, ledger: Ledger, head: Head) -> list[Chunk]:
     return [chunk for key, chunk in _packable(ledger, head).items() if key not in stored]
 
 
-def pack(database: Database, ledger: Ledger, head: Head, chunk: Chunk) -> None:
-    """`head` is one that holds the chunk, and was read before this call."""
+def pack(database: Database, ledger: Ledger, head: Head, chunk: Chunk) -> bool:
+    """False if it must wait, since storing it now could make a forecaster late.
+
+    `head` is one that holds the chunk, and was read before this call.
+    """
     study = ledger.study.id
     with database.reading() as connection:
         content = chunks.pack(chunks.by_row(database, connection, ledger, chunk))
     row = {"study": study, "of_table": chunk.table, "first_row": chunk.numbers[0]}
     row["content"] = content if len(content) <= _MOST_BYTES else b""
+    held_up = live_deadlines(database).values() if database.has_one_lock else ()
     # Another server may have just packed it, or the database been restored since it was read.
     with suppress(sa.exc.IntegrityError), database.writing() as connection:
+        now = database.now(connection)
+        if any(deadlines.any_between(now, now + _STORING_MICROSECONDS) for deadlines in held_up):
+            return False
         if heads.extends(connection, study, heads.within(database, connection, study), head):
             connection.execute(packed_chunks.insert(), row)
+    return True
 
 
 def wrongly_packed(database: Database, ledger: Ledger) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
@@ -16,6 +17,8 @@ from forecast_ledger.store.read.chunks import ROWS_WITH_TEXT
 logger = logging.getLogger(__name__)
 
 _INTERVAL_SECONDS = 2
+_REPACKING_SECONDS = 600
+"""The wait after packing has failed. On a full disk, each try makes the server seem unready."""
 
 
 @asynccontextmanager
@@ -57,18 +60,19 @@ class _Upkeep:
 
     async def pack_rows(self) -> None:
         """Packs one chunk at a time, so that it gives way to writes and can stop at once."""
-        database, seen = self._database, dict[str, list[int]]()
+        database, seen, retry_at = self._database, dict[str, list[int]](), dict[str, float]()
         while True:
             await asyncio.sleep(_INTERVAL_SECONDS)
             large = await asyncio.to_thread(heads.with_rows, database, ROWS_WITH_TEXT)
             for study, head in large.items():
                 # A study is looked at again whenever a table has passed another multiple.
-                if (multiples := [n // ROWS_WITH_TEXT for n in head.rows.values()]) != seen.get(
-                    study
-                ):
-                    with self._failures.caught(f"pack the rows of study '{study}'"):
-                        await self._pack(study, head)
-                        seen[study] = multiples
+                multiples = [n // ROWS_WITH_TEXT for n in head.rows.values()]
+                if multiples == seen.get(study) or time.monotonic() < retry_at.get(study, 0):
+                    continue
+                retry_at[study] = time.monotonic() + _REPACKING_SECONDS
+                with self._failures.caught(f"pack the rows of study '{study}'"):
+                    await self._pack(study, head)
+                    seen[study], retry_at[study] = multiples, 0
 
     async def _pack(self, study: str, head: Head) -> None:
         database = self._database
@@ -76,7 +80,8 @@ class _Upkeep:
             ledger = Ledger(registration.study)
             for chunk in await asyncio.to_thread(packing.unpacked, database, ledger, head):
                 work = partial(packing.pack, database, ledger, head, chunk)
-                await asyncio.to_thread(self._giving_way.run, work)
+                while not await asyncio.to_thread(self._giving_way.run, work):
+                    await asyncio.sleep(_INTERVAL_SECONDS)
 
     def _watch(self) -> None:
         # So that a jump is logged at once, and weeks of drift while idle do not add up to one.

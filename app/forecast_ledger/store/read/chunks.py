@@ -3,11 +3,12 @@
 import io
 from functools import cache
 from typing import NamedTuple
-from zipfile import BadZipFile
+from zipfile import ZipFile
 
 import numpy as np
 import orjson
 import sqlalchemy as sa
+from numpy.lib.format import read_array
 
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.entries.forecast_table import WITHDRAWN, parsed_numbers
@@ -107,10 +108,12 @@ def packed(
     key = {"id": ledger.study.id, "name": chunk.table, "first": chunk.numbers[0]}
     content = b"".join(_packed_reader(database)(connection, key)["content"])
     try:
-        with np.lib.npyio.NpzFile(io.BytesIO(content)) as file:
-            rows: Rows = dict(file)
+        # Not `np.load`, which trusts an array's header before it has compared the checksum.
+        with ZipFile(io.BytesIO(content)) as file:
+            arrays = {name.removesuffix(".npy"): file.read(name) for name in file.namelist()}
+        rows: Rows = {name: read_array(io.BytesIO(own)) for name, own in arrays.items()}
         lists: Rows = orjson.loads(rows.pop(_LISTS).tobytes())
-    except (BadZipFile, KeyError, ValueError):
+    except Exception:  # noqa: BLE001 - a damaged archive raises errors of many kinds.
         return None
     return rows | lists
 
