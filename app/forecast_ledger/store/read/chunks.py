@@ -2,13 +2,14 @@
 
 import io
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zipfile import ZipFile
 
 import numpy as np
 import orjson
 import sqlalchemy as sa
 from numpy.lib.format import read_array
+from numpy.typing import NDArray
 
 from forecast_ledger.ledger.columns import Rows
 from forecast_ledger.ledger.entries.forecast_table import WITHDRAWN, parsed_numbers
@@ -108,14 +109,20 @@ def packed(
     key = {"id": ledger.study.id, "name": chunk.table, "first": chunk.numbers[0]}
     content = b"".join(_packed_reader(database)(connection, key)["content"])
     try:
-        # Not `np.load`, which trusts an array's header before it has compared the checksum.
         with ZipFile(io.BytesIO(content)) as file:
-            arrays = {name.removesuffix(".npy"): file.read(name) for name in file.namelist()}
-        rows: Rows = {name: read_array(io.BytesIO(own)) for name, own in arrays.items()}
+            rows: Rows = {name.removesuffix(".npy"): _array(file, name) for name in file.namelist()}
         lists: Rows = orjson.loads(rows.pop(_LISTS).tobytes())
     except Exception:  # noqa: BLE001 - a damaged archive raises errors of many kinds.
         return None
     return rows | lists
+
+
+def _array(file: ZipFile, name: str) -> NDArray[Any]:
+    """Unlike `np.load`, it reads to the end whatever the header says, so the checksum is used."""
+    with file.open(name) as member:
+        array = read_array(member)
+        member.read()
+    return array
 
 
 @cache
