@@ -39,6 +39,10 @@ _SPELLINGS: dict[str, Callable[[Any], canonical.Form]] = {
 }
 
 
+_INDEXED_AT_ONCE = 10_000
+"""No other thread can run meanwhile, and a million ids take a third of a second."""
+
+
 class Events(LogTable):
     COLUMNS = (
         *("position", "id", "opens_at", "closes_at", "resolves_at", "weight"),
@@ -72,8 +76,8 @@ class Events(LogTable):
     @property
     def number_of(self) -> dict[str, int]:
         """Indexed on demand, since a board needs no ids. Several threads may do it at once."""
-        if (known := len(self._numbers)) < len(self.ids):
-            self._numbers.update(zip(self.ids[known:], count(known)))
+        for start in range(len(self._numbers), len(self.ids), _INDEXED_AT_ONCE):
+            self._numbers.update(zip(self.ids[start : start + _INDEXED_AT_ONCE], count(start)))
         return self._numbers
 
     @property
