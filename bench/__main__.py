@@ -23,7 +23,7 @@ from bench import (
     writes,
 )
 from bench.shapes import SHAPES
-from tests.support.postgres import Cluster, find_programs
+from tests.support.peers.postgres import Cluster, find_programs
 from tests.support.servers import Site
 
 database_option = click.option(

@@ -10,7 +10,7 @@ from bench import figures
 from forecast_ledger.analysis.board.leaderboard import leaderboard
 from forecast_ledger.analysis.board.pair_table import pair_table
 from forecast_ledger.ledger.memo import Memo
-from tests.support.array_studies import ArrayStudy
+from tests.support.simulated.array_studies import ArrayStudy
 
 MODELS, EVENTS, FORECASTS_EACH, DAYS, ROUNDS, TARGET = 200, 1_000, 5, 1_000, 5, 12
 

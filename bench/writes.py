@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 from bench import figures, usual_service
 from bench.load import post_for
 from forecast_ledger import Client
-from tests.support.postgres import free_port
+from tests.support.peers.postgres import free_port
 from tests.support.requirements import ROOT
 from tests.support.studies import DAY, HOUR, Study, event, forecast
 

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("tests.support")
 
-from tests.support.postgres import Cluster, OutsideDatabase, find_programs  # noqa: E402
+from tests.support.peers.postgres import Cluster, OutsideDatabase, find_programs  # noqa: E402
 from tests.support.requirements import lacking  # noqa: E402
 from tests.support.servers import Site  # noqa: E402
 

@@ -16,7 +16,7 @@ from forecast_ledger.present.columns import json_rows
 from forecast_ledger.records.asked.queries import LossesQuery, View
 from forecast_ledger.records.times import to_micros
 from tests.analysis.reference import Reference
-from tests.support.random_studies import HOURS, RandomStudy, hour
+from tests.support.simulated.random_studies import HOURS, RandomStudy, hour
 
 seeds = st.integers(0, 10**9)
 

@@ -21,7 +21,7 @@ from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.asked.queries import CalibrationQuery, ComparisonQuery, View
 from forecast_ledger.records.times import to_micros
 from tests.analysis.inference import sequence_reference as reference
-from tests.support.random_studies import HOURS, RandomStudy, hour
+from tests.support.simulated.random_studies import HOURS, RandomStudy, hour
 
 seeds = st.integers(0, 10**9)
 a_third = settings(max_examples=settings().max_examples // 3)

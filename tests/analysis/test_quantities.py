@@ -14,8 +14,8 @@ from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.losses.issued import IssuedOrigins
 from forecast_ledger.records.asked.queries import CalibrationQuery
 from forecast_ledger.scoring.rules.crps import Crps
-from tests.support.array_studies import ArrayStudy
 from tests.support.quantities import LEVELS, terms
+from tests.support.simulated.array_studies import ArrayStudy
 
 NAN, NORMAL = np.nan, stats.norm.ppf(LEVELS)
 

@@ -15,7 +15,7 @@ from forecast_ledger.present.sections.report import document
 from forecast_ledger.records.asked.queries import View
 from forecast_ledger.records.results.reports import Report, Reproduction
 from forecast_ledger.records.times import to_micros
-from tests.support.random_studies import RandomStudy, hour
+from tests.support.simulated.random_studies import RandomStudy, hour
 
 NO_LOG = Reproduction(checkpoint=None, verifier_key=None, commands=["true"])
 

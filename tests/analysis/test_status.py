@@ -4,7 +4,7 @@ from forecast_ledger.analysis.report.status import status
 from forecast_ledger.present.sections.status import document
 from forecast_ledger.present.terminal import text
 from forecast_ledger.records.results.statuses import StatusQuery
-from tests.support.memory_studies import MemoryStudy, day
+from tests.support.simulated.memory_studies import MemoryStudy, day
 from tests.support.studies import HOUR, dispute, event, forecast, notice, outcome, withdrawal
 
 

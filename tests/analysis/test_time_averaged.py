@@ -29,8 +29,8 @@ from forecast_ledger.records.sent.forecasts import Forecast
 from forecast_ledger.records.sent.resolutions import Resolution
 from forecast_ledger.verify.timeliness import count_in_time
 from tests.analysis.test_any_study import scope_at
-from tests.support.memory_studies import MemoryStudy, day
-from tests.support.random_studies import HOURS, MODELS, RandomStudy, hour
+from tests.support.simulated.memory_studies import MemoryStudy, day
+from tests.support.simulated.random_studies import HOURS, MODELS, RandomStudy, hour
 from tests.support.studies import DAY, Study, amendment, event, forecast, iso, outcome, withdrawal
 
 AVERAGED = {"timing": "time_averaged"}

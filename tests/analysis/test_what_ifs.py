@@ -15,7 +15,7 @@ from forecast_ledger.ledger.memo import Memo
 from forecast_ledger.ledger.snapshot import Snapshot
 from forecast_ledger.records.asked.queries import CalibrationQuery, ComparisonQuery, View
 from forecast_ledger.records.times import to_micros
-from tests.support.random_studies import RandomStudy, hour
+from tests.support.simulated.random_studies import RandomStudy, hour
 
 LABELS = {"exploratory", "confirmatory", "what_if", "filters"}
 

@@ -12,9 +12,9 @@ from forecast_ledger.client import Client
 from forecast_ledger.client.loads import parts
 from forecast_ledger.client.transport.connection import Connection
 from forecast_ledger.records.refusals import Unavailable
-from tests.support.benchmark_files import LABELS, forecastbench, hub, model_output, oracle
 from tests.support.file_commands import fails, importing, scores, substance, succeeds, write
 from tests.support.servers import on_sqlite_only
+from tests.support.simulated.benchmark_files import LABELS, forecastbench, hub, model_output, oracle
 from tests.support.studies import Study, ok, void
 
 WIDE = "date,a,b,outcome\n2020-01-01,0.8,0.5,1\n2020-01-02,0.3,0.1,0\n"

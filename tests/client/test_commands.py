@@ -21,7 +21,7 @@ from forecast_ledger.cli import installation
 from forecast_ledger.cli.queries import QueryCommand
 from forecast_ledger.records.asked import queries
 from tests.support.clients import UNPRINTABLE
-from tests.support.proxy import drop_reply, forward
+from tests.support.peers.proxy import drop_reply, forward
 from tests.support.servers import COMMAND
 from tests.support.studies import DAY, PAST, PLAN, Study, event, forecast, history, registration
 

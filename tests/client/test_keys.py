@@ -14,7 +14,7 @@ from forecast_ledger.client import (
 )
 from forecast_ledger.client.transport import destination
 from forecast_ledger.client.transport.destination import DEFAULT_URL
-from tests.support.proxy import Proxy, answer
+from tests.support.peers.proxy import Proxy, answer
 from tests.support.servers import ADMIN_KEY
 from tests.support.studies import Study, event
 

@@ -14,7 +14,7 @@ from forecast_ledger.client import Conflict, IdempotencyKeyReused, Invalid
 from forecast_ledger.client.loads.parts import split
 from forecast_ledger.records import limits
 from tests.support.clients import faults_of
-from tests.support.proxy import after, drop_reply, forward
+from tests.support.peers.proxy import after, drop_reply, forward
 from tests.support.servers import ADMIN_KEY
 from tests.support.studies import DAY, HOUR, PAST, Study, event, forecast, void
 

@@ -11,7 +11,7 @@ from pytest import approx
 
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.tables.rows import read_rows
-from tests.support.markets import odds, quote, rule, traded
+from tests.support.simulated.markets import odds, quote, rule, traded
 from tests.support.studies import Study, event, forecast
 
 VALUES = {"probability", "probabilities", "odds", "bid", "ask"}

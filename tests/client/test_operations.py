@@ -15,7 +15,7 @@ from forecast_ledger.proofs.notes import Checkpoint, VerifierKey
 from forecast_ledger.proofs.receipts import SignedReceipt
 from forecast_ledger.proofs.tiles import Tile
 from forecast_ledger.records import limits
-from tests.support.proxy import after, cut_reply, forward, rewrite
+from tests.support.peers.proxy import after, cut_reply, forward, rewrite
 from tests.support.studies import (
     DAY,
     PAST,

@@ -15,7 +15,7 @@ from forecast_ledger.client import (
     UnexpectedReply,
     Unreachable,
 )
-from tests.support.proxy import after, answer, cut_reply, drop_reply, drop_request
+from tests.support.peers.proxy import after, answer, cut_reply, drop_reply, drop_request
 from tests.support.servers import ADMIN_KEY
 from tests.support.studies import PLAN, Study, event, forecast, registration
 

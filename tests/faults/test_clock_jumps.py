@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from forecast_ledger.records.refusals import Unavailable
 from forecast_ledger.store.db.clock import ClockGuard
 from tests.faults.traffic import wait_until
-from tests.support.postgres import Cluster
+from tests.support.peers.postgres import Cluster
 from tests.support.proofs import audit, run
 from tests.support.requirements import lacking
 from tests.support.servers import Site

@@ -13,7 +13,7 @@ import pytest
 
 from tests.faults.cutting_proxy import CuttingProxy
 from tests.faults.traffic import Traffic, wait_until
-from tests.support.postgres import Cluster
+from tests.support.peers.postgres import Cluster
 from tests.support.requirements import lacking
 from tests.support.servers import Site
 from tests.support.studies import Study, event

@@ -11,7 +11,7 @@ import pytest
 
 from forecast_ledger.records import limits
 from forecast_ledger.records.limits import Shares
-from tests.support.connections import begin, connected, eventually, logged, serve_with
+from tests.support.peers.connections import begin, connected, eventually, logged, serve_with
 from tests.support.studies import Study, event, history, ok
 
 MIB = 2**20

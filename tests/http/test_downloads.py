@@ -9,8 +9,8 @@ from contextlib import ExitStack, contextmanager
 import httpx
 import pytest
 
-from tests.support.connections import eventually, logged, serve_with
 from tests.support.over_limits import memory_of
+from tests.support.peers.connections import eventually, logged, serve_with
 from tests.support.proofs import download, faults, key_of, verify
 from tests.support.servers import on_sqlite_only
 from tests.support.studies import DAY, Study, event, forecast

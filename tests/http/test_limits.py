@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forecast_ledger.records import limits
-from tests.support.connections import begin, connected
+from tests.support.peers.connections import begin, connected
 from tests.support.studies import Study, event, forecast, history, ok, refused
 
 

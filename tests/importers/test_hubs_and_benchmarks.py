@@ -8,8 +8,8 @@ from pytest import approx
 
 from forecast_ledger import Refusal, score
 from forecast_ledger.importers.options import read_history
-from tests.support.benchmark_files import forecastbench, hub, model_output, oracle
 from tests.support.file_commands import write
+from tests.support.simulated.benchmark_files import forecastbench, hub, model_output, oracle
 
 
 def briers(board):

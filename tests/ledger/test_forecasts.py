@@ -11,8 +11,8 @@ from forecast_ledger.records.receipts import Receipt
 from forecast_ledger.records.sent.forecasts import Forecast
 from forecast_ledger.records.times import to_micros
 from forecast_ledger.records.validation import validate_rows
-from tests.support.memory_studies import MemoryStudy, day
 from tests.support.proofs import audit, download, faults, key_of, saved, verify
+from tests.support.simulated.memory_studies import MemoryStudy, day
 from tests.support.studies import (
     DAY,
     HOUR,

@@ -1,7 +1,7 @@
 """What the headline of a board says."""
 
 from forecast_ledger.present.claims import of_board
-from tests.support.memory_studies import MemoryStudy, day
+from tests.support.simulated.memory_studies import MemoryStudy, day
 from tests.support.studies import HOUR, event, forecast, outcome
 
 

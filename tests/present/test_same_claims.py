@@ -18,8 +18,8 @@ from forecast_ledger.present.sections import board
 from forecast_ledger.present.sections import report as reports
 from tests.analysis.test_any_study import scope_at
 from tests.http.pages.test_any_study import NO_LOG, VISIT
-from tests.support.array_studies import ArrayStudy
-from tests.support.random_studies import HOURS, RandomStudy
+from tests.support.simulated.array_studies import ArrayStudy
+from tests.support.simulated.random_studies import HOURS, RandomStudy
 
 BADGE = re.compile(r"\b(?:possibly best|best|better|worse|unclear)\b")
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import sqlalchemy as sa
 
-from tests.support.connections import eventually
+from tests.support.peers.connections import eventually
 from tests.support.proofs import audit, faults
 from tests.support.quantities import HUB_LEVELS, stating, terms
 from tests.support.servers import COMMAND, on_sqlite_only

@@ -10,7 +10,7 @@ from forecast_ledger.service.operating.settings import Settings
 from forecast_ledger.store.db import postgres
 from forecast_ledger.store.db.postgres import Postgres
 from tests.faults.traffic import wait_until
-from tests.support.postgres import Cluster, PgBouncer, free_port
+from tests.support.peers.postgres import Cluster, PgBouncer, free_port
 from tests.support.proofs import audit, download, key_of, season, verify
 from tests.support.servers import Site
 from tests.support.studies import Study, event, ok

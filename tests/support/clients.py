@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from forecast_ledger import Client
 from forecast_ledger.cli.main import main
 from forecast_ledger.client.transport import connection, destination
-from tests.support.proxy import Proxy
+from tests.support.peers.proxy import Proxy
 from tests.support.servers import ADMIN_KEY
 
 UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")

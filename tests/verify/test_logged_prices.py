@@ -6,11 +6,11 @@ from unittest.mock import patch
 import pytest
 
 from tests.store.test_auditing import tamper, update
-from tests.support import random_studies
 from tests.support.forging import Forgery, signing_key
-from tests.support.markets import odds, quote, rule
 from tests.support.proofs import audit, download, faults, key_of, run, verify
-from tests.support.random_markets import RandomMarket
+from tests.support.simulated import random_studies
+from tests.support.simulated.markets import odds, quote, rule
+from tests.support.simulated.random_markets import RandomMarket
 from tests.support.studies import DAY, PLAN, Study, event, forecast, ok, outcome
 from tests.verify.test_offline_board import check_as_documented, enact
 

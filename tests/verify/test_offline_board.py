@@ -13,8 +13,8 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from forecast_ledger.records.fields import MODEL_PATTERN, TAG_PATTERN, TEXT_PATTERN
-from tests.support import random_studies
 from tests.support.proofs import audit, download, faults, key_of, season, verify
+from tests.support.simulated import random_studies
 from tests.support.studies import DAY, PAST, Study, event, forecast, history, iso, outcome
 
 ON_A_SERVER = settings(max_examples=6, phases=[Phase.generate])

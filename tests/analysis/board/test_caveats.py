@@ -8,7 +8,7 @@ from forecast_ledger.analysis.board.leaderboard import leaderboard
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.records.asked.queries import View
 from tests.analysis.inference.test_verdicts import field
-from tests.support.array_studies import ArrayStudy
+from tests.support.simulated.array_studies import ArrayStudy
 
 DAYS = np.arange(400) // 2
 

@@ -13,8 +13,8 @@ from forecast_ledger.present.sections.changes import document
 from forecast_ledger.records.refusals import Invalid
 from forecast_ledger.records.results.changes import ChangesQuery
 from tests.analysis.test_any_study import scope_at
-from tests.support.memory_studies import MemoryStudy, day
-from tests.support.random_studies import HOURS, RandomStudy, hour
+from tests.support.simulated.memory_studies import MemoryStudy, day
+from tests.support.simulated.random_studies import HOURS, RandomStudy, hour
 from tests.support.studies import HOUR, correction, dispute, event, forecast, outcome, void
 
 

@@ -12,7 +12,7 @@ from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.listings import breakdown
 from forecast_ledger.ledger.memo import Memo
 from forecast_ledger.records.asked.queries import LossesQuery
-from tests.support.array_studies import ArrayStudy
+from tests.support.simulated.array_studies import ArrayStudy
 
 FILL = {"matching": "benchmark_fill", "min_coverage": 0}
 

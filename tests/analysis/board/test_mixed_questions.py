@@ -7,7 +7,7 @@ from pytest import approx
 from forecast_ledger.analysis.board.slices import sliced
 from forecast_ledger.analysis.listings.owed import Owed
 from forecast_ledger.records.refusals import Invalid
-from tests.support.memory_studies import MemoryStudy, day
+from tests.support.simulated.memory_studies import MemoryStudy, day
 from tests.support.studies import DAY, HOUR, amendment, event, forecast, outcome
 
 SHORT = {"max_horizon": "P3D", "ends_at": day(5), "settlement": "P1D"}

@@ -26,9 +26,9 @@ from forecast_ledger.scoring import relative_skill
 from tests.analysis.reference import Reference
 from tests.analysis.test_against_reference import scope_at
 from tests.support import quantities
-from tests.support.array_studies import ArrayStudy
-from tests.support.memory_studies import MemoryStudy, day
-from tests.support.random_studies import HOURS, RandomStudy, hour
+from tests.support.simulated.array_studies import ArrayStudy
+from tests.support.simulated.memory_studies import MemoryStudy, day
+from tests.support.simulated.random_studies import HOURS, RandomStudy, hour
 from tests.support.studies import event, outcome
 
 PAIRWISE = {"matching": "pairwise", "min_coverage": 0}

@@ -15,8 +15,8 @@ from forecast_ledger.analysis.listings import breakdown
 from forecast_ledger.analysis.listings.costliest import OwnForecasts
 from forecast_ledger.records.asked.queries import LossesQuery
 from tests.analysis.test_any_study import scope_at
-from tests.support.array_studies import ArrayStudy
-from tests.support.random_studies import HOURS, RandomStudy
+from tests.support.simulated.array_studies import ArrayStudy
+from tests.support.simulated.random_studies import HOURS, RandomStudy
 
 
 def test_skill_over_time_is_cumulative():

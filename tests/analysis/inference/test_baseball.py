@@ -8,9 +8,9 @@ import pytest
 from pytest import approx
 
 from tests.analysis.inference.empirical_bernstein import EmpiricalBernstein
-from tests.support.array_studies import ArrayStudy
 from tests.support.requirements import data_set
-from tests.support.vectors import DIFFERENCES
+from tests.support.simulated.array_studies import ArrayStudy
+from tests.support.simulated.vectors import DIFFERENCES
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ from forecast_ledger.analysis.listings import breakdown
 from forecast_ledger.present import claims
 from forecast_ledger.records.asked.queries import ConditionalQuery, OriginsQuery
 from tests.analysis.inference.test_verdicts import field
-from tests.support.array_studies import ArrayStudy
+from tests.support.simulated.array_studies import ArrayStudy
 from tests.support.studies import DAY, PAST, iso
 
 STAGES = ["live", "final", "retrospective"]

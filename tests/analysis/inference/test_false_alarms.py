@@ -7,7 +7,7 @@ from pytest import approx
 from forecast_ledger.analysis.inference.sequence_history import past_guarded
 from tests.analysis.inference import quantity_simulation, simulation, worlds
 from tests.analysis.inference.worlds import PANEL, RARE, SHOCK
-from tests.support.array_studies import ArrayStudy
+from tests.support.simulated.array_studies import ArrayStudy
 
 
 @pytest.mark.parametrize("method", ["asymptotic", "range_adaptive"])

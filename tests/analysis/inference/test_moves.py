@@ -8,7 +8,7 @@ from forecast_ledger.analysis.comparison.conditional import conditional
 from forecast_ledger.analysis.sample.moves import moved_at_short_notice
 from forecast_ledger.analysis.trading.decisions import decisions
 from forecast_ledger.records.asked.queries import ConditionalQuery
-from tests.support.memory_studies import MemoryStudy, day
+from tests.support.simulated.memory_studies import MemoryStudy, day
 from tests.support.studies import HOUR, amendment, event, forecast, outcome
 
 EVENTS = 300

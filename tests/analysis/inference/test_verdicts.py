@@ -16,8 +16,8 @@ from forecast_ledger.present.sections import calibration as calibrations
 from forecast_ledger.present.sections import comparisons
 from forecast_ledger.present.terminal import text
 from forecast_ledger.records.asked.queries import CalibrationQuery
-from tests.support.array_studies import ArrayStudy
-from tests.support.vectors import A, B, Y
+from tests.support.simulated.array_studies import ArrayStudy
+from tests.support.simulated.vectors import A, B, Y
 
 KINDS = [("live", "range_adaptive"), ("live", "asymptotic"), ("retrospective", "range_adaptive")]
 EXACT = {"anytime": "range_adaptive"}

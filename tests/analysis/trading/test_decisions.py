@@ -26,9 +26,9 @@ from tests.analysis.inference.sequence_reference import (
     show_every_interval,
 )
 from tests.analysis.trading.reference import TradingReference
-from tests.support.markets import counted
-from tests.support.random_markets import RandomMarket
-from tests.support.random_studies import HOURS, hour
+from tests.support.simulated.markets import counted
+from tests.support.simulated.random_markets import RandomMarket
+from tests.support.simulated.random_studies import HOURS, hour
 from tests.support.studies import HOUR
 
 seeds = st.integers(0, 10**9)

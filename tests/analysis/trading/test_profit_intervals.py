@@ -6,8 +6,8 @@ from pytest import approx
 from scipy import stats
 
 from forecast_ledger.analysis.trading.decisions import decisions
-from tests.support.array_studies import ArrayStudy, instant
-from tests.support.markets import rule
+from tests.support.simulated.array_studies import ArrayStudy, instant
+from tests.support.simulated.markets import rule
 
 EXACT = {"anytime": "range_adaptive"}
 

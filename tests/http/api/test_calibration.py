@@ -7,8 +7,8 @@ from unittest.mock import ANY
 import pytest
 from pytest import approx
 
-from tests.support import vectors
 from tests.support.requirements import data_set
+from tests.support.simulated import vectors
 from tests.support.studies import DAY, PAST, Study, event, forecast, history, ok, outcome, refused
 
 Y, A = [bool(y) for y in vectors.Y], vectors.A.tolist()

@@ -5,7 +5,7 @@ from itertools import accumulate
 import pytest
 from pytest import approx
 
-from tests.support import vectors
+from tests.support.simulated import vectors
 from tests.support.studies import (
     DAY,
     HOUR,

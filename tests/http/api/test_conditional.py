@@ -5,7 +5,7 @@ import pytest
 import scipy
 from pytest import approx
 
-from tests.support import vectors
+from tests.support.simulated import vectors
 from tests.support.studies import DAY, PAST, Study, event, forecast, ok, outcome, refused
 
 X = [1, 0, 2, 1, 3, 0, 2, 3, 2, 0, 1, 1]

@@ -5,7 +5,7 @@ from itertools import accumulate
 import pytest
 from pytest import approx
 
-from tests.support.markets import counted, first_rule, odds, quote, rule, traded
+from tests.support.simulated.markets import counted, first_rule, odds, quote, rule, traded
 from tests.support.studies import (
     DAY,
     HOUR,

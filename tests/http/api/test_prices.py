@@ -5,7 +5,7 @@ import json
 import pytest
 from pytest import approx
 
-from tests.support.markets import odds, priced, quote
+from tests.support.simulated.markets import odds, priced, quote
 from tests.support.studies import (
     DAY,
     PLAN,

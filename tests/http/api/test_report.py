@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from pytest import approx
 
 from forecast_ledger.cli.main import main
-from tests.support import markets
+from tests.support.simulated import markets
 from tests.support.studies import (
     DAY,
     HOUR,

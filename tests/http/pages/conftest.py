@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from tests.support.browsers import chromium, tab_on
+from tests.support.peers.browsers import chromium, tab_on
 from tests.support.studies import history
 
 

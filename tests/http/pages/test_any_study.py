@@ -12,7 +12,7 @@ from forecast_ledger.http.pages.report import report_page
 from forecast_ledger.records.asked.queries import CalibrationQuery, ComparisonQuery
 from forecast_ledger.records.results.reports import Reproduction
 from tests.analysis.test_any_study import scope_at
-from tests.support.random_studies import HOURS, RandomStudy
+from tests.support.simulated.random_studies import HOURS, RandomStudy
 
 
 def blank_texts(table, columns, rows):

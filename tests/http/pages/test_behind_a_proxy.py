@@ -6,10 +6,10 @@ Chromium treats a loopback address as secure, so these use a name that it maps t
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browsers import INSECURE_HOST, follow, tab_on
-from tests.support.proxy import Proxy
+from tests.support.peers.browsers import INSECURE_HOST, follow, tab_on
+from tests.support.peers.proxy import Proxy
+from tests.support.peers.visitors import aged
 from tests.support.studies import DAY, Study, event
-from tests.support.visitors import aged
 
 pytestmark = pytest.mark.slow
 

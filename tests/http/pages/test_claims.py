@@ -10,6 +10,7 @@ from forecast_ledger import Client
 from forecast_ledger.cli.demo.football import football
 from forecast_ledger.present.claims import of_board
 from forecast_ledger.records.results.leaderboards import Leaderboard
+from tests.support.peers.visitors import rows, said
 from tests.support.servers import ADMIN_KEY
 from tests.support.studies import (
     DAY,
@@ -22,7 +23,6 @@ from tests.support.studies import (
     ok,
     outcome,
 )
-from tests.support.visitors import rows, said
 
 OUTCOMES = [day % 2 == 0 for day in range(60)]
 

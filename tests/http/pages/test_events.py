@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from tests.support.peers.visitors import Visitor, rows, said
 from tests.support.studies import (
     DAY,
     HOUR,
@@ -18,7 +19,6 @@ from tests.support.studies import (
     outcome,
     void,
 )
-from tests.support.visitors import Visitor, rows, said
 
 
 def page_of(study, query="", id="e0"):

@@ -8,8 +8,17 @@ import pytest
 
 from forecast_ledger.http.pages.forms import readers
 from forecast_ledger.records import limits
+from tests.support.peers.visitors import (
+    OWN_PAGE,
+    Visitor,
+    aged,
+    faults,
+    filled_in,
+    rows,
+    said,
+    send,
+)
 from tests.support.studies import DAY, HOUR, Study, event, forecast, iso, outcome
-from tests.support.visitors import OWN_PAGE, Visitor, aged, faults, filled_in, rows, said, send
 
 FORECAST, RESOLVE, AMEND = (f"/{name}?event=e" for name in ("forecast", "resolve", "amend"))
 

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from forecast_ledger.cli.main import main
-from tests.support.browsers import PHONE, charts_of, fits, tab_on
+from tests.support.peers.browsers import PHONE, charts_of, fits, tab_on
 from tests.support.requirements import data_set
 
 pytestmark = pytest.mark.slow

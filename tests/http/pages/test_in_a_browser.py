@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from forecast_ledger.present.charts import plotting
-from tests.support.browsers import PHONE, charts_of, fits, follow, open_report
+from tests.support.peers.browsers import PHONE, charts_of, fits, follow, open_report
 from tests.support.servers import COMMAND
 from tests.support.studies import (
     DAY,

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.support.peers.visitors import Visitor, said, send
 from tests.support.studies import DAY, Study, event, forecast, history, ok, outcome
-from tests.support.visitors import Visitor, said, send
 
 SHARED = [
     "/studies/{}/badge.svg",

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
+from tests.support.peers.visitors import OWN_PAGE, Visitor, aged, cookie_of, send, sign_in
 from tests.support.servers import ADMIN_KEY
 from tests.support.studies import DAY, Study, event, forecast, ok, registration
-from tests.support.visitors import OWN_PAGE, Visitor, aged, cookie_of, send, sign_in
 
 
 def test_the_cookie_reads_on_any_server_until_its_key_is_revoked(server, other_server):

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from tests.support.peers.visitors import Visitor, faults, filled_in, said
 from tests.support.studies import DAY, Study, event, forecast, history, iso, ok, outcome
-from tests.support.visitors import Visitor, faults, filled_in, said
 
 
 @pytest.mark.parametrize("pinned", [("position", "at"), ("position",), ("at",)])

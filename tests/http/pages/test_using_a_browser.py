@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.support.browsers import PHONE, fits, follow
+from tests.support.peers.browsers import PHONE, fits, follow
 from tests.support.studies import DAY, Study, event, forecast, history, outcome
 
 pytestmark = pytest.mark.slow

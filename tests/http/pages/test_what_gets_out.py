@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import pytest
 
+from tests.support.peers.visitors import Visitor, said, send
 from tests.support.studies import (
     DAY,
     Study,
@@ -17,7 +18,6 @@ from tests.support.studies import (
     outcome,
     withdrawal,
 )
-from tests.support.visitors import Visitor, said, send
 
 PAGES = [
     *("", "?by=site", "/board", "/summary", "/badge.svg", "/events", "/events?state=owed"),

@@ -10,8 +10,8 @@ import pytest
 
 from forecast_ledger import score
 from tests.support.file_commands import run
+from tests.support.peers.visitors import Visitor, said, send
 from tests.support.studies import DAY, HOUR, Study, event, forecast, history, outcome
-from tests.support.visitors import Visitor, said, send
 
 LINK = re.compile('href="([^"]+)">See what holds up the verdict')
 SKIPPING = {

@@ -16,7 +16,7 @@ from forecast_ledger.scoring.calibration.reliability import Levels
 from forecast_ledger.scoring.inference import mean_tests
 from forecast_ledger.scoring.rules.brier import Brier
 from forecast_ledger.scoring.rules.log_loss import LogLoss
-from tests.support.vectors import WEIGHTS, A, B, Y
+from tests.support.simulated.vectors import WEIGHTS, A, B, Y
 
 BRIER, EQUAL = Brier("half").loss, np.ones(12)
 seeds = st.integers(0, 10**9)

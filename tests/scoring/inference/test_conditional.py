@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from forecast_ledger.scoring.inference import conditional, mean_tests
-from tests.support.vectors import DIFFERENCES
+from tests.support.simulated.vectors import DIFFERENCES
 
 X = np.array([1.0, 0, 2, 1, 3, 0, 2, 3, 2, 0, 1, 1])
 MOMENTS = np.stack([DIFFERENCES, DIFFERENCES * X])

@@ -6,7 +6,7 @@ from forecast_ledger.scoring.inference import guarded
 from forecast_ledger.scoring.inference.differences import OVERDUE, SETTLED, Differences
 from forecast_ledger.scoring.inference.guarded import Guard, GuardedSequence, Moments
 from forecast_ledger.scoring.rules.brier import Brier
-from tests.support.vectors import A, B, Y
+from tests.support.simulated.vectors import A, B, Y
 
 
 def sequence(a, b, y, *, a_period=1, windows=1, overdue=0, tightest_at=None):

@@ -9,7 +9,7 @@ from pytest import approx
 from scores.stats.statistical_tests import diebold_mariano
 
 from forecast_ledger.scoring.inference import mean_tests
-from tests.support.vectors import DIFFERENCES, PERIODS, WEIGHTS
+from tests.support.simulated.vectors import DIFFERENCES, PERIODS, WEIGHTS
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from forecast_ledger.scoring.inference.sequences import STAKES, Mixture
 from forecast_ledger.scoring.rules.brier import Brier
 from forecast_ledger.scoring.rules.log_loss import LogLoss
 from forecast_ledger.scoring.rules.ranked_probability import RankedProbability
-from tests.support.vectors import DIFFERENCES, A, B
+from tests.support.simulated.vectors import DIFFERENCES, A, B
 
 seeds = st.integers(0, 10**9)
 

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from forecast_ledger.service.operating import background
-from tests.support.connections import eventually
+from tests.support.peers.connections import eventually
 from tests.support.servers import on_sqlite_only
 from tests.support.studies import Study
 

@@ -16,7 +16,7 @@ from forecast_ledger.proofs import timestamps
 from forecast_ledger.records.log import Unsound
 from forecast_ledger.service.operating.stamping import back_off
 from forecast_ledger.store.db import schema
-from tests.support.authorities import Authority
+from tests.support.peers.authorities import Authority
 from tests.support.proofs import audit, download, faults, key_of, run, triggers_off, verify
 from tests.support.studies import DAY, HOUR, Study, event, forecast, ok, outcome
 

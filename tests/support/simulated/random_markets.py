@@ -7,8 +7,8 @@ from forecast_ledger.records.sent.events import Event
 from forecast_ledger.records.sent.forecasts import Forecast
 from forecast_ledger.records.sent.resolutions import Resolution
 from forecast_ledger.records.times import from_micros, to_micros
-from tests.support.markets import priced, rule
-from tests.support.random_studies import RandomStudy, hour
+from tests.support.simulated.markets import priced, rule
+from tests.support.simulated.random_studies import RandomStudy, hour
 from tests.support.studies import HOUR, correction, dispute, iso, outcome, void
 
 
