@@ -14,6 +14,8 @@ import sqlalchemy as sa
 
 ADMIN_KEY = "test-admin-key-0123456789-0123456789"
 COMMAND = (sys.executable, "-m", "forecast_ledger")
+PLAIN_HTTP = {"timeout": 120, "trust_env": False, "verify": False}
+"""Options for httpx, which would otherwise load every authority's certificate for each client."""
 
 on_sqlite_only = pytest.mark.parametrize("database_kind", ["sqlite"], indirect=True)
 """For a test that needs a server, but whose subject is not what the database does."""
@@ -98,7 +100,7 @@ class Server:
             assert time.monotonic() < deadline, text
             time.sleep(0.05)
         self.url = found[1]
-        self.http = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
+        self.http = httpx.Client(base_url=self.url, **PLAIN_HTTP)
         return self
 
     def request(self, method, path, *, key=ADMIN_KEY, headers=None, **options):

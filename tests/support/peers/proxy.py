@@ -7,6 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 
+from tests.support.servers import PLAIN_HTTP
+
 _OWN_HEADERS = ("host", "content-length", "transfer-encoding", "content-encoding", "connection")
 
 
@@ -94,7 +96,7 @@ class Proxy(ThreadingHTTPServer):
     def __init__(self, server_url):
         super().__init__(("127.0.0.1", 0), _Exchange)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.upstream = httpx.Client(base_url=server_url, timeout=60, trust_env=False)
+        self.upstream = httpx.Client(base_url=server_url, **PLAIN_HTTP)
         self.seen = []
         self.will()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()

@@ -11,6 +11,7 @@ import httpx
 from forecast_ledger.http.pages.account import sessions
 from forecast_ledger.service.context import Service
 from forecast_ledger.service.operating.settings import Settings
+from tests.support.servers import PLAIN_HTTP
 
 OWN_PAGE = {"Sec-Fetch-Site": "same-origin"}
 
@@ -19,9 +20,7 @@ def send(server, method, path, cookie=None, headers=None, **options):
     """With no jar, so that one test's cookie cannot reach another's requests."""
     headers = {"Accept": "text/html"} | (headers or {})
     headers |= {"Cookie": f"ledger_reader={cookie}"} if cookie else {}
-    return httpx.request(
-        method, server.url + path, headers=headers, trust_env=False, timeout=60, **options
-    )
+    return httpx.request(method, server.url + path, headers=headers, **PLAIN_HTTP, **options)
 
 
 def sign_in(server, key, headers=OWN_PAGE, **form):

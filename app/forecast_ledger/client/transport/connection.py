@@ -1,6 +1,7 @@
 """Requests to one server, retried when that is safe."""
 
 import random
+import ssl
 import time
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
@@ -31,8 +32,11 @@ class Connection:
     def __init__(self, destination: Destination, *, timeout: float, retries: int) -> None:
         self.destination, self._retries = destination, retries
         self._may_send_key = not destination.borrowed
+        is_plain = httpx.URL(destination.url).scheme == "http"
         self._http = httpx.Client(
             base_url=destination.url,
+            # Plain HTTP needs no authorities' certificates, which take 17 ms to load.
+            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else True,
             timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT)),
             # A proxy named by the environment would be handed the keys of a local server.
             trust_env=not destination.is_local,
