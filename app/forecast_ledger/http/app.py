@@ -30,6 +30,7 @@ from forecast_ledger.http.pages.forms import routes as forms
 from forecast_ledger.records.refusals import Invalid, NotFound, Unauthenticated, Unavailable
 from forecast_ledger.service.context import Service
 from forecast_ledger.service.load.tuning import tune_process
+from forecast_ledger.service.operating.packer import packer
 from forecast_ledger.service.operating.settings import Settings
 from forecast_ledger.service.operating.stamping import stamping
 from forecast_ledger.service.operating.upkeep import upkeep
@@ -71,5 +72,5 @@ def create_app() -> FastAPI:
 async def _lifespan(app: FastAPI) -> AsyncIterator[dict[str, Service]]:
     tune_process()
     with closing(Service(Settings())) as service:
-        async with upkeep(service), stamping(service):
+        async with upkeep(service), stamping(service), packer(service):
             yield {"service": service}

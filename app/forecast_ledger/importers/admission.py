@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
@@ -80,12 +80,13 @@ def check(history: History, registration: StudyCreate, at: int) -> None:
         rows: pl.DataFrame,
         records: Callable[[pl.DataFrame], list[Record]],
         *telling: pl.Expr,
+        event_in: str | None = None,
     ) -> None:
+        """`event_in` is the column that names an event which the study must already have."""
         choices = [*telling, *_refused_values(write.record, rows), pl.int_range(pl.len()) == 0]
         chosen = rows.filter(pl.any_horizontal(choices))
-        named = chosen["event" if write is ForecastWrite else "id"].cast(pl.String)
-        known = pl.col("id").is_in(named.implode()) & (write is not EventWrite)
-        ledger = _study_of(events.filter(known), registration, at)
+        named = chosen[event_in].cast(pl.String) if event_in else events["id"].clear()
+        ledger = _study_of(events.filter(pl.col("id").is_in(named.implode())), registration, at)
         with blaming(chosen):
             write(ledger, validate_rows(write.record, records(chosen))).admit(ledger, at)
 
@@ -110,7 +111,8 @@ def check(history: History, registration: StudyCreate, at: int) -> None:
             _some(pl.col("labels") != pl.col("outcomes")),
         ]
     if len(forecasts):
-        offer(ForecastWrite, forecasts, forecast_records, *telling, *_odd_quantities(forecasts))
+        telling += _odd_quantities(forecasts)
+        offer(ForecastWrite, forecasts, forecast_records, *telling, event_in="event")
     if len(resolved := history.resolved):
         known = pl.col("outcomes").list.contains(pl.col("outcome")) | pl.col("outcome").is_null()
         telling = {
@@ -118,7 +120,8 @@ def check(history: History, registration: StudyCreate, at: int) -> None:
             "label": [_some(~known)],
             "number": [_greatest(OUTCOMES["number"].abs())],
         }[registration.outcome_form]
-        offer(ResolutionWrite, resolved, lambda r: resolution_records(r, history.kind), *telling)
+        records = partial(resolution_records, kind=history.kind)
+        offer(ResolutionWrite, resolved, records, *telling, event_in="id")
 
 
 def snapshot_of(history: History, registration: StudyCreate, *, at: int | None = None) -> Snapshot:

@@ -121,7 +121,7 @@ def _read(
 def _never_text(layout: Layout, header: list[str]) -> list[bool]:
     if not layout.named and set(map(folded, hub_files.OUTPUT_COLUMNS)) <= set(map(folded, header)):
         return [folded(heading) == "value" for heading in header]  # The rest name events.
-    return [columns.is_never_text(layout, heading) for heading in header]
+    return columns.never_text(layout, header)
 
 
 def _table_files(

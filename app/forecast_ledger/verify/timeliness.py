@@ -6,7 +6,6 @@ import numpy as np
 
 from forecast_ledger.analysis.forecasts.matching import Panel
 from forecast_ledger.analysis.sample.scope import Scope
-from forecast_ledger.records.sent.benchmarks import ModelBenchmark
 from forecast_ledger.records.times import NEVER
 
 
@@ -18,7 +17,7 @@ def count_in_time(scope: Scope, proven: Mapping[int, int]) -> tuple[int, int]:
     """
     panel, plan, stored = Panel(scope), scope.plan, scope.snapshot.ledger.forecasts
     members = {pool.id: pool.members for pool in plan.combinations}
-    models = [plan.benchmark.model] if isinstance(plan.benchmark, ModelBenchmark) else []
+    models = [plan.benchmark_model] if plan.benchmark_model else []
     scored = np.zeros(scope.snapshot.forecast_count, bool)
     for name in {*panel.ranked, *models}:
         used = panel.scored & panel.covered(name)

@@ -134,10 +134,8 @@ class Forecasters:
             return self._pool(self._pools[name], model_versions)
         scope, snapshot = self._scope, self._scope.snapshot
         standing = self._at_origin(name, model_versions)
-        stored, track = (
-            snapshot.ledger.forecasts,
-            Track.stored(snapshot, standing.events, standing.rows),
-        )
+        stored = snapshot.ledger.forecasts
+        track = Track.stored(snapshot, standing.events, standing.rows)
         if scope.plan.margin_removal == "proportional" or not len(stored.prices.odds):
             return track
         return snapshot.remembered(

@@ -15,7 +15,6 @@ from forecast_ledger.analysis.sample.origins import Origins, OtherOutcomes
 from forecast_ledger.analysis.sample.scope import Scope
 from forecast_ledger.records.asked.queries import OriginState
 from forecast_ledger.records.fields import BENCHMARK
-from forecast_ledger.records.sent.benchmarks import ModelBenchmark
 from forecast_ledger.records.sent.plans import Matching
 from forecast_ledger.records.times import NEVER
 from forecast_ledger.scoring.arrays import Ints, Mask
@@ -40,9 +39,7 @@ class Panel:
         self.scorer = self.forecasters.scorer()
         self.benchmarks = [BENCHMARK] if scope.plan.has_benchmark else []
         """The benchmark's name, if the plan has one."""
-        benchmark = scope.plan.benchmark
-        model = benchmark.model if isinstance(benchmark, ModelBenchmark) else None
-        self.benchmark_model = None if scope.view.model_version else model
+        self.benchmark_model = None if scope.view.model_version else scope.plan.benchmark_model
         """The model whose track is the benchmark's too."""
         self.pairwise = scope.plan.matching == "pairwise"
         self.resolved_count = int(np.count_nonzero(self.origins.resolved))

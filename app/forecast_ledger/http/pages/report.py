@@ -20,11 +20,10 @@ def report_page(scope: Scope, report: Report) -> str:
 
     names = [row.model for row in report.leaderboard.models]
     whole = document(report)
-    command = listing_withheld(whole)
     return render(
         "report",
         document=whole,
-        command=command,
+        command=listing_withheld(whole),
         names=names,
         source=source,
         visit=None,

@@ -31,7 +31,8 @@ USUAL_FOR_QUANTITIES = {
 }
 """They include the headings of scoringutils and statsforecast."""
 VERSIONS = ("model_version", "data_version")
-_IDS = ("event", "event_id", "id")
+_EVENT_IDS = ("event", "event_id")
+_IDS = (*_EVENT_IDS, "id")
 _BY_LABEL = {*VALUE_FIELDS} - {*QUANTITY_FIELDS}
 
 
@@ -53,7 +54,7 @@ def settle(table: FileTable, layout: Layout) -> Layout:
         if column and _could_be(part, table, column, layout.model_copy(update=found)):
             found[part] = assumed[part] = column
     settled = layout.model_copy(update=found)
-    names = _IDS[:2] if settled.is_long else _IDS
+    names = _EVENT_IDS if settled.is_long else _IDS
     if not layout.id:
         column = table.find(*(name for name in names if folded(name) not in taken))
         if ids := [column] if column else _unit(table, settled):
@@ -68,17 +69,22 @@ def settle(table: FileTable, layout: Layout) -> Layout:
     return layout.model_copy(update=found)
 
 
-def is_never_text(layout: Layout, heading: str) -> bool:
-    """Whether a column will be read as probabilities or not at all, whatever the table holds."""
-    if not heading.strip():  # An option may name it by its place.
-        return False
+def never_text(layout: Layout, header: list[str]) -> list[bool]:
+    """For each heading, whether its column will be read as probabilities or not at all."""
+    if layout.kind or layout.odds or layout.events is not None:
+        return [False] * len(header)
     named = layout.model_copy(update={"probability": None}).named
-    parts = chain(named, *USUAL_NAMES.values(), VERSIONS, _IDS)
+    parts = set(map(folded, chain(named, *USUAL_NAMES.values(), VERSIONS, _IDS)))
     # An outcome or a weight that is one word names a column. Anything else may use several.
     expressions = [text for text in (layout.outcome, layout.weight) if text and not is_name(text)]
-    in_use = any(folded(heading) in folded(text) for text in (*expressions, *layout.where))
-    plays_a_part = in_use or folded(heading) in map(folded, parts)
-    return not (plays_a_part or layout.kind or layout.odds or layout.events is not None)
+    texts = list(map(folded, (*expressions, *layout.where)))
+
+    def is_free(heading: str) -> bool:
+        name = folded(heading)
+        return name not in parts and not any(name in text for text in texts)
+
+    # An option may name a column that has no heading by its place.
+    return [bool(heading.strip()) and is_free(heading) for heading in header]
 
 
 def _could_be(part: str, table: FileTable, column: str, layout: Layout) -> bool:

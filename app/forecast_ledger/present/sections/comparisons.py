@@ -106,10 +106,8 @@ def _tests(pair: Comparison) -> Iterator[Row]:
         if test:
             live = isinstance(test, Anytime)
             kind = "anytime" if live else "fixed_sample"
-            decides = test is claims.deciding_test(pair) and test.method in (
-                pair.anytime.method,
-                "ewc",
-            )
+            gives_verdicts = test.method in (pair.anytime.method, "ewc")
+            decides = test is claims.deciding_test(pair) and gives_verdicts
             yield {
                 "Test": f"{'Anytime' if live else 'Diebold-Mariano'} ({test.method})",
                 "Holds for": "every look" if live else "one look",

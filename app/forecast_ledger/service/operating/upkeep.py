@@ -1,34 +1,27 @@
-"""Background work, every few seconds: guards against a restore or a stall, and packing."""
+"""Background work, every few seconds, that guards against a restore or a stalled server."""
 
 import asyncio
 import logging
-import time
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
-from functools import partial
 
-from forecast_ledger.ledger.state import Head, Ledger
 from forecast_ledger.service.context import Service
 from forecast_ledger.service.operating.background import Failures, in_background, on_one_worker
-from forecast_ledger.store import heads, packing, revocations, studies
-from forecast_ledger.store.read.chunks import ROWS_WITH_TEXT
+from forecast_ledger.store import heads, revocations
 
 logger = logging.getLogger(__name__)
 
 _INTERVAL_SECONDS = 2
-_REPACKING_SECONDS = 600
-"""The wait after packing has failed. On a full disk, each try makes the server seem unready."""
 
 
 @asynccontextmanager
 async def upkeep(service: Service) -> AsyncIterator[None]:
-    work, folder = _Upkeep(service), service.settings.data_dir
+    work, lock_file = _Upkeep(service), service.settings.data_dir / "upkeep.lock"
     # Every worker watches, since the chosen one may be the one whose transaction has stalled.
     async with (
         in_background("watch the database", work.watch_database),
-        on_one_worker(folder / "upkeep.lock", "sign logs and list revoked keys", work.keep_records),
-        on_one_worker(folder / "packing.lock", "pack rows", work.pack_rows),
+        on_one_worker(lock_file, "sign logs and record revoked keys", work.keep_records),
     ):
         yield
 
@@ -37,7 +30,6 @@ class _Upkeep:
     def __init__(self, service: Service) -> None:
         self._database, self._signer = service.database, service.signer
         self._data_dir = service.settings.data_dir
-        self._giving_way = service.reading
         self._signed: dict[str, int] = {}
         self._failures = Failures()
 
@@ -57,31 +49,6 @@ class _Upkeep:
         finally:  # The server is stopping, and has answered its last request.
             await loop.run_in_executor(thread, self._round)
             thread.shutdown()
-
-    async def pack_rows(self) -> None:
-        """Packs one chunk at a time, so that it gives way to writes and can stop at once."""
-        database, seen, retry_at = self._database, dict[str, list[int]](), dict[str, float]()
-        while True:
-            await asyncio.sleep(_INTERVAL_SECONDS)
-            large = await asyncio.to_thread(heads.with_rows, database, ROWS_WITH_TEXT)
-            for study, head in large.items():
-                # A study is looked at again whenever a table has passed another multiple.
-                multiples = [n // ROWS_WITH_TEXT for n in head.rows.values()]
-                if multiples == seen.get(study) or time.monotonic() < retry_at.get(study, 0):
-                    continue
-                retry_at[study] = time.monotonic() + _REPACKING_SECONDS
-                with self._failures.caught(f"pack the rows of study '{study}'"):
-                    await self._pack(study, head)
-                    seen[study], retry_at[study] = multiples, 0
-
-    async def _pack(self, study: str, head: Head) -> None:
-        database = self._database
-        if registration := await asyncio.to_thread(studies.find, database, study):
-            ledger = Ledger(registration.study)
-            for chunk in await asyncio.to_thread(packing.unpacked, database, ledger, head):
-                work = partial(packing.pack, database, ledger, head, chunk)
-                while not await asyncio.to_thread(self._giving_way.run, work):
-                    await asyncio.sleep(_INTERVAL_SECONDS)
 
     def _watch(self) -> None:
         # So that a jump is logged at once, and weeks of drift while idle do not add up to one.

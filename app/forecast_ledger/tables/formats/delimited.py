@@ -55,7 +55,7 @@ def read_delimited(
 
     line += len(re.findall(_LINE_END, ",".join(filter(None, header))))
     if _is_regular(data, line, separator, len(header)):
-        body = _parse_regular(data, line, separator, never_text([h or "" for h in header]))
+        body = _parse_regular(data, line, separator, header, never_text)
         lines = pl.int_range(line + 1, line + 1 + len(body), dtype=pl.Int32, eager=True)
         trim = not data.isascii() or any(m in data for m in _PADDING if m != ord(separator))
     else:
@@ -69,11 +69,13 @@ def read_delimited(
     return FileTable(*cells, reading, separator=separator, notes=notes)
 
 
-def _parse_regular(data: bytes, skipped: int, separator: str, free: list[bool]) -> pl.DataFrame:
+def _parse_regular(
+    data: bytes, skipped: int, separator: str, header: headers.Row, never_text: NeverText
+) -> pl.DataFrame:
     """In a large text, a cell takes 16 bytes or more, so two sorts of column are held otherwise.
 
     One whose first cells repeat is held as codes, which are also 3 times as fast to compare. One
-    that starts with probabilities is read as numbers, if it is `free` to be and all its cells are.
+    that starts with probabilities is read as numbers, if it is `never_text` and all its cells are.
     Otherwise it stays text, so that a stray cell is judged and quoted as it was written.
     """
     read = partial(pl.read_csv, data, has_header=False, separator=separator, skip_lines=skipped)
@@ -85,7 +87,7 @@ def _parse_regular(data: bytes, skipped: int, separator: str, free: list[bool]) 
     }
     chances = {
         column.name: pl.Float64
-        for column in compress(first, free)
+        for column in compress(first, never_text([heading or "" for heading in header]))
         if texts[column.name] == pl.String
         and column.cast(pl.Float64, strict=False).is_between(0, 1).sum() == column.count()
     }
